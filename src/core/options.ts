@@ -1,0 +1,105 @@
+import { AGENT_OPTION_NAMES, type AgentOptions } from "./agent-options.js";
+import { AGENT_PRESETS, type AgentRules } from "./agent-presets.js";
+import { badOption, checkKeys, isRecord, oneOf } from "./checks.js";
+import { mergeRules, PRESET_NAMES, type PresetName } from "./limits.js";
+import {
+  CHANNELS,
+  type Channel,
+  STREAM_PRESETS,
+  type StreamLimit,
+  type StreamRules,
+} from "./stream-presets.js";
+import type { Finding } from "./verdict.js";
+
+const MODES = ["enforce", "observe"] as const;
+export type Mode = (typeof MODES)[number];
+
+/** The format version of options kept in a config file. */
+export const CONFIG_VERSION = 1;
+
+type Overrides<Rules> = {
+  [Rule in keyof Rules]?:
+    | false
+    | { [Name in keyof Rules[Rule]]?: number | Partial<Rules[Rule][Name]> };
+};
+
+/** Every factory takes these, and ignores the ones it has no use for. */
+export interface Options extends AgentOptions {
+  /** The format version, which a config file carries. */
+  version?: number;
+  /** Default `"balanced"`. */
+  preset?: PresetName;
+  /** By rule: `false`, or settings that merge over the preset and switch the rule on. */
+  rules?: Overrides<StreamRules<StreamLimit> & AgentRules>;
+  /** With `"observe"` every verdict is "continue", and only `onFinding` hears of findings. */
+  mode?: Mode;
+  onFinding?: (finding: Finding) => void;
+  /** Rewords what the model is told. Return `undefined` to keep the default. */
+  feedback?: (finding: Finding) => string | undefined;
+  /** Leaves the model's text, and tools' arguments and output, out of findings and reports. */
+  redact?: boolean;
+  /** What a stream carries. Default `"text"`. */
+  channel?: Channel;
+  /** The compiled `loopbrake/kernel.wasm`, for a runtime that forbids compiling from bytes. */
+  wasm?: WebAssembly.Module;
+}
+
+/** Options after checking, with the defaults filled in. A rule that is off is absent. */
+export interface Settings extends Pick<Options, "onFinding" | "feedback" | "wasm"> {
+  preset: PresetName;
+  mode: Mode;
+  redact: boolean;
+  channel: Channel;
+  streamRules: Partial<StreamRules<StreamLimit>>;
+  agentRules: Partial<AgentRules>;
+}
+
+const OPTION_NAMES = [
+  "version",
+  "preset",
+  "rules",
+  "mode",
+  "onFinding",
+  "feedback",
+  "redact",
+  "channel",
+  "wasm",
+] satisfies (keyof Options)[];
+
+export const checkMode = (mode: unknown): Mode => oneOf("mode", MODES, mode);
+
+function checkCallback<T>(name: string, value: T): T {
+  if (value === undefined || typeof value === "function") return value;
+  throw badOption(name, "a function", value);
+}
+
+export function resolveOptions(options: Options = {}): Settings {
+  if (!isRecord(options as unknown)) throw badOption("options", "an object", options);
+  const { version = CONFIG_VERSION, preset = "balanced", rules = {}, mode = "enforce" } = options;
+  const { redact = false, channel = "text" } = options;
+  if (version !== CONFIG_VERSION) {
+    throw badOption("version", `${CONFIG_VERSION} (a later one needs a later loopbrake)`, version);
+  }
+  checkKeys("options", options, [...OPTION_NAMES, ...AGENT_OPTION_NAMES]);
+  const stream = STREAM_PRESETS[oneOf("preset", PRESET_NAMES, preset)];
+  const agent = AGENT_PRESETS[preset];
+  if (!isRecord(rules)) throw badOption("rules", "an object keyed by rule name", rules);
+  checkKeys("rules", rules, [...Object.keys(stream.limits), ...Object.keys(agent.limits)]);
+  return {
+    preset,
+    mode: checkMode(mode),
+    redact: oneOf("redact", [true, false], redact),
+    channel: oneOf("channel", CHANNELS, channel),
+    streamRules: mergeRules(stream, rules, CHANNELS),
+    agentRules: mergeRules(agent, rules),
+    onFinding: checkCallback("onFinding", options.onFinding),
+    feedback: checkCallback("feedback", options.feedback),
+    wasm: options.wasm,
+  };
+}
+
+/** Applies the caller's own wording, if any, to a finding's feedback. */
+export function reword<F extends Finding>(finding: F, { feedback }: Settings): F {
+  const text = feedback?.(finding);
+  return typeof text === "string" ? { ...finding, feedback: text } : finding;
+}

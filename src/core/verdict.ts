@@ -1,0 +1,40 @@
+import type { AgentEvidence } from "./agent-evidence.js";
+import type { StreamEvidence } from "./stream-evidence.js";
+
+/** From the mildest to the strongest. */
+export const ACTIONS = ["warn", "block", "replan", "ask", "stop"] as const;
+export type Action = (typeof ACTIONS)[number];
+
+type Evidence = StreamEvidence & AgentEvidence;
+export type RuleName = keyof Evidence;
+
+/** What a rule saw and what to do about it. Checking `rule` narrows `evidence`. */
+export type Finding<Rule extends RuleName = RuleName> = {
+  [Name in Rule]: {
+    action: Action;
+    rule: Name;
+    /** For a person. */
+    message: string;
+    /** For the model. */
+    feedback: string;
+    /** Plain JSON. */
+    evidence: Evidence[Name];
+    /** False for what observe mode would have done. */
+    enforced: boolean;
+    /** The ids from the root guard down to the sub-agent that this came from. */
+    path?: string[];
+  };
+}[Rule];
+
+export type StreamFinding = Finding<keyof StreamEvidence>;
+
+export type Verdict = { readonly action: "continue" } | Finding;
+
+export const CONTINUE: { readonly action: "continue" } = /* @__PURE__ */ Object.freeze({
+  action: "continue",
+});
+
+/** The stronger of two findings; the first if they are as strong. */
+export function stronger<F extends { action: Action }>(first: F | undefined, second: F): F {
+  return first && ACTIONS.indexOf(first.action) >= ACTIONS.indexOf(second.action) ? first : second;
+}

@@ -1,0 +1,4 @@
+export { type ErrorCode, LoopbrakeError } from "./core/errors.js";
+export type { Options } from "./core/options.js";
+export type { Channel } from "./core/stream-presets.js";
+export type { Finding, Verdict } from "./core/verdict.js";

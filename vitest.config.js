@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+import { inlineWasm } from "./rollup.config.js";
+
+export default defineConfig({
+  plugins: [inlineWasm],
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: ["test/integration/**"],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
+});
