@@ -1,0 +1,82 @@
+import { readFileSync } from "node:fs";
+import { type ParseArgsConfig, parseArgs } from "node:util";
+import { oneOf } from "../core/checks.js";
+import { PRESET_NAMES } from "../core/limits.js";
+import { type Options, resolveOptions } from "../core/options.js";
+import { parseLimit, parseSetting, withRule, withSetting } from "../scan/settings.js";
+import { decode } from "../transcripts/encoding.js";
+import { linesBeforeError, reason } from "../transcripts/errors.js";
+
+/** The flags that every command takes. */
+const SHARED_FLAGS = {
+  preset: { type: "string" },
+  config: { type: "string" },
+  set: { type: "string", multiple: true },
+  help: { type: "boolean", short: "h" },
+} as const;
+
+/** Their lines in a command's help. Descriptions start at column 27. */
+export const SHARED_HELP = `\
+  --preset NAME           ${PRESET_NAMES.join(" (default) or ")}
+  --config FILE           options as JSON, such as calibrate writes
+  --set RULE.SETTING=N    change a limit, as in pass-budget.maxBytes=16KiB,
+                          or switch a rule, as in drift=off; may be repeated
+  -h, --help              show this help
+`;
+
+type Flags = NonNullable<ParseArgsConfig["options"]>;
+
+/** Parses a command's own flags together with the shared ones. */
+export function parseFlags<const Own extends Flags>(command: string, args: string[], own: Own) {
+  try {
+    return parseArgs({ args, options: { ...SHARED_FLAGS, ...own }, allowPositionals: true });
+  } catch (error) {
+    const [firstSentence] = reason(error).split(/\.\s/);
+    throw new Error(`${firstSentence}; see loopbrake ${command} --help`);
+  }
+}
+
+/** Runs `work`, and says in any error which file or flag it was about. */
+export function about<T>(subject: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new Error(`${subject}: ${reason(error)}`, { cause: error });
+  }
+}
+
+function checked(options: Options): Options {
+  resolveOptions(options);
+  return options;
+}
+
+function parseConfig(text: string): Options {
+  if (text.trim() === "") throw new Error('the file is empty; the least config is {"version": 1}');
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const lines = linesBeforeError(text, error);
+    throw new Error(`not valid JSON${lines > 0 ? ` at line ${lines + 1}` : ""}: ${reason(error)}`);
+  }
+}
+
+function assign(options: Options, assignment: string): Options {
+  const [path = "", value] = assignment.split(/=(.*)/s).map((part) => part.trim());
+  if (value === undefined) throw new Error("write RULE.SETTING=VALUE, RULE=on or RULE=off");
+  if (path.includes(".")) return withSetting(options, parseSetting(path), parseLimit(value));
+  return withRule(options, path, oneOf(path, ["on", "off"], value) === "on");
+}
+
+/** Checked options from the shared flags: the config file, then `--preset`, then each `--set`. */
+export function readOptions(flags: { preset?: string; config?: string; set?: string[] }): Options {
+  const { config, preset, set = [] } = flags;
+  let options: Options = {};
+  if (config !== undefined) {
+    options = about(config, () => checked(parseConfig(decode(readFileSync(config)))));
+  }
+  if (preset !== undefined) options.preset = oneOf("--preset", PRESET_NAMES, preset);
+  for (const assignment of set) {
+    options = about(`--set ${assignment}`, () => checked(assign(options, assignment)));
+  }
+  return options;
+}

@@ -1,0 +1,56 @@
+import { isRecord } from "../core/checks.js";
+import { type Options, resolveOptions } from "../core/options.js";
+import { CHANNELS } from "../core/stream-presets.js";
+
+/** Names one limit: `rule.name`, or `rule.name.key` for one channel or tool category. */
+export interface Setting {
+  rule: string;
+  name: string;
+  key?: string;
+}
+
+export type Limit = number | Record<string, number>;
+
+const UNITS: Record<string, number> = { "": 1, kib: 1024, mib: 1024 * 1024 };
+
+/** Reads a limit as it is typed: `4`, `16KiB`, or `none` for no limit. */
+export function parseLimit(text: string): number {
+  if (/^\s*(none|infinity)\s*$/i.test(text)) return Infinity;
+  const [, digits, unit = ""] = /^\s*(\d+(?:\.\d+)?)\s*([km]ib)?\s*$/i.exec(text) ?? [];
+  const limit = Number(digits) * (UNITS[unit.toLowerCase()] ?? 1);
+  if (Number.isInteger(limit)) return limit;
+  throw new Error(`"${text}" is not a limit; write a whole number, a size such as 16KiB, or none`);
+}
+
+export function parseSetting(path: string): Setting {
+  const [rule, name, ...key] = path.trim().split(".");
+  if (!rule || !name) throw new Error(`"${path}" is not a setting; write RULE.SETTING`);
+  return key.length > 0 ? { rule, name, key: key.join(".") } : { rule, name };
+}
+
+/** Switches a rule on with whatever settings it has, or off. */
+export function withRule(options: Options, rule: string, on: boolean): Options {
+  const rules: Record<string, unknown> = { ...options.rules };
+  return { ...options, rules: { ...rules, [rule]: on && (rules[rule] || {}) } };
+}
+
+/** A rule's limits under these options, as they would be with the rule on. */
+export function limitsOf(options: Options, rule: string): Record<string, Limit> {
+  const { streamRules, agentRules } = resolveOptions(withRule(options, rule, true));
+  const rules: Record<string, object> = { ...streamRules, ...agentRules };
+  return { ...rules[rule] };
+}
+
+/** Sets one limit, which switches its rule on, and leaves every other as it was. */
+export function withSetting(options: Options, { rule, name, key }: Setting, limit: Limit): Options {
+  const rules: Record<string, Record<string, unknown> | false> = { ...options.rules };
+  const settings = rules[rule] || {};
+  let others = settings[name];
+  if (key !== undefined && typeof others === "number") {
+    const resolved = limitsOf(options, rule)[name];
+    const keys = isRecord(resolved) ? Object.keys(resolved) : CHANNELS;
+    others = Object.fromEntries(keys.map((each) => [each, settings[name]]));
+  }
+  const value = key === undefined ? limit : { ...(isRecord(others) && others), [key]: limit };
+  return { ...options, rules: { ...options.rules, [rule]: { ...settings, [name]: value } } };
+}
