@@ -1,0 +1,61 @@
+/** The messages of OpenAI chat completions, which Ollama's chat also uses. */
+import {
+  type HistoryEntry,
+  outputOf,
+  partsOf,
+  textEntries,
+  textOf,
+  userEntries,
+} from "./history.js";
+import { fields, idOf, items, type Json, string } from "./json.js";
+
+/** Providers name the field differently, and some send the same text under two names. */
+export const reasoningOf = (message: Readonly<Json>): unknown =>
+  message.reasoning_content || message.reasoning || message.thinking;
+
+/** The calls in a message or a delta, with the older `function_call` in the newer shape. */
+export const callsOf = (message: Readonly<Json>): readonly unknown[] =>
+  message.function_call ? [{ function: message.function_call }] : items(message.tool_calls);
+
+export function readCall(call: unknown): { name: string; args: unknown } {
+  const tool = fields(fields(call).function ?? fields(call).custom);
+  return { name: string(tool.name), args: tool.arguments ?? tool.input };
+}
+
+export function contentEntries(content: unknown): HistoryEntry[] {
+  return partsOf(content)
+    .map(fields)
+    .flatMap((part) =>
+      part.type === "thinking"
+        ? textEntries("reasoning", textOf(part.thinking))
+        : textEntries("text", part.text ?? part.refusal),
+    );
+}
+
+export function chatEntries(value: unknown): HistoryEntry[] {
+  const message = fields(value);
+  switch (message.role) {
+    case "user":
+      return userEntries(message.content);
+    case "assistant":
+      return [
+        ...textEntries("reasoning", reasoningOf(message)),
+        ...contentEntries(message.content),
+        ...callsOf(message).map(
+          (call): HistoryEntry => ({ kind: "call", id: idOf(fields(call).id), ...readCall(call) }),
+        ),
+      ];
+    case "tool":
+    case "function":
+      return [
+        {
+          kind: "result",
+          id: idOf(message.tool_call_id),
+          name: idOf(message.tool_name ?? message.name),
+          output: outputOf(message.content),
+        },
+      ];
+    default:
+      return [];
+  }
+}

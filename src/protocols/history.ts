@@ -1,0 +1,81 @@
+import type { Channel } from "../core/stream-presets.js";
+import { isFeedback } from "./feedback.js";
+import { fields, items, string } from "./json.js";
+import type { Protocol } from "./protocol.js";
+
+export interface CallEntry {
+  kind: "call";
+  id?: string;
+  name: string;
+  /** An object, or JSON text as the model wrote it. */
+  args: unknown;
+  /** Shared by calls that were issued together. */
+  round?: string | number;
+}
+
+export interface ResultEntry {
+  kind: "result";
+  /** The call's id. Without one, the result answers the oldest open call of that `name`, or any. */
+  id?: string;
+  name?: string;
+  output: unknown;
+  isError?: boolean;
+  exitCode?: number;
+}
+
+/** One thing that happened in a conversation, whatever the protocol. */
+export type HistoryEntry =
+  /** A real person spoke. */
+  | { kind: "user"; text: string }
+  /** The guard spoke, in a user's place. */
+  | { kind: "feedback"; text: string }
+  /** The model wrote. Entries of this kind in a row are one pass. */
+  | { kind: "text"; channel: Channel; text: string }
+  | CallEntry
+  | ResultEntry;
+
+/** Reads messages one at a time. Calls with no result or user turn between them share a round. */
+export function createHistoryReader(protocol: Protocol): (message: unknown) => HistoryEntry[] {
+  let round = 0;
+  let calling = false;
+  return (message) => {
+    const entries = protocol.entries(message);
+    for (const entry of entries) {
+      if (entry.kind === "call") entry.round = calling ? round : ++round;
+      if (entry.kind !== "text") calling = entry.kind === "call";
+    }
+    return entries;
+  };
+}
+
+export function readHistory(protocol: Protocol, messages: unknown): HistoryEntry[] {
+  return items(messages).flatMap(createHistoryReader(protocol));
+}
+
+/** Content is a string or a list of parts in every protocol. */
+export function partsOf(content: unknown): readonly unknown[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : items(content);
+}
+
+const partText = (part: unknown): string => string(fields(part).text ?? part);
+
+export const textOf = (content: unknown): string =>
+  partsOf(content).map(partText).filter(Boolean).join("\n");
+
+/** A tool's output as text if that is all it holds, and otherwise as it stands. */
+export function outputOf(content: unknown): unknown {
+  const allText = Array.isArray(content) && content.every((part) => partText(part) !== "");
+  return allText ? textOf(content) : (content ?? "");
+}
+
+/** A message in the user's role is a person's unless every part of it is the guard's. */
+export function userEntries(content: unknown): HistoryEntry[] {
+  const parts = partsOf(content);
+  const spoken = parts.filter((part) => !isFeedback(partText(part)));
+  if (spoken.length > 0) return [{ kind: "user", text: textOf(spoken) }];
+  return parts.length > 0 ? [{ kind: "feedback", text: textOf(parts) }] : [];
+}
+
+export function textEntries(channel: Channel, text: unknown): HistoryEntry[] {
+  return typeof text === "string" && text !== "" ? [{ kind: "text", channel, text }] : [];
+}

@@ -1,0 +1,100 @@
+import type { Channel } from "../core/stream-presets.js";
+import type { Finding, Verdict } from "../core/verdict.js";
+import type { Delta } from "./protocol.js";
+import { ThinkSplitter } from "./think-tags.js";
+
+/** What a lane needs of a stream guard. */
+export interface LaneGuard {
+  push(chunk: string): Verdict;
+  close(): void;
+}
+
+/** Such as `(channel) => createStreamGuard({ ...options, channel })`, or an agent's `stream`. */
+export type OpenGuard = (channel: Channel, lane: string) => LaneGuard;
+
+export interface LaneStop {
+  finding: Finding;
+  lane: string;
+}
+
+/** Past this many the oldest guard is closed, so that a reply cannot take all the memory. */
+const MAX_OPEN_LANES = 512;
+
+/** Keeps a stream guard for each lane of one reply, and sends `<think>` text to a lane of its own. */
+export class ReplyGuard {
+  /** The first stop in any lane. Nothing is read after it. */
+  stop: LaneStop | undefined;
+  readonly #open: OpenGuard;
+  readonly #guards = new Map<string, LaneGuard>();
+  readonly #splitters = new Map<string, ThinkSplitter>();
+  readonly #texts = new Map<string, Delta>();
+  #roomChars: number;
+
+  /** `keepChars` is how much text to keep for `texts`, over all lanes; it may be `Infinity`. */
+  constructor(open: OpenGuard, { keepChars = 0 } = {}) {
+    this.#open = open;
+    this.#roomChars = keepChars;
+  }
+
+  /** The text that each lane's guard was given, in which its findings' offsets count. */
+  get texts(): Delta[] {
+    return [...this.#texts.values()];
+  }
+
+  push(deltas: readonly Delta[]): LaneStop | undefined {
+    for (const delta of deltas) {
+      if (delta.channel !== "text") this.#guard(delta);
+      else for (const piece of this.#splitter(delta.lane).split(delta.text)) this.#guard(piece);
+    }
+    return this.stop;
+  }
+
+  /** Frees the guards. May be called twice. */
+  close(): void {
+    for (const splitter of this.#splitters.values()) {
+      for (const delta of splitter.flush()) this.#keep(delta);
+    }
+    for (const guard of this.#guards.values()) guard.close();
+    this.#splitters.clear();
+    this.#guards.clear();
+  }
+
+  #splitter(lane: string): ThinkSplitter {
+    let splitter = this.#splitters.get(lane);
+    if (!splitter) {
+      splitter = new ThinkSplitter(lane);
+      this.#splitters.set(lane, splitter);
+    }
+    return splitter;
+  }
+
+  #guard(delta: Delta): void {
+    if (this.stop) return;
+    this.#keep(delta);
+    const guard = this.#guards.get(delta.lane) ?? this.#openLane(delta);
+    const verdict = guard.push(delta.text);
+    if (verdict.action === "stop" || verdict.action === "ask") {
+      this.stop = { finding: verdict, lane: delta.lane };
+    }
+  }
+
+  #openLane({ lane, channel }: Delta): LaneGuard {
+    for (const [oldest, guard] of this.#guards) {
+      if (this.#guards.size < MAX_OPEN_LANES) break;
+      guard.close();
+      this.#guards.delete(oldest);
+      this.#splitters.delete(oldest);
+    }
+    const guard = this.#open(channel, lane);
+    this.#guards.set(lane, guard);
+    return guard;
+  }
+
+  #keep(delta: Delta): void {
+    if (this.#roomChars <= 0) return;
+    this.#roomChars -= delta.text.length;
+    const kept = this.#texts.get(delta.lane);
+    if (kept) kept.text += delta.text;
+    else this.#texts.set(delta.lane, { ...delta });
+  }
+}

@@ -1,0 +1,25 @@
+/** The items of an OpenAI Responses request's `input`, or of a response's `output`. */
+import { contentEntries } from "./chat-history.js";
+import { type HistoryEntry, outputOf, textEntries, textOf, userEntries } from "./history.js";
+import { fields, idOf, string } from "./json.js";
+
+export function responsesEntries(value: unknown): HistoryEntry[] {
+  const item = fields(value);
+  const type = string(item.type);
+  const id = idOf(item.call_id ?? item.id);
+  if (item.role === "user") return userEntries(item.content);
+  if (item.role === "assistant") return contentEntries(item.content);
+  if (type === "reasoning")
+    return textEntries("reasoning", textOf(item.content) || textOf(item.summary));
+  if (type.endsWith("_call_output")) return [{ kind: "result", id, output: outputOf(item.output) }];
+  if (!type.endsWith("_call")) return [];
+  // A built-in tool has no name but its type, such as `local_shell_call`.
+  const name = string(item.name) || type.slice(0, -"_call".length);
+  const args =
+    item.arguments ?? item.input ?? item.action ?? item.operation ?? item.code ?? item.queries;
+  const call: HistoryEntry = { kind: "call", id, name, args };
+  // A tool that the server ran has its result in the same item.
+  const output = item.error ?? item.output ?? item.outputs ?? item.results;
+  if (output === undefined || output === null) return [call];
+  return [call, { kind: "result", id, output, ...(item.error ? { isError: true } : {}) }];
+}
