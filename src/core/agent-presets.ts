@@ -1,12 +1,117 @@
 import type { Preset, PresetName } from "./limits.js";
 
-export interface AgentRules {
-  "identical-call": { warnCalls: number; stopCalls: number };
+/** A limit for each tool category. `other` stands for every category that is not named. */
+export interface ByCategory {
+  other: number;
+  [category: string]: number;
 }
 
-const limits = { "identical-call": { warnCalls: 3, stopCalls: 5 } };
+/** Calls issued in one round count as one call, one failure or one step. */
+export interface AgentRules {
+  "identical-call": { warnCalls: ByCategory; stopCalls: ByCategory };
+  "repeated-call": {
+    windowCalls: number;
+    warnCalls: ByCategory;
+    blockCalls: ByCategory;
+    stopBlockedRounds: number;
+  };
+  "category-streak": { warnCalls: ByCategory; stopCalls: ByCategory };
+  "error-cluster": {
+    warnFailures: ByCategory;
+    stopFailures: ByCategory;
+    /** The share of words that makes two errors alike. */
+    similarPercent: number;
+  };
+  stagnation: {
+    warnSteps: number;
+    replanSteps: number;
+    askSteps: number;
+    /** What a step that makes progress takes off the pressure. */
+    reliefSteps: number;
+    /** What a new question with an empty answer adds, as a share of an idle step. */
+    emptyPercent: number;
+    /** What an idle wait adds, as a share of an idle step. */
+    waitPercent: number;
+    /** Steps that may read dropped content again after a compaction. */
+    graceSteps: number;
+  };
+  revert: { warnReverts: number; stopReverts: number };
+  "turn-budget": { maxBytes: number };
+  "repeated-stop": { stopPasses: number };
+}
 
-export const AGENT_PRESETS: Record<PresetName, Preset<AgentRules>> = {
-  strict: { limits, off: [] },
-  balanced: { limits, off: [] },
+const strict: AgentRules = {
+  "identical-call": { warnCalls: { other: 3 }, stopCalls: { other: 5 } },
+  "repeated-call": {
+    windowCalls: 32,
+    warnCalls: { other: 3 },
+    blockCalls: { other: 6 },
+    stopBlockedRounds: 3,
+  },
+  "category-streak": {
+    warnCalls: { exploration: 100, action: 50, plan: 30, other: 50 },
+    stopCalls: { exploration: 200, action: 100, plan: 60, other: 100 },
+  },
+  "error-cluster": { warnFailures: { other: 8 }, stopFailures: { other: 15 }, similarPercent: 80 },
+  stagnation: {
+    warnSteps: 6,
+    replanSteps: 9,
+    askSteps: 12,
+    reliefSteps: 2,
+    emptyPercent: 30,
+    waitPercent: 10,
+    graceSteps: 20,
+  },
+  revert: { warnReverts: 3, stopReverts: 6 },
+  "turn-budget": { maxBytes: 32 * 1024 },
+  "repeated-stop": { stopPasses: 2 },
+};
+
+const balanced: AgentRules = {
+  ...strict,
+  "identical-call": { warnCalls: { wait: 20, other: 3 }, stopCalls: { wait: 40, other: 5 } },
+  "repeated-call": {
+    ...strict["repeated-call"],
+    warnCalls: { wait: 20, other: 4 },
+    blockCalls: { wait: 40, other: 6 },
+  },
+  "error-cluster": {
+    ...strict["error-cluster"],
+    warnFailures: { wait: 20, other: 5 },
+    stopFailures: { wait: 40, other: 8 },
+  },
+};
+
+interface AgentPreset extends Preset<AgentRules> {
+  /** Whether progress excuses a repeated call, a long streak, or an old error in a new place. */
+  lenient: boolean;
+}
+
+export const AGENT_PRESETS: Record<PresetName, AgentPreset> = {
+  strict: { limits: strict, off: [], lenient: false },
+  balanced: { limits: balanced, off: ["turn-budget"], lenient: true },
+};
+
+/** What a streak gains from an attempt that differs from the one before. */
+export const HALF_STEP = 0.5;
+
+/** What keeps a guard's memory flat, however long the run and however large a result. */
+export const CAPS = {
+  /** Calls that count as one round; each further call is an attempt of its own. */
+  roundCalls: 64,
+  /** Hashes of lines, calls and file contents. At least the latest half are remembered. */
+  memoryHashes: 32_768,
+  /** Lines of one result that are remembered one by one; the rest count as one more. */
+  resultLines: 4096,
+  /** The values in one call's arguments or one result that are read, and how deep. */
+  values: 4_000_000,
+  depthLevels: 500,
+  errors: 32,
+  files: 32,
+  children: 64,
+  findings: 64,
+  milestones: 64,
+  evidenceSteps: 16,
+  sampleChars: 160,
+  nameChars: 64,
 };

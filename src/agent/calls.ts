@@ -1,0 +1,170 @@
+// Gathers calls and results into attempts for the rules, and keeps blocked calls apart from them.
+
+import type { StepRef } from "../core/agent-evidence.js";
+import type { ToolCall, ToolResult } from "../core/agent-options.js";
+import { AGENT_PRESETS, CAPS } from "../core/agent-presets.js";
+import type { Settings } from "../core/options.js";
+import { ACTIONS } from "../core/verdict.js";
+import { attemptOf } from "./attempt.js";
+import { contextFor, judge } from "./judge.js";
+import type { Memory } from "./memory.js";
+import { isProgress, judgeStep, type Step } from "./progress.js";
+import { blockRepeat, stopBlocked } from "./rules/repeated-call.js";
+import type { Signal } from "./rules/rule.js";
+import type { Round, State } from "./state.js";
+import type { Call } from "./tools.js";
+import { append } from "./util.js";
+
+/** How many rounds late a result may come, and still not be taken for a new round. */
+const LATE_ROUNDS = 4;
+
+const roundKey = ({ round }: ToolCall) =>
+  round === undefined || round === null ? undefined : String(round);
+
+export class Calls {
+  readonly #state: State;
+  readonly #memory: Memory;
+  readonly #settings: Settings;
+
+  constructor(state: State, memory: Memory, settings: Settings) {
+    this.#state = state;
+    this.#memory = memory;
+    this.#settings = settings;
+  }
+
+  /** Ends the open round unless `call` belongs to it, and returns what was still to be said of it. */
+  enterRound(call: ToolCall): Signal[] {
+    const { turn } = this.#state;
+    const { round } = turn;
+    const key = roundKey(call);
+    if (key === round?.key) return [];
+    const signals = this.settle();
+    turn.round =
+      key === undefined
+        ? undefined
+        : { key, calls: 0, allowed: 0, results: 0, open: [], judged: true };
+    if (!round) return signals;
+    turn.endedRounds = append(turn.endedRounds, round.key, LATE_ROUNDS);
+    const limits = this.#settings.agentRules["repeated-call"];
+    const blockedInFull = round.calls > 0 && round.allowed === 0;
+    return limits && blockedInFull
+      ? [...signals, ...this.#blockedRound(limits.stopBlockedRounds)]
+      : signals;
+  }
+
+  before(call: Call, given: ToolCall): Signal[] {
+    const state = this.#state;
+    const { turn } = state;
+    const { round } = turn;
+    if (round) round.calls++;
+    const context = contextFor("repeated-call", call, turn, this.#settings);
+    const block =
+      context && blockRepeat(turn.rules["repeated-call"], call, state.blockedCalls + 1, context);
+    if (!block) {
+      if (round) round.allowed++;
+      turn.blockedRounds = 0;
+      turn.blockedSteps = [];
+      turn.refused = turn.refused.filter((id) => id !== call.id);
+      return [];
+    }
+    const ref = this.#nextStep(call, given.timestamp);
+    state.blockedCalls++;
+    turn.blockedSteps = append(turn.blockedSteps, ref, CAPS.evidenceSteps);
+    turn.refused = append(turn.refused, call.id, CAPS.roundCalls);
+    block.steps = append(block.steps, ref, CAPS.evidenceSteps);
+    if (round && round.calls <= CAPS.roundCalls) return [block];
+    return [block, ...this.#blockedRound(context.limits.stopBlockedRounds)];
+  }
+
+  after(call: Call, given: ToolCall, result: ToolResult): Signal[] {
+    const { turn } = this.#state;
+    if (turn.refused.includes(call.id)) return [];
+    const key = roundKey(given);
+    const late = turn.round && (key === undefined || turn.endedRounds.includes(key));
+    const earlier = late ? [] : this.enterRound(given);
+    const step = this.#readStep(call, result.timestamp ?? given.timestamp, result);
+    const { round } = turn;
+    if (!round || key === undefined || round.results >= CAPS.roundCalls) {
+      return [...earlier, ...this.settle(), ...this.#commit([step])];
+    }
+    round.open.push(step);
+    round.results++;
+    // The last result may be the one that brings progress, so the round waits for those it expects.
+    round.judged = round.results >= Math.min(round.allowed, CAPS.roundCalls);
+    if (!round.judged) return earlier;
+    const [, signals] = judge(attemptOf(round.open), turn, this.#settings);
+    return [...earlier, ...unsaid(round, signals)];
+  }
+
+  /** Counts the open round's results for good. */
+  settle(): Signal[] {
+    const { round } = this.#state.turn;
+    if (!round?.open.length) return [];
+    const signals = this.#commit(round.open.splice(0));
+    return round.judged ? [] : unsaid(round, signals);
+  }
+
+  /** A second grace must be earned, or compacting and reading again could go on for ever. */
+  compacted(): void {
+    const state = this.#state;
+    state.compactions++;
+    state.compactedAt = state.steps;
+    if (!state.graceEarned) return;
+    const { agentRules, preset } = this.#settings;
+    state.graceEarned = false;
+    state.graceSteps = (
+      agentRules.stagnation ?? AGENT_PRESETS[preset].limits.stagnation
+    ).graceSteps;
+    const { "identical-call": _identical, "repeated-call": _repeated, ...kept } = state.turn.rules;
+    state.turn.rules = kept;
+  }
+
+  #nextStep({ tool }: Call, timestamp: StepRef["timestamp"]): StepRef {
+    const step = ++this.#state.steps;
+    this.#state.stepsSinceMilestone++;
+    const valid = typeof timestamp === "string" || Number.isFinite(timestamp);
+    return valid ? { step, tool, timestamp } : { step, tool };
+  }
+
+  #readStep(call: Call, timestamp: StepRef["timestamp"], result: ToolResult): Step {
+    const state = this.#state;
+    const { turn } = state;
+    const ref = this.#nextStep(call, timestamp);
+    const step = judgeStep(call, ref, result, this.#memory, state, this.#settings.redact);
+    if (step.write?.effect === "changed") turn.spending = { bytes: 0, passes: 0 };
+    if (isProgress(step.gain)) {
+      state.newStates++;
+      state.asked = false;
+      state.graceEarned = true;
+      turn.rereadLead = 0;
+    } else turn.rereadLead += step.gain === "reread" ? 1 : -1;
+    if (step.gain === "reread" && state.graceSteps > 0) {
+      state.graceSteps--;
+      step.gain = "neutral";
+    }
+    return step;
+  }
+
+  #commit(steps: Step[]): Signal[] {
+    const { turn } = this.#state;
+    const attempt = attemptOf(steps);
+    const [rules, signals] = judge(attempt, turn, this.#settings);
+    turn.rules = rules;
+    turn.waited = attempt.category === "wait";
+    return signals;
+  }
+
+  #blockedRound(limit: number): Signal[] {
+    const { turn, blockedCalls } = this.#state;
+    const stop = stopBlocked(turn.blockedSteps, ++turn.blockedRounds, limit, blockedCalls);
+    return stop ? [stop] : [];
+  }
+}
+
+/** A round may be judged at each of its results, and speaks again only to say something stronger. */
+function unsaid(round: Round, signals: Signal[]): Signal[] {
+  const said = round.said ? ACTIONS.indexOf(round.said) : -1;
+  const strongest = Math.max(said, ...signals.map(({ action }) => ACTIONS.indexOf(action)));
+  round.said = ACTIONS[strongest];
+  return strongest > said ? signals : [];
+}

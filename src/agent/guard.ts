@@ -1,0 +1,210 @@
+import type { AgentSnapshot, ToolCall, ToolResult } from "../core/agent-options.js";
+import { CAPS } from "../core/agent-presets.js";
+import {
+  checkMode,
+  type Mode,
+  type Options,
+  resolveOptions,
+  reword,
+  type Settings,
+} from "../core/options.js";
+import { CONTINUE, type Finding, stronger, type Verdict } from "../core/verdict.js";
+import { Calls } from "./calls.js";
+import { findingOf, halts, stallOf } from "./findings.js";
+import { loadHash } from "./fingerprint.js";
+import { Memory } from "./memory.js";
+import { type AgentReport, fold, reportOf } from "./report.js";
+import type { Signal } from "./rules/rule.js";
+import { type Saved, seal, unseal } from "./snapshot.js";
+import { newState, newTurn, type State } from "./state.js";
+import { type Call, checkTools, readCall, type Tools } from "./tools.js";
+import { append, plain } from "./util.js";
+
+/** Guards one agent's run. */
+export interface AgentGuard {
+  /** Setting it keeps all history, and reaches every child. */
+  mode: Mode;
+  /** The "ask" or "stop" that every verdict repeats until `userMessage()`. Unset in observe mode. */
+  readonly halted: Finding | undefined;
+  /** "continue", "block", "ask" or "stop". Run the tool only on "continue". */
+  beforeTool(call: ToolCall): Verdict;
+  /** "continue", "warn", "replan", "ask" or "stop". */
+  afterTool(call: ToolCall, result: ToolResult): Verdict;
+  /** The host has verified a step. A model's own claim is not one. `data` must be JSON. */
+  milestone(name: string, data?: unknown): void;
+  /** The context was summarised, so the agent may need to read some things again. */
+  compacted(): void;
+  /** A real person spoke: a new turn begins, and a halted run resumes. */
+  userMessage(): void;
+  /** The guard of the sub-agent with this id, made on first use. It never halts its parent. */
+  child(id: string): AgentGuard;
+  report(): AgentReport;
+  /** All state but no options, for `createAgentGuard({ restore })` in any process. */
+  snapshot(): AgentSnapshot;
+}
+
+/** What a guard shares with its children. */
+interface Family {
+  settings: Settings;
+  tools: Tools;
+}
+
+class Guard implements AgentGuard {
+  readonly #family: Family;
+  readonly #parent: Guard | undefined;
+  readonly #path: string[];
+  readonly #state: State;
+  readonly #memory: Memory;
+  readonly #calls: Calls;
+  /** The least recently used first. */
+  readonly #children = new Map<string, Guard>();
+  #mode: Mode;
+  /** Saves reading a call a second time when its result follows at once. */
+  #lastRead: [given: ToolCall, call: Call] | undefined;
+
+  constructor(family: Family, saved?: Saved, parent?: Guard, id?: string) {
+    this.#family = family;
+    this.#parent = parent;
+    this.#path = parent ? [...parent.#path, id as string] : [];
+    this.#mode = parent?.mode ?? family.settings.mode;
+    this.#state = { ...newState(), ...saved?.run, turn: { ...newTurn(), ...saved?.run.turn } };
+    this.#memory = new Memory(saved?.memory);
+    this.#calls = new Calls(this.#state, this.#memory, family.settings);
+    for (const [childId, child] of saved?.children ?? []) {
+      this.#children.set(childId, new Guard(family, child, this, childId));
+    }
+  }
+
+  get mode(): Mode {
+    return this.#mode;
+  }
+
+  set mode(mode: Mode) {
+    this.#mode = checkMode(mode);
+    for (const child of this.#children.values()) child.mode = mode;
+  }
+
+  get halted(): Finding | undefined {
+    const { turn } = this.#state;
+    if (!turn.halt || this.#mode === "observe") return undefined;
+    if (!turn.halt.enforced) turn.halt = { ...turn.halt, enforced: true };
+    return turn.halt;
+  }
+
+  beforeTool(given: ToolCall): Verdict {
+    // Advice on a round that ended with a result missing comes too late to return from here.
+    if (!this.#state.turn.halt) this.#decide(this.#calls.enterRound(given));
+    if (this.#state.turn.halt) return this.halted ?? CONTINUE;
+    const call = readCall(given, this.#family.tools);
+    this.#lastRead = [given, call];
+    return this.#decide(this.#calls.before(call, given));
+  }
+
+  afterTool(given: ToolCall, result: ToolResult): Verdict {
+    const [last, read] = this.#lastRead ?? [];
+    this.#lastRead = undefined;
+    if (this.#state.turn.halt) return this.halted ?? CONTINUE;
+    const call = read && last === given ? read : readCall(given, this.#family.tools);
+    return this.#decide(this.#calls.after(call, given, result ?? { output: undefined }));
+  }
+
+  milestone(name: string, data?: unknown): void {
+    const state = this.#state;
+    const kept = this.#family.settings.redact ? undefined : data;
+    const milestone = plain({ name: String(name), step: state.steps, data: kept });
+    const { halt, round, stops } = state.turn;
+    state.milestones = append(state.milestones, milestone, CAPS.milestones);
+    state.turn = {
+      ...newTurn(),
+      halt,
+      stops,
+      round: round && { ...round, open: [], said: undefined },
+    };
+    state.stepsSinceMilestone = 0;
+    state.newStates = 0;
+    state.asked = false;
+    state.graceEarned = true;
+  }
+
+  compacted(): void {
+    if (!this.#state.turn.halt) this.#decide(this.#calls.settle());
+    this.#calls.compacted();
+  }
+
+  userMessage(): void {
+    this.#state.turn = newTurn();
+    this.#state.turnStart = this.#state.steps;
+    for (const child of this.#children.values()) child.userMessage();
+  }
+
+  child(id: string): AgentGuard {
+    const key = String(id);
+    const child = this.#children.get(key) ?? new Guard(this.#family, undefined, this, key);
+    this.#children.delete(key);
+    this.#children.set(key, child);
+    for (const [oldId, oldest] of this.#children) {
+      if (this.#children.size <= CAPS.children) break;
+      fold(this.#state.folded, oldest.#report());
+      this.#children.delete(oldId);
+    }
+    return child;
+  }
+
+  report(): AgentReport {
+    return plain(this.#report());
+  }
+
+  snapshot(): AgentSnapshot {
+    return seal(this.#save());
+  }
+
+  #report(): AgentReport {
+    return reportOf(
+      this.#state,
+      [...this.#children].map(([id, child]) => ({ id, ...child.#report() })),
+    );
+  }
+
+  #save(): Saved {
+    const children: Saved["children"] = [...this.#children].map(([id, child]) => [
+      id,
+      child.#save(),
+    ]);
+    return { run: this.#state, memory: this.#memory.save(), children };
+  }
+
+  /** The one place where rules are combined: the strongest wins, and the report keeps them all. */
+  #decide(signals: Signal[]): Verdict {
+    if (signals.length === 0) return CONTINUE;
+    const state = this.#state;
+    const { settings } = this.#family;
+    const enforced = this.#mode === "enforce";
+    const findings = signals.map((signal) =>
+      reword(findingOf(signal, state, enforced, this.#path), settings),
+    );
+    const winner = findings.reduce(stronger);
+    if (halts(winner.action)) {
+      const stall = stallOf(signals[findings.indexOf(winner)] as Signal, state);
+      if (stall) state.stalls[stall]++;
+      state.turn.halt = winner;
+      state.asked ||= winner.action === "ask";
+    }
+    for (const finding of findings) this.#record(finding);
+    settings.onFinding?.(winner);
+    return enforced ? winner : CONTINUE;
+  }
+
+  #record(finding: Finding): void {
+    const state = this.#state;
+    state.findings = append(state.findings, finding, CAPS.findings);
+    state.findingsByRule[finding.rule] = (state.findingsByRule[finding.rule] ?? 0) + 1;
+    if (this.#parent) this.#parent.#record(finding);
+  }
+}
+
+/** Only the first call has anything to wait for: xxhash-wasm starts asynchronously. */
+export async function createAgentGuard(options: Options = {}): Promise<AgentGuard> {
+  const family = { settings: resolveOptions(options), tools: checkTools(options.tools) };
+  await loadHash();
+  return new Guard(family, options.restore === undefined ? undefined : unseal(options.restore));
+}

@@ -1,0 +1,43 @@
+// Masks the parts of output that change from one run to the next whatever happened. Every
+// quantifier is bounded or cannot be re-entered, so the time is linear in the text.
+
+const CLOCK = String.raw`\d?:\d\d(?::\d\d)?(?:[.,:]\d{1,9})?`;
+const UNIT = "(?:[nuµm]?s|secs?|(?:milli)?seconds?|mins?|minutes?|(?:it|[kKMG]i?[Bb])/s)";
+
+/** What may follow a number's first digit. One search for a digit is faster than one for each. */
+const AFTER_DIGIT = [
+  String.raw`\d{0,3}[-/]\d\d[-/]\d{2,4}[T _]\d${CLOCK}`,
+  CLOCK,
+  String.raw`\d{0,8}(?:[hm] ?\d{1,2}){0,2}(?:\.\d{1,18})? ?${UNIT}\b`,
+  String.raw`x[\da-f]{8,16}\b`,
+];
+const NUMBERS = new RegExp(
+  String.raw`\d(?<![\w.]\d|\w:\d\b|[a-z]\.\w{1,4}:\d)(?:${AFTER_DIGIT.join("|")})`,
+  "g",
+);
+
+const LABELS = new RegExp(
+  [
+    String.raw`\b(?:p?pid|process(?:[ _]?id)?|(?:request|req|trace|span|correlation)[-_ ]?id|elapsed\w{0,8}|duration\w{0,8}|timestamp)["':= #]{1,4}[a-z_-]{0,36}\d[\w.-]{0,64}`,
+    String.raw`\breq_\w{8,64}`,
+    String.raw`[\\/](?:te?mp|T)[\\/](?:\.?tmp[\w.]{4,32}|[\w-]{1,40}[-.](?:\w{6,32}|\d{3,5})\b)`,
+  ].join("|"),
+  "gi",
+);
+
+const BARS = /[█-▓━╸╺]+ *|[#=>]{3,}[ .-]*\]/g;
+
+/** A carriage return redraws its line, so only the last frame of a progress bar is output. */
+function lastFrame(line: string): string {
+  const drawn = line.trimEnd();
+  return drawn.slice(drawn.lastIndexOf("\r") + 1);
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's codes begin with ESC
+const TERMINAL_CODES = /\x1b\[[\d;?]{0,24}[a-zA-Z]/g;
+
+export function mask(text: string): string {
+  const plain = text.includes("\x1b") ? text.replace(TERMINAL_CODES, "") : text;
+  const drawn = plain.includes("\r") ? plain.split("\n").map(lastFrame).join("\n") : plain;
+  return drawn.replace(NUMBERS, "#").replace(LABELS, "#").replace(BARS, "#");
+}

@@ -1,0 +1,93 @@
+// Failures that keep coming back to errors already seen, in any order, whatever is read or edited
+// in between. An unseen error starts the count again, and so does the success of what was failing.
+
+import type { StepRef } from "../../core/agent-evidence.js";
+import { CAPS, HALF_STEP } from "../../core/agent-presets.js";
+import { type ErrorPrint, similarPercent } from "../failure.js";
+import { climb } from "../ladder.js";
+import { isProgress } from "../progress.js";
+import { append, plural } from "../util.js";
+import { type Context, type Rule, withStep } from "./rule.js";
+
+interface State {
+  /** The distinct errors seen, and the operations that failed with them. */
+  errors: ErrorPrint[];
+  operations: string[];
+  failures: number;
+  count: number;
+  /** Whether any call since the last failure had new arguments. */
+  varied: boolean;
+  steps: StepRef[];
+}
+
+const initial: State = {
+  errors: [],
+  operations: [],
+  failures: 0,
+  count: 0,
+  varied: false,
+  steps: [],
+};
+
+function alike(
+  a: ErrorPrint,
+  b: ErrorPrint,
+  { limits, lenient }: Context<"error-cluster">,
+): boolean {
+  if (a.location !== undefined && a.location === b.location) return true;
+  if (lenient && a.location !== b.location) return false;
+  return (
+    (a.code !== undefined && a.code === b.code) || similarPercent(a, b) >= limits.similarPercent
+  );
+}
+
+export const errorCluster: Rule<"error-cluster", State> = {
+  initial,
+
+  next(last, attempt, context) {
+    const varied = last.varied || attempt.steps.some((step) => step.newArgs);
+    const failed = attempt.steps.filter((step) => step.error);
+    const resolved = attempt.steps.some(
+      (step) => !step.error && isProgress(step.gain) && last.operations.includes(step.operation),
+    );
+    if (resolved) return [initial];
+    if (failed.length === 0) return [{ ...last, varied }];
+
+    let { errors } = last;
+    for (const step of failed) {
+      const error = step.error as ErrorPrint;
+      if (!errors.some((known) => alike(known, error, context)))
+        errors = append(errors, error, CAPS.errors);
+    }
+    const before = errors === last.errors ? last : initial;
+    const operations = [
+      ...new Set([...before.operations, ...failed.map((step) => step.operation)]),
+    ].slice(-CAPS.errors);
+    const failures = before.failures + 1;
+    const count = before.count + (varied && failures > 1 ? HALF_STEP : 1);
+    const steps = withStep(before.steps, attempt);
+    const state = { errors, operations, failures, count, varied: false, steps };
+
+    const { limits, pick } = context;
+    const rung = climb(
+      count,
+      ["stop", pick(limits.stopFailures)],
+      ["warn", pick(limits.warnFailures)],
+    );
+    if (!rung) return [state];
+    const observed = `The last ${plural(failures, "failure")} brought back errors seen before.`;
+    const details = { failures, errors: errors.length };
+    return [
+      state,
+      {
+        rule: "error-cluster",
+        ...rung,
+        count,
+        steps,
+        sample: failed[0]?.sample,
+        observed,
+        details,
+      },
+    ];
+  },
+};

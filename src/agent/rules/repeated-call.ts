@@ -1,0 +1,142 @@
+// One call recurring in a window of recent attempts, or a cycle of attempts too long for the
+// window to hold it that often. This is the only rule that can refuse a call before it runs.
+
+import type { StepRef } from "../../core/agent-evidence.js";
+import { CAPS } from "../../core/agent-presets.js";
+import type { Attempt } from "../attempt.js";
+import { isProgress } from "../progress.js";
+import type { Call } from "../tools.js";
+import { append, plural } from "../util.js";
+import { type Context, type Rule, type Signal, subject, withStep } from "./rule.js";
+
+interface Entry {
+  id: string;
+  calls: string[];
+  results: string[];
+  ref: StepRef;
+}
+
+interface State {
+  /** The oldest first. */
+  window: Entry[];
+  /** At index n: how many attempts in a row have matched the one n + 1 before them. */
+  matches: number[];
+}
+
+const initial: State = { window: [], matches: [] };
+
+function extendMatches({ window, matches }: State, same: (earlier: Entry) => boolean): number[] {
+  return window.map((_, index) =>
+    same(window.at(-1 - index) as Entry) ? (matches[index] ?? 0) + 1 : 0,
+  );
+}
+
+/** Which run of the call `id` comes after `window`, and the cycle's length if that counts higher. */
+function recurrence(window: Entry[], matches: number[], id: string) {
+  const runs = window.filter((entry) => entry.calls.includes(id));
+  let count = runs.length + 1;
+  let cycleCalls: number | undefined;
+  matches.forEach((matched, index) => {
+    const laps = Math.ceil(matched / (index + 1)) + 1;
+    if (laps <= count) return;
+    count = laps;
+    cycleCalls = index + 1;
+  });
+  return { count, cycleCalls, steps: runs.slice(-CAPS.evidenceSteps).map((entry) => entry.ref) };
+}
+
+/** A wait whose result has changed is a poll that is getting somewhere, and starts afresh. */
+function forgetAdvancedPolls(window: Entry[], { steps }: Attempt): Entry[] {
+  const polls = steps.filter((step) => step.category === "wait");
+  if (polls.length === 0) return window;
+  return window.map((entry) => {
+    const stands = (_: string, at: number) =>
+      !polls.some((poll) => poll.id === entry.calls[at] && poll.masked !== entry.results[at]);
+    return { ...entry, calls: entry.calls.filter(stands), results: entry.results.filter(stands) };
+  });
+}
+
+const describe = (what: string, count: number, cycleCalls?: number) =>
+  `The same ${what} has run ${plural(count, "time")} ${cycleCalls ? `in a cycle of ${cycleCalls} calls` : "recently"}.`;
+
+export const repeatedCall: Rule<"repeated-call", State> = {
+  initial,
+
+  next(last, attempt, { limits, lenient, pick }) {
+    const before = attempt.wrote || (lenient && isProgress(attempt.gain)) ? initial : last;
+    const { id, ref } = attempt;
+    const calls = attempt.steps.map((step) => step.id);
+    const results = attempt.steps.map((step) => step.masked);
+    const window = forgetAdvancedPolls(before.window, attempt);
+    const matches = extendMatches(
+      { ...before, window },
+      (earlier) => earlier.id === id && earlier.calls.length === calls.length,
+    );
+    const state = {
+      window: append(window, { id, calls, results, ref }, limits.windowCalls),
+      matches,
+    };
+
+    const { count, cycleCalls, steps } = attempt.calls
+      .map((call) => recurrence(window, matches, call))
+      .reduce((most, next) => (next.count > most.count ? next : most));
+    const limit = pick(limits.warnCalls);
+    if (count < limit) return [state];
+    return [
+      state,
+      {
+        rule: "repeated-call",
+        action: "warn",
+        count,
+        limit,
+        steps: withStep(steps, attempt),
+        sample: attempt.sample,
+        observed: describe(attempt.calls.length > 1 ? "call" : subject(attempt), count, cycleCalls),
+        details: { cycleCalls },
+      },
+    ];
+  },
+};
+
+/** Refuses a call that has run too often. `blocked` is the number that this block would have. */
+export function blockRepeat(
+  state: State = initial,
+  call: Call,
+  blocked: number,
+  { limits, pick }: Context<"repeated-call">,
+): Signal<"repeated-call"> | undefined {
+  const matches = extendMatches(state, (earlier) => earlier.calls.includes(call.id));
+  const { count, cycleCalls, steps } = recurrence(state.window, matches, call.id);
+  const limit = pick(limits.blockCalls);
+  if (count < limit) return undefined;
+  const observed = describe(`${JSON.stringify(call.tool)} call`, count - 1, cycleCalls);
+  return {
+    rule: "repeated-call",
+    action: "block",
+    count,
+    limit,
+    steps,
+    observed: `${observed} It was not run again (blocked calls so far: ${blocked}).`,
+    details: { cycleCalls, blocked },
+  };
+}
+
+/** Stops a run whose last rounds were each blocked in full. */
+export function stopBlocked(
+  steps: StepRef[],
+  count: number,
+  limit: number,
+  blocked: number,
+): Signal<"repeated-call"> | undefined {
+  if (count < limit) return undefined;
+  const observed = `Every call of the last ${count} rounds was a repeat, and was blocked.`;
+  return {
+    rule: "repeated-call",
+    action: "stop",
+    count,
+    limit,
+    steps,
+    observed,
+    details: { blocked },
+  };
+}

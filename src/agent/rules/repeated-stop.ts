@@ -1,0 +1,29 @@
+// Passes stopped in a row. Under greedy decoding a retry is nearly the same pass, so retrying
+// needs an end of its own.
+
+import type { AgentRules } from "../../core/agent-presets.js";
+import type { Signal } from "./rule.js";
+
+/** The passes stopped since one ended by itself, and the stream rules that stopped the latest. */
+export interface Stops {
+  count: number;
+  rules: string[];
+}
+
+export function repeatedStop(
+  { count, rules }: Stops,
+  sample: string | undefined,
+  limits?: AgentRules["repeated-stop"],
+): Signal<"repeated-stop"> | undefined {
+  if (!limits || count < limits.stopPasses) return undefined;
+  return {
+    rule: "repeated-stop",
+    action: "stop",
+    count,
+    limit: limits.stopPasses,
+    steps: [],
+    sample,
+    observed: count > 1 ? `${count} passes in a row were stopped.` : "A pass was stopped.",
+    details: { rules },
+  };
+}

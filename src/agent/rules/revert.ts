@@ -1,0 +1,47 @@
+// A file that keeps returning to contents it had before. Trying something new and undoing it is
+// ordinary work, so a new content starts that file's count again.
+
+import type { StepRef } from "../../core/agent-evidence.js";
+import { CAPS } from "../../core/agent-presets.js";
+import { climb } from "../ladder.js";
+import { append, plural } from "../util.js";
+import { type Rule, type Signal, withStep } from "./rule.js";
+
+interface Reverts {
+  file: number;
+  count: number;
+  steps: StepRef[];
+}
+
+export const revert: Rule<"revert", Reverts[]> = {
+  initial: [],
+
+  next(last, attempt, { limits }) {
+    let files = last;
+    let signal: Signal<"revert"> | undefined;
+    for (const { write } of attempt.steps) {
+      if (write?.file === undefined || write.effect === "unchanged") continue;
+      const { file, path } = write;
+      files = files.filter((entry) => entry.file !== file);
+      if (write.effect === "changed") continue;
+
+      const before = last.find((entry) => entry.file === file);
+      const count = (before?.count ?? 0) + 1;
+      const steps = withStep(before?.steps ?? [], attempt);
+      files = append(files, { file, count, steps }, CAPS.files);
+      const rung = climb(count, ["stop", limits.stopReverts], ["warn", limits.warnReverts]);
+      if (!rung || (signal && signal.count >= count)) continue;
+      const observed = `A file has gone back to an earlier content ${plural(count, "time")} in a row.`;
+      signal = {
+        rule: "revert",
+        ...rung,
+        count,
+        steps,
+        sample: path,
+        observed,
+        details: { file: path },
+      };
+    }
+    return [files, signal];
+  },
+};

@@ -1,0 +1,41 @@
+import type { AgentDetails, Measure, StepRef } from "../../core/agent-evidence.js";
+import { type AgentRules, type ByCategory, CAPS } from "../../core/agent-presets.js";
+import type { Action } from "../../core/verdict.js";
+import type { Attempt } from "../attempt.js";
+import { append } from "../util.js";
+
+/** What a rule has to say, before it is worded as a finding. */
+export interface Signal<Name extends keyof AgentRules = keyof AgentRules> extends Measure {
+  rule: Name;
+  action: Action;
+  /** One sentence on what was observed, with no content in it. */
+  observed: string;
+  details: AgentDetails[Name];
+  /** In place of the usual advice for the action. */
+  advice?: string;
+}
+
+export interface Context<Name extends keyof AgentRules> {
+  limits: AgentRules[Name];
+  lenient: boolean;
+  /** Picks the limit for the calls being judged. */
+  pick(limit: ByCategory): number;
+  /** Whether they wait for something, or look at it straight after a wait. */
+  waiting: boolean;
+}
+
+/**
+ * A rule over attempts. Its state is plain JSON and is never changed in place: each result of a
+ * round is judged again from the state before that round.
+ */
+export interface Rule<Name extends keyof AgentRules, State> {
+  initial: State;
+  next(state: State, attempt: Attempt, context: Context<Name>): [State, Signal<Name>?];
+}
+
+export const withStep = (steps: StepRef[], { ref }: Attempt): StepRef[] =>
+  append(steps, ref, CAPS.evidenceSteps);
+
+/** Names the calls of an attempt for the model. A tool's name is the model's text, so it is quoted. */
+export const subject = ({ steps, ref }: Attempt): string =>
+  steps.length > 1 ? `round of ${steps.length} calls` : `${JSON.stringify(ref.tool)} call`;
