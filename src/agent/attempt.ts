@@ -1,6 +1,7 @@
 import type { StepRef } from "../core/agent-evidence.js";
 import type { ToolLimits } from "../core/agent-options.js";
-import { best, type Gain, type Step } from "./progress.js";
+import { best, type Gain } from "./gain.js";
+import type { Step } from "./progress.js";
 
 /** One call, or the calls of one round: what the rules count. */
 export interface Attempt {

@@ -6,9 +6,11 @@ import { AGENT_PRESETS, CAPS } from "../core/agent-presets.js";
 import type { Settings } from "../core/options.js";
 import { ACTIONS } from "../core/verdict.js";
 import { attemptOf } from "./attempt.js";
+import { isProgress } from "./gain.js";
 import { contextFor, judge } from "./judge.js";
 import type { Memory } from "./memory.js";
-import { isProgress, judgeStep, type Step } from "./progress.js";
+import { judgeResult, type Step } from "./progress.js";
+import { Recall } from "./recall.js";
 import { blockRepeat, stopBlocked } from "./rules/repeated-call.js";
 import type { Signal } from "./rules/rule.js";
 import type { Round, State } from "./state.js";
@@ -23,12 +25,12 @@ const roundKey = ({ round }: ToolCall) =>
 
 export class Calls {
   readonly #state: State;
-  readonly #memory: Memory;
+  readonly #recall: Recall;
   readonly #settings: Settings;
 
   constructor(state: State, memory: Memory, settings: Settings) {
     this.#state = state;
-    this.#memory = memory;
+    this.#recall = new Recall(memory, state);
     this.#settings = settings;
   }
 
@@ -82,7 +84,7 @@ export class Calls {
     const key = roundKey(given);
     const late = turn.round && (key === undefined || turn.endedRounds.includes(key));
     const earlier = late ? [] : this.enterRound(given);
-    const step = this.#readStep(call, result.timestamp ?? given.timestamp, result);
+    const step = this.#readStep(call, given, result);
     const { round } = turn;
     if (!round || key === undefined || round.results >= CAPS.roundCalls) {
       return [...earlier, ...this.settle(), ...this.#commit([step])];
@@ -126,11 +128,12 @@ export class Calls {
     return valid ? { step, tool, timestamp } : { step, tool };
   }
 
-  #readStep(call: Call, timestamp: StepRef["timestamp"], result: ToolResult): Step {
+  #readStep(call: Call, given: ToolCall, result: ToolResult): Step {
     const state = this.#state;
     const { turn } = state;
-    const ref = this.#nextStep(call, timestamp);
-    const step = judgeStep(call, ref, result, this.#memory, state, this.#settings.redact);
+    const ref = this.#nextStep(call, result.timestamp ?? given.timestamp);
+    const outcome = judgeResult(call, given.args, result, this.#recall, this.#settings.redact);
+    const step = { ...call, ...outcome, ref };
     if (step.write?.effect === "changed") turn.spending = { bytes: 0, passes: 0 };
     if (isProgress(step.gain)) {
       state.newStates++;
@@ -150,6 +153,7 @@ export class Calls {
     const attempt = attemptOf(steps);
     const [rules, signals] = judge(attempt, turn, this.#settings);
     turn.rules = rules;
+    if (isProgress(attempt.gain)) this.#state.progressAt = (steps.at(-1) as Step).ref.step;
     turn.waited = attempt.category === "wait";
     return signals;
   }

@@ -31,6 +31,9 @@ const REPORT = new RegExp(
 const REFUSAL =
   /^\W{0,4}(?:tool_use_error|(?:\w{0,40}error|exception|fatal|failure)"?(?::(?!null|false|0|""|\[\])|>| \w)|failed\b|invalid \w|could not |cannot |unable to |usage: |permission denied|(?:HTTP\S{0,4} )?[45]\d\d (?:bad|unauth|forbid|not |too many|internal|service|gateway)|[\w./-]{1,40}: .{0,200}(?:no such file|permission denied|not found))|^\{.{0,200}"(?:is_?error":true|(?:success|ok)":false|status":"(?:error|fail))/i;
 
+/** How an editor or a runner says, in its first line, that it did not do as asked. */
+const REJECTION = /^.{0,120}\b(?:syntax error|not (?:applied|performed)|no replacement|timed out)/i;
+
 /** Within output known to be a failure: a line that says something about the cause. */
 const CAUSE =
   /error\b|exception\b|\bfail|\bfatal|\bpanic|\bcannot |\bcould not |\bunable to |not found|no such |denied|refused|invalid|^E |^\S+\.\w+:\d+:\d+: /i;
@@ -50,7 +53,7 @@ export function hasFailed(result: ToolResult, text: string, reading: boolean): b
   if (isError) return true;
   if (typeof exitCode === "number") return exitCode !== 0;
   if (isError === false) return false;
-  return REFUSAL.test(text) || (!reading && REPORT.test(text));
+  return REFUSAL.test(text) || (!reading && (REJECTION.test(text) || REPORT.test(text)));
 }
 
 /** The lines that tell this error from another; failing that, how the output ends. */

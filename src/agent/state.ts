@@ -3,7 +3,8 @@
 
 import type { Milestone, StallClass, StepRef } from "../core/agent-evidence.js";
 import type { Action, Finding, RuleName } from "../core/verdict.js";
-import type { Ages, Step } from "./progress.js";
+import type { Step } from "./progress.js";
+import type { Ages } from "./recall.js";
 import type { RuleStates } from "./rules/index.js";
 import type { Stops } from "./rules/repeated-stop.js";
 import type { Spending } from "./rules/turn-budget.js";
@@ -83,6 +84,7 @@ export const newState = (): State => ({
   steps: 0,
   turnStart: 0,
   compactedAt: 0,
+  progressAt: 0,
   blockedCalls: 0,
   passes: 0,
   bytes: 0,

@@ -14,6 +14,11 @@ export interface AgentRules {
     warnCalls: ByCategory;
     blockCalls: ByCategory;
     stopBlockedRounds: number;
+    /** A repeat is a call made before that added nothing, among the last `recentCalls`. */
+    recentCalls: number;
+    warnRepeats: number;
+    replanRepeats: number;
+    askRepeats: number;
   };
   "category-streak": { warnCalls: ByCategory; stopCalls: ByCategory };
   "error-cluster": {
@@ -47,6 +52,10 @@ const strict: AgentRules = {
     warnCalls: { other: 3 },
     blockCalls: { other: 6 },
     stopBlockedRounds: 3,
+    recentCalls: 20,
+    warnRepeats: Infinity,
+    replanRepeats: Infinity,
+    askRepeats: Infinity,
   },
   "category-streak": {
     warnCalls: { exploration: 100, action: 50, plan: 30, other: 50 },
@@ -57,7 +66,7 @@ const strict: AgentRules = {
     warnSteps: 6,
     replanSteps: 9,
     askSteps: 12,
-    reliefSteps: 2,
+    reliefSteps: 4,
     emptyPercent: 30,
     waitPercent: 10,
     graceSteps: 20,
@@ -74,11 +83,14 @@ const balanced: AgentRules = {
     ...strict["repeated-call"],
     warnCalls: { wait: 20, other: 4 },
     blockCalls: { wait: 40, other: 6 },
+    warnRepeats: 4,
+    replanRepeats: 5,
+    askRepeats: 6,
   },
   "error-cluster": {
     ...strict["error-cluster"],
-    warnFailures: { wait: 20, other: 5 },
-    stopFailures: { wait: 40, other: 8 },
+    warnFailures: { wait: 20, other: 3 },
+    stopFailures: { wait: 40, other: 5 },
   },
 };
 
@@ -94,6 +106,16 @@ export const AGENT_PRESETS: Record<PresetName, AgentPreset> = {
 
 /** What a streak gains from an attempt that differs from the one before. */
 export const HALF_STEP = 0.5;
+
+/** How progress is judged, in both presets. */
+export const PROGRESS = {
+  /** Output shorter than this is an answer to a question, not content. */
+  answerChars: 300,
+  /** The share of a result's lines that may be a frame, such as "lines 5-60 of 200". */
+  framePercent: 25,
+  /** For this long after progress, running an earlier call once more is a check, not a repeat. */
+  checkSteps: 8,
+};
 
 /** What keeps a guard's memory flat, however long the run and however large a result. */
 export const CAPS = {

@@ -2,8 +2,8 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import { HALF_STEP } from "../../core/agent-presets.js";
+import { isProgress } from "../gain.js";
 import { climb } from "../ladder.js";
-import { isProgress } from "../progress.js";
 import { type Rule, withStep } from "./rule.js";
 
 interface State {

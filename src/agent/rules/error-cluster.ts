@@ -4,8 +4,8 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS, HALF_STEP } from "../../core/agent-presets.js";
 import { type ErrorPrint, similarPercent } from "../failure.js";
+import { isProgress } from "../gain.js";
 import { climb } from "../ladder.js";
-import { isProgress } from "../progress.js";
 import { append, plural } from "../util.js";
 import { type Context, type Rule, withStep } from "./rule.js";
 
@@ -46,7 +46,8 @@ export const errorCluster: Rule<"error-cluster", State> = {
 
   next(last, attempt, context) {
     const varied = last.varied || attempt.steps.some((step) => step.newArgs);
-    const failed = attempt.steps.filter((step) => step.error);
+    // A new command that fails in silence, such as `test -f`, has answered a question.
+    const failed = attempt.steps.filter((step) => step.error && step.gain !== "empty");
     const resolved = attempt.steps.some(
       (step) => !step.error && isProgress(step.gain) && last.operations.includes(step.operation),
     );

@@ -4,7 +4,8 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS } from "../../core/agent-presets.js";
 import type { Attempt } from "../attempt.js";
-import { isProgress } from "../progress.js";
+import { isIdle, isProgress } from "../gain.js";
+import { climb } from "../ladder.js";
 import type { Call } from "../tools.js";
 import { append, plural } from "../util.js";
 import { type Context, type Rule, type Signal, subject, withStep } from "./rule.js";
@@ -16,16 +17,32 @@ interface Entry {
   ref: StepRef;
 }
 
-interface State {
+interface Recurrences {
   /** The oldest first. */
   window: Entry[];
   /** At index n: how many attempts in a row have matched the one n + 1 before them. */
   matches: number[];
 }
 
-const initial: State = { window: [], matches: [] };
+/** An attempt that repeated earlier calls and added nothing. */
+interface Repeat {
+  ref: StepRef;
+  /** The attempts since, counting itself. */
+  age: number;
+  /** Whether it may have done something that its output does not show. */
+  acted: boolean;
+}
 
-function extendMatches({ window, matches }: State, same: (earlier: Entry) => boolean): number[] {
+interface State extends Recurrences {
+  repeats: Repeat[];
+}
+
+const initial: State = { window: [], matches: [], repeats: [] };
+
+function extendMatches(
+  { window, matches }: Recurrences,
+  same: (earlier: Entry) => boolean,
+): number[] {
   return window.map((_, index) =>
     same(window.at(-1 - index) as Entry) ? (matches[index] ?? 0) + 1 : 0,
   );
@@ -59,42 +76,85 @@ function forgetAdvancedPolls(window: Entry[], { steps }: Attempt): Entry[] {
 const describe = (what: string, count: number, cycleCalls?: number) =>
   `The same ${what} has run ${plural(count, "time")} ${cycleCalls ? `in a cycle of ${cycleCalls} calls` : "recently"}.`;
 
+function extend(
+  last: Recurrences,
+  attempt: Attempt,
+  { limits, lenient, pick }: Context<"repeated-call">,
+): [Recurrences, Signal<"repeated-call">?] {
+  const before = attempt.wrote || (lenient && isProgress(attempt.gain)) ? initial : last;
+  const { id, ref, sample } = attempt;
+  const calls = attempt.steps.map((step) => step.id);
+  const results = attempt.steps.map((step) => step.masked);
+  const window = forgetAdvancedPolls(before.window, attempt);
+  const matches = extendMatches(
+    { window, matches: before.matches },
+    (earlier) => earlier.id === id && earlier.calls.length === calls.length,
+  );
+  const state = {
+    window: append(window, { id, calls, results, ref }, limits.windowCalls),
+    matches,
+  };
+  const { count, cycleCalls, steps } = attempt.calls
+    .map((call) => recurrence(window, matches, call))
+    .reduce((most, next) => (next.count > most.count ? next : most));
+  const rung = climb(count, ["warn", pick(limits.warnCalls)]);
+  if (!rung) return [state];
+  const observed = describe(
+    attempt.calls.length > 1 ? "call" : subject(attempt),
+    count,
+    cycleCalls,
+  );
+  return [
+    state,
+    {
+      rule: "repeated-call",
+      ...rung,
+      count,
+      steps: withStep(steps, attempt),
+      sample,
+      observed,
+      details: { cycleCalls },
+    },
+  ];
+}
+
+/** Counts repeats in any order, so a cycle is seen even when it is reshuffled or interrupted. */
+function tally(
+  last: Repeat[],
+  attempt: Attempt,
+  { limits, waiting }: Context<"repeated-call">,
+): [Repeat[], Signal<"repeated-call">?] {
+  const { gain, category, ref, sample } = attempt;
+  const failed = attempt.steps.some((step) => step.error);
+  // The same key pressed three times looks idle, until the screen shows what it did.
+  const vindicated = gain === "news" && !failed;
+  const kept = last
+    .filter(({ age, acted }) => age < limits.recentCalls && !(acted && vindicated))
+    .map((repeat) => ({ ...repeat, age: repeat.age + 1 }));
+  if (waiting || !isIdle(gain) || attempt.steps.some((step) => step.newArgs)) return [kept];
+
+  const acted = !failed && category !== "exploration" && category !== "plan";
+  const repeats = [...kept, { ref, age: 1, acted }];
+  const count = repeats.length;
+  const rung = climb(
+    count,
+    ["ask", limits.askRepeats],
+    ["replan", limits.replanRepeats],
+    ["warn", limits.warnRepeats],
+  );
+  if (!rung) return [repeats];
+  const steps = repeats.slice(-CAPS.evidenceSteps).map((repeat) => repeat.ref);
+  const observed = `${plural(count, "recent call")} repeated an earlier one and brought nothing new.`;
+  return [repeats, { rule: "repeated-call", ...rung, count, steps, sample, observed, details: {} }];
+}
+
 export const repeatedCall: Rule<"repeated-call", State> = {
   initial,
 
-  next(last, attempt, { limits, lenient, pick }) {
-    const before = attempt.wrote || (lenient && isProgress(attempt.gain)) ? initial : last;
-    const { id, ref } = attempt;
-    const calls = attempt.steps.map((step) => step.id);
-    const results = attempt.steps.map((step) => step.masked);
-    const window = forgetAdvancedPolls(before.window, attempt);
-    const matches = extendMatches(
-      { ...before, window },
-      (earlier) => earlier.id === id && earlier.calls.length === calls.length,
-    );
-    const state = {
-      window: append(window, { id, calls, results, ref }, limits.windowCalls),
-      matches,
-    };
-
-    const { count, cycleCalls, steps } = attempt.calls
-      .map((call) => recurrence(window, matches, call))
-      .reduce((most, next) => (next.count > most.count ? next : most));
-    const limit = pick(limits.warnCalls);
-    if (count < limit) return [state];
-    return [
-      state,
-      {
-        rule: "repeated-call",
-        action: "warn",
-        count,
-        limit,
-        steps: withStep(steps, attempt),
-        sample: attempt.sample,
-        observed: describe(attempt.calls.length > 1 ? "call" : subject(attempt), count, cycleCalls),
-        details: { cycleCalls },
-      },
-    ];
+  next(last, attempt, context) {
+    const [recurrences, recurring] = extend(last, attempt, context);
+    const [repeats, repeating] = tally(last.repeats, attempt, context);
+    return [{ ...recurrences, repeats }, repeating ?? recurring];
   },
 };
 

@@ -2,8 +2,8 @@
 // lowers it, so a stray novelty in a long stall delays the next rung and does not cancel it.
 
 import type { StepRef } from "../../core/agent-evidence.js";
+import { isProgress } from "../gain.js";
 import { climb } from "../ladder.js";
-import { isProgress } from "../progress.js";
 import { plural } from "../util.js";
 import { type Rule, withStep } from "./rule.js";
 
