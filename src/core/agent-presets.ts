@@ -26,6 +26,8 @@ export interface AgentRules {
     stopFailures: ByCategory;
     /** The share of words that makes two errors alike. */
     similarPercent: number;
+    /** After this many calls with no failure, the count starts again. */
+    quietCalls: number;
   };
   stagnation: {
     warnSteps: number;
@@ -61,7 +63,12 @@ const strict: AgentRules = {
     warnCalls: { exploration: 100, action: 50, plan: 30, other: 50 },
     stopCalls: { exploration: 200, action: 100, plan: 60, other: 100 },
   },
-  "error-cluster": { warnFailures: { other: 8 }, stopFailures: { other: 15 }, similarPercent: 80 },
+  "error-cluster": {
+    warnFailures: { other: 8 },
+    stopFailures: { other: 15 },
+    similarPercent: 80,
+    quietCalls: Infinity,
+  },
   stagnation: {
     warnSteps: 6,
     replanSteps: 9,
@@ -91,6 +98,7 @@ const balanced: AgentRules = {
     ...strict["error-cluster"],
     warnFailures: { wait: 20, other: 3 },
     stopFailures: { wait: 40, other: 5 },
+    quietCalls: 10,
   },
 };
 

@@ -17,6 +17,8 @@ interface State {
   count: number;
   /** Whether any call since the last failure had new arguments. */
   varied: boolean;
+  /** Attempts since the last failure. */
+  quiet: number;
   steps: StepRef[];
 }
 
@@ -26,6 +28,7 @@ const initial: State = {
   failures: 0,
   count: 0,
   varied: false,
+  quiet: 0,
   steps: [],
 };
 
@@ -52,7 +55,7 @@ export const errorCluster: Rule<"error-cluster", State> = {
       (step) => !step.error && isProgress(step.gain) && last.operations.includes(step.operation),
     );
     if (resolved) return [initial];
-    if (failed.length === 0) return [{ ...last, varied }];
+    if (failed.length === 0) return [{ ...last, varied, quiet: last.quiet + 1 }];
 
     let { errors } = last;
     for (const step of failed) {
@@ -60,16 +63,16 @@ export const errorCluster: Rule<"error-cluster", State> = {
       if (!errors.some((known) => alike(known, error, context)))
         errors = append(errors, error, CAPS.errors);
     }
-    const before = errors === last.errors ? last : initial;
+    const { limits, pick } = context;
+    const before = errors === last.errors && last.quiet < limits.quietCalls ? last : initial;
     const operations = [
       ...new Set([...before.operations, ...failed.map((step) => step.operation)]),
     ].slice(-CAPS.errors);
     const failures = before.failures + 1;
     const count = before.count + (varied && failures > 1 ? HALF_STEP : 1);
     const steps = withStep(before.steps, attempt);
-    const state = { errors, operations, failures, count, varied: false, steps };
+    const state = { errors, operations, failures, count, varied: false, quiet: 0, steps };
 
-    const { limits, pick } = context;
     const rung = climb(
       count,
       ["stop", pick(limits.stopFailures)],
