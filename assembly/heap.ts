@@ -1,0 +1,67 @@
+// Power-of-two blocks, with a free list for each size. Streams ask for few sizes, and for the
+// same ones, so blocks are reused as they are and never merged. AssemblyScript's own allocator
+// was turned down because it traps when memory runs out, which cannot be told from a bug.
+
+import { memoryGrew, outOfMemory } from "./host";
+
+/** The bytes after a large block that are its owner's too. A ring keeps its mirror there. */
+export const SPARE_BYTES: i32 = 64;
+export const LARGE_BYTES: i32 = 4096;
+
+const PAGE_BITS: u64 = 16;
+const GROWTH_PAGES: i32 = 16;
+const freeLists = memory.data(32 * sizeof<usize>(), 16);
+let top: u64 = (__heap_base + 63) & ~63;
+
+export function ceilLog2(value: i32): i32 {
+  return 32 - clz(value - 1);
+}
+
+/** Blocks are whole cache lines. */
+function sizeClass(bytes: i32): i32 {
+  return ceilLog2(max(bytes, 64));
+}
+
+function freeList(bytes: i32): usize {
+  return freeLists + <usize>sizeClass(bytes) * sizeof<usize>();
+}
+
+/** The block's contents are whatever its last owner left. */
+export function allocate(bytes: i32): usize {
+  const list = freeList(bytes);
+  const reused = load<usize>(list);
+  if (reused) {
+    store<usize>(list, load<usize>(reused));
+    return reused;
+  }
+  const size = 1 << sizeClass(bytes);
+  const end = top + size + (size >= LARGE_BYTES ? SPARE_BYTES : 0);
+  const missing = <i32>(end >> PAGE_BITS) + 1 - memory.size();
+  if (missing > 0) {
+    // Growing is slow, so ask for more than is missing, but do not fail for want of the extra.
+    const ample = max(missing, max(GROWTH_PAGES, memory.size() >> 3));
+    if (memory.grow(ample) < 0 && memory.grow(missing) < 0) outOfMemory();
+    memoryGrew();
+  }
+  const block = <usize>top;
+  top = end;
+  return block;
+}
+
+export function release(block: usize, bytes: i32): void {
+  if (!block) return;
+  const list = freeList(bytes);
+  store<usize>(block, load<usize>(list));
+  store<usize>(list, block);
+}
+
+/** A record with every field zero. */
+export function create<T>(): T {
+  const block = allocate(offsetof<T>());
+  memory.fill(block, 0, offsetof<T>());
+  return changetype<T>(block);
+}
+
+export function destroy<T>(record: T): void {
+  release(changetype<usize>(record), offsetof<T>());
+}

@@ -1,0 +1,104 @@
+// The latch verifier. A search only proposes a period; a latch then compares every further byte
+// with the one a period earlier, and is dropped at the first that differs. So a latch is always
+// a true statement: from `start` to the present, the stream repeats with this period.
+
+import { create, destroy } from "./heap";
+import { Ring } from "./ring";
+
+@unmanaged
+export class Latch {
+  next: Latch | null;
+  period: i32;
+  start: i64;
+  /** The offset at which the period rule next looks at this latch; 0 when it is new. */
+  due: i64;
+  /** The least span that stops this kind of block; 0 until the block has been examined. */
+  stopSpan: f64;
+  /** The strides of the scales that sleep until this latch drops, one bit each. */
+  sleepers: i32;
+  warned: bool;
+
+  /** Whether the block is not itself copies of a shorter one. */
+  isShortest(ring: Ring, now: i64): bool {
+    const period = this.period;
+    let unfactored = period;
+    for (let factor = 2; unfactored > 1; factor++) {
+      if (factor * factor > unfactored) factor = unfactored;
+      if (unfactored % factor) continue;
+      while (unfactored % factor === 0) unfactored /= factor;
+      const shorter = period / factor;
+      if (ring.matchBefore(now, shorter, period - shorter) === period - shorter) return false;
+    }
+    return true;
+  }
+}
+
+/** The latches of one stream: none on most text, and a few for each scale at the worst. */
+@unmanaged
+export class Latches {
+  first: Latch | null;
+  /** The `sleepers` of all of them together. */
+  sleepers: i32;
+
+  close(): void {
+    for (let latch = this.first; latch; latch = this.first) {
+      this.first = latch.next;
+      destroy(latch);
+    }
+  }
+
+  find(period: i32): Latch | null {
+    let latch = this.first;
+    while (latch && latch.period !== period) latch = latch.next;
+    return latch;
+  }
+
+  /** Latches a period, comparing backwards from `now` to learn where its run began. */
+  hold(ring: Ring, now: i64, period: i32): Latch {
+    const held = this.find(period);
+    if (held) return held;
+    const latch = create<Latch>();
+    latch.period = period;
+    latch.start = now - period - ring.matchBefore(now, period, ring.reach(now) - period);
+    latch.next = this.first;
+    this.first = latch;
+    return latch;
+  }
+
+  /** Puts a scale to sleep for as long as a latch holds. */
+  sleep(stride: i32, latch: Latch): void {
+    latch.sleepers |= stride;
+    this.sleepers |= stride;
+  }
+
+  /** The offset just after the first byte in `from`..`to` that breaks a latch; else `to`. */
+  @inline verify(ring: Ring, from: i64, to: i64): i64 {
+    let length = <i32>(to - from);
+    for (let latch = this.first; latch; latch = latch!.next) {
+      length = min(length, ring.matchAfter(from, latch.period, length) + 1);
+    }
+    return from + length;
+  }
+
+  /** Drops the latches that the byte before `now` breaks, and returns the scales that wake. */
+  @inline dropBroken(ring: Ring, now: i64): i32 {
+    let woken = 0;
+    let previous: Latch | null = null;
+    for (
+      let latch: Latch | null = this.first;
+      latch;
+      latch = previous ? previous.next : this.first
+    ) {
+      if (ring.byte(now - 1) === ring.byte(now - 1 - latch.period)) {
+        previous = latch;
+        continue;
+      }
+      if (previous) previous.next = latch.next;
+      else this.first = latch.next;
+      woken |= latch.sleepers;
+      destroy(latch);
+    }
+    this.sleepers &= ~woken;
+    return woken;
+  }
+}

@@ -1,0 +1,134 @@
+// The `period` rule: the tail of the stream is back-to-back copies of a block. The finder
+// proposes, the latches verify, and this file decides when a latched run is long enough.
+
+import { CENSUS_BYTES, takeCensus } from "./census";
+import { Finder } from "./finder";
+import { create, destroy } from "./heap";
+import { Latch, Latches } from "./latch";
+import { NEVER, nextMultiple, toOffset } from "./offsets";
+import { Ring } from "./ring";
+
+/** Shorter blocks are dividers, padding and dot leaders, and have a span of their own. */
+const MIN_BLOCK_BYTES = 12;
+/** A block with this many distinct letters is words. */
+const WORD_LETTERS = 6;
+/** A block is a grid's row if it is wider than this, with no more distinct characters than that. */
+const ROW_BYTES = 32;
+const ROW_CHARACTERS = 8;
+/** The part of its span at which a run earns a warning. */
+const WARN_SHARE: f64 = 0.75;
+
+@unmanaged
+export class PeriodRule {
+  latches: Latches;
+  finder: Finder;
+  /** The next offset at which there is a search to run or a latch to judge. */
+  due: i64;
+  warnCopies: f64;
+  stopCopies: f64;
+  shortSpan: f64;
+  textSpan: f64;
+  notationSpan: f64;
+  dataSpan: f64;
+
+  /** Call with the limits set. */
+  open(ring: Ring, maxPeriod: i32): void {
+    this.latches = create<Latches>();
+    this.finder = create<Finder>();
+    const copies = min(this.warnCopies, this.stopCopies);
+    this.warnCopies = copies;
+    // The fewest bytes, after its first copy, that any run has matched when it is first reported.
+    const blockLead = max(
+      (copies - 1) * MIN_BLOCK_BYTES,
+      WARN_SHARE * this.leastSpan(MIN_BLOCK_BYTES) * (1 - 1 / copies),
+    );
+    const shortLead = max(copies - 1, WARN_SHARE * this.shortSpan - MIN_BLOCK_BYTES);
+    this.finder.configure(ring, maxPeriod, copies, min(blockLead, shortLead));
+    this.due = this.finder.firstStride;
+  }
+
+  close(): void {
+    if (changetype<usize>(this.latches)) this.latches.close();
+    destroy(this.latches);
+    destroy(this.finder);
+  }
+
+  /** Takes the stream to `now`, which lies after neither `due` nor the first broken latch. */
+  @inline advance(ring: Ring, now: i64): void {
+    const woken = this.latches.dropBroken(ring, now);
+    if (now < this.due && !woken) return;
+    this.finder.run(ring, this.latches, now, woken);
+    this.due = now;
+  }
+
+  /** The next latch with a finding at `now`, or null once all are judged. */
+  nextFinding(ring: Ring, now: i64): Latch | null {
+    let due = nextMultiple(now, this.finder.firstStride);
+    for (let latch = this.latches.first; latch; latch = latch!.next) {
+      if (latch.due <= now && this.judge(ring, latch, now)) return latch;
+      due = min(due, latch.due);
+    }
+    this.due = due;
+    return null;
+  }
+
+  stops(latch: Latch, now: i64): bool {
+    return now >= this.reachedAt(latch, this.stopCopies, latch.stopSpan);
+  }
+
+  /** Whether a run that was warned of goes on. With a `start`, only the run that began there. */
+  isWarning(start: i64 = -1): bool {
+    for (let latch = this.latches.first; latch; latch = latch!.next) {
+      if (latch.warned && (start < 0 || latch.start === start)) return true;
+    }
+    return false;
+  }
+
+  /** The longest exact cycle that ends at `now`, for another rule's evidence at a stop. */
+  longestCycle(ring: Ring, now: i64): Latch | null {
+    this.finder.runAll(ring, this.latches, now, CENSUS_BYTES);
+    let longest: Latch | null = null;
+    for (let latch = this.latches.first; latch; latch = latch!.next) {
+      if (now - latch.start < 2 * latch.period || (longest && longest.start <= latch.start))
+        continue;
+      if (latch.isShortest(ring, now)) longest = latch;
+    }
+    return longest;
+  }
+
+  /** Sets when the latch is next due, and tells whether it has a finding now. */
+  private judge(ring: Ring, latch: Latch, now: i64): bool {
+    if (!latch.stopSpan) {
+      // Most latches drop before the earliest finding, and are never examined.
+      latch.due = this.reachedAt(latch, this.warnCopies, WARN_SHARE * this.leastSpan(latch.period));
+      if (now < latch.due) return false;
+      const counts = latch.period <= this.finder.maxPeriod && latch.isShortest(ring, now);
+      latch.stopSpan = counts ? this.spanFor(ring, latch.period, now) : Infinity;
+    }
+    latch.due = this.reachedAt(latch, this.warnCopies, WARN_SHARE * latch.stopSpan);
+    if (now < latch.due) return false;
+    latch.due = this.stops(latch, now)
+      ? NEVER
+      : this.reachedAt(latch, this.stopCopies, latch.stopSpan);
+    latch.warned = true;
+    return true;
+  }
+
+  private reachedAt(latch: Latch, copies: f64, span: f64): i64 {
+    return latch.start + toOffset(max(copies * latch.period, span));
+  }
+
+  private leastSpan(period: i32): f64 {
+    if (period < MIN_BLOCK_BYTES) return this.shortSpan;
+    return min(this.textSpan, min(this.notationSpan, this.dataSpan));
+  }
+
+  private spanFor(ring: Ring, period: i32, now: i64): f64 {
+    if (period < MIN_BLOCK_BYTES) return this.shortSpan;
+    // Three more bytes than a copy, so that the character at the cut is whole once.
+    const block = takeCensus(ring, now, min(period + 3, CENSUS_BYTES));
+    if (block.letters >= WORD_LETTERS) return this.textSpan;
+    const isRow = period > ROW_BYTES && block.characters <= ROW_CHARACTERS;
+    return isRow ? this.dataSpan : this.notationSpan;
+  }
+}

@@ -1,0 +1,86 @@
+// The recent bytes of a stream, addressed by their offset in it. The ring starts small and
+// doubles when full, and wraps only once it has its largest size. Its first 64 bytes are mirrored
+// after its end, so 64 bytes can be loaded from any offset without a test for the seam.
+
+import { allocate, ceilLog2, LARGE_BYTES, release, SPARE_BYTES } from "./heap";
+
+@unmanaged
+export class Ring {
+  base: usize;
+  size: i32;
+  maxSize: i32;
+
+  open(): void {
+    this.base = allocate(LARGE_BYTES);
+    this.size = LARGE_BYTES;
+    this.maxSize = LARGE_BYTES;
+  }
+
+  close(): void {
+    release(this.base, this.size);
+  }
+
+  allow(bytes: i32): void {
+    this.maxSize = max(this.maxSize, 1 << ceilLog2(bytes));
+  }
+
+  /** How far the writer may run ahead of the rules. */
+  @inline get lead(): i32 {
+    return this.maxSize >> 3;
+  }
+
+  /** How far the rules may look back from `offset`, wherever the writer is. */
+  @inline reach(offset: i64): i32 {
+    return <i32>min<i64>(offset, this.maxSize - this.lead);
+  }
+
+  @inline at(offset: i64): usize {
+    return this.base + (<usize>offset & (<usize>this.size - 1));
+  }
+
+  @inline byte(offset: i64): u8 {
+    return load<u8>(this.at(offset));
+  }
+
+  /** How many bytes may be written in one piece at `offset`. */
+  room(offset: i64): i32 {
+    return min(this.lead, <i32>(this.base + this.size - this.at(offset)));
+  }
+
+  /** Makes the first `length` bytes of the stream readable, and room for the next. */
+  commit(length: i64): void {
+    if (length === <i64>this.size && this.size < this.maxSize) {
+      const grown = allocate(this.size * 2);
+      memory.copy(grown, this.base, this.size);
+      release(this.base, this.size);
+      this.base = grown;
+      this.size *= 2;
+    }
+    const mirror = this.base + this.size;
+    for (let i = 0; i < SPARE_BYTES; i += 16) v128.store(mirror + i, v128.load(this.base + i));
+  }
+
+  /** A bit for each of the 16 bytes at `offset` that differs from the one `distance` earlier. */
+  @inline private differences(offset: i64, distance: i32): i32 {
+    const same = i8x16.eq(v128.load(this.at(offset)), v128.load(this.at(offset - distance)));
+    return i8x16.bitmask(same) ^ 0xffff;
+  }
+
+  /** How many bytes from `start` on, up to `limit`, equal those `distance` earlier. */
+  matchAfter(start: i64, distance: i32, limit: i32): i32 {
+    for (let matched = 0; matched < limit; matched += 16) {
+      const differing = this.differences(start + matched, distance);
+      if (differing) return min(limit, matched + ctz(differing));
+    }
+    return limit;
+  }
+
+  /** How many bytes before `end`, up to `limit`, equal those `distance` earlier. */
+  matchBefore(end: i64, distance: i32, limit: i32): i32 {
+    for (let matched = 0; matched < limit; matched += 16) {
+      const differing = this.differences(end - matched - 16, distance);
+      if (differing) return min(limit, matched + clz(differing << 16));
+    }
+    return limit;
+  }
+}

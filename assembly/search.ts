@@ -1,0 +1,114 @@
+// One search of the period finder: at which distances in a band do the last bytes (the needle)
+// occur again? A SIMD filter tries three of the needle's bytes at 64 distances at once.
+//
+// On grids most distances would pass that filter, so it learns. Two candidates `gap` apart mean
+// that the needle nearly repeats at that gap, and the place where it fails to is the rarest thing
+// about it: those two bytes become the probes. If there is no such place the needle is periodic,
+// and matches all along its own run. Verifying each of those matches would be quadratic, so the
+// search gives up and says so.
+
+import { laneBits } from "./lanes";
+import { Latches } from "./latch";
+import { Ring } from "./ring";
+
+const LANES = 64;
+
+/** Which of 16 distances, from `address` on, have the wanted byte. */
+function probe(address: usize, wanted: v128): v128 {
+  return i8x16.eq(v128.load(address), wanted);
+}
+
+/** The least distance in `from`..`to` at which both probes and the last bytes match; else 0. */
+function nextCandidate(
+  ring: Ring,
+  now: i64,
+  length: i32,
+  probeA: i64,
+  probeB: i64,
+  from: i32,
+  to: i32,
+): i32 {
+  const wantedA = v128.load8_splat(ring.at(probeA));
+  const wantedB = v128.load8_splat(ring.at(probeB));
+  const wantedLast = v128.load8_splat(ring.at(now - 1));
+  const tail = load<u64>(ring.at(now - 8));
+  const outsideNeedle: u64 = 64 - 8 * min(length, 8);
+
+  for (let farthest = from + LANES - 1; farthest < to + LANES; farthest += LANES) {
+    const a = ring.at(probeA - farthest);
+    const b = ring.at(probeB - farthest);
+    const last = ring.at(now - 1 - farthest);
+    const hits0 = v128.and(v128.and(probe(a, wantedA), probe(b, wantedB)), probe(last, wantedLast));
+    const hits1 = v128.and(
+      v128.and(probe(a + 16, wantedA), probe(b + 16, wantedB)),
+      probe(last + 16, wantedLast),
+    );
+    const hits2 = v128.and(
+      v128.and(probe(a + 32, wantedA), probe(b + 32, wantedB)),
+      probe(last + 32, wantedLast),
+    );
+    const hits3 = v128.and(
+      v128.and(probe(a + 48, wantedA), probe(b + 48, wantedB)),
+      probe(last + 48, wantedLast),
+    );
+    if (!v128.any_true(v128.or(v128.or(hits0, hits1), v128.or(hits2, hits3)))) continue;
+
+    // The highest bit is the nearest distance.
+    let hits = laneBits(hits0, hits1, hits2, hits3);
+    while (hits) {
+      const lane = 63 - clz(hits);
+      const distance = farthest - <i32>lane;
+      if (distance > to) return 0;
+      if (!((load<u64>(ring.at(now - 8 - distance)) ^ tail) >> outsideNeedle)) return distance;
+      hits ^= (<u64>1) << lane;
+    }
+  }
+  return 0;
+}
+
+/**
+ * Latches every distance in `from`..`to` at which the `length` bytes before `now` recur, and
+ * returns 0. If those bytes turn out to have a period of `maxGap` or less, returns it instead.
+ */
+export function search(
+  ring: Ring,
+  latches: Latches,
+  now: i64,
+  length: i32,
+  from: i32,
+  to: i32,
+  maxGap: i32,
+): i32 {
+  const start = now - length;
+  const farthest = min(to, ring.reach(now) - length);
+  let probeA = start;
+  let probeB = start + (length >> 1);
+  let deepest = -1;
+
+  let previous = 0;
+  while (true) {
+    const next = max(from, previous + 1);
+    const distance = nextCandidate(ring, now, length, probeA, probeB, next, farthest);
+    if (!distance) return 0;
+
+    const gap = distance - previous;
+    if (previous && gap <= maxGap) {
+      const depth = ring.matchBefore(now, gap, length - gap);
+      if (depth === length - gap) return gap;
+      if (depth > deepest) {
+        deepest = depth;
+        probeA = now - depth - 1;
+        probeB = probeA - gap;
+      }
+    }
+    previous = distance;
+
+    // Outwards from the probe, which is where a near miss ends soonest.
+    const after = <i32>(now - probeA);
+    const recurs =
+      !latches.find(distance) &&
+      ring.matchAfter(probeA, distance, after) === after &&
+      ring.matchBefore(probeA, distance, length - after) === length - after;
+    if (recurs) latches.hold(ring, now, distance);
+  }
+}

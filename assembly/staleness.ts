@@ -1,0 +1,64 @@
+// A score for how long the stream has said nothing new. It rises by the bytes that old shingles
+// cover, and falls ten times as fast on new ones, to no less than zero. Each rise is charged to
+// the limit for the kind of text that caused it, so a stretch that turns from a grid into prose
+// is judged as part grid and part prose.
+
+import { CENSUS_BYTES, takeCensus } from "./census";
+import { Ring } from "./ring";
+
+export const FALL: i32 = 10;
+
+/** Prose has this many distinct letters, and letters for this share of its bytes. */
+const PROSE_LETTERS = 18;
+const PROSE_LETTER_SHARE: f64 = 0.58;
+/** Formulas and code have as many letters as prose, or this many distinct signs and a letter. */
+const NOTATION_SIGNS = 5;
+
+@unmanaged
+export class Staleness {
+  score: i64;
+  /** Just after the last new shingle that left the score at zero. */
+  start: i64;
+  /** The part of the score that has been charged. */
+  charged: i64;
+  /** The share of the allowance that is used up: 1 stops the stream. */
+  pressure: f64;
+  /** The limit for the kind of text seen last; Infinity before the first charge. */
+  limit: f64;
+  proseLimit: f64;
+  notationLimit: f64;
+  dataLimit: f64;
+
+  setLimits(prose: f64, notation: f64, data: f64): void {
+    this.proseLimit = prose;
+    this.notationLimit = notation;
+    this.dataLimit = data;
+    this.limit = Infinity;
+  }
+
+  /** Takes the score and its start as they stand at `now`. */
+  @inline update(ring: Ring, now: i64, score: i64, start: i64): void {
+    if (start !== this.start) {
+      this.start = start;
+      this.charged = 0;
+      this.pressure = 0;
+      this.limit = Infinity;
+    }
+    this.score = score;
+    const rise = score - this.charged;
+    // A census costs more than all else here, so wait until one could decide something.
+    if (rise < CENSUS_BYTES && this.pressure + <f64>rise / this.limit < 1) return;
+    this.limit = this.limitFor(ring, now);
+    this.pressure += <f64>rise / this.limit;
+    this.charged = score;
+  }
+
+  private limitFor(ring: Ring, now: i64): f64 {
+    const text = takeCensus(ring, now, CENSUS_BYTES);
+    if (text.letters >= PROSE_LETTERS) {
+      const isProse = text.letterBytes >= PROSE_LETTER_SHARE * CENSUS_BYTES;
+      return isProse ? this.proseLimit : this.notationLimit;
+    }
+    return text.signs >= NOTATION_SIGNS && text.letters ? this.notationLimit : this.dataLimit;
+  }
+}

@@ -1,0 +1,49 @@
+// How often a hash has been seen lately, up to a few times. A bucket is one vector of eight
+// 16-bit tags, newest first, and a hash is entered once for each sighting, so that counting is one
+// comparison and forgetting is a shift. A direct-mapped table was turned down: two shingles of a
+// cycle that share an entry evict each other, and look new for ever.
+
+import { allocate, LARGE_BYTES, release } from "./heap";
+
+const BUCKET_BYTES = 16;
+const GROWTH = 4;
+
+@unmanaged
+export class Tally {
+  base: usize;
+  size: i32;
+
+  open(): void {
+    this.base = allocate(LARGE_BYTES);
+    this.size = LARGE_BYTES;
+    memory.fill(this.base, 0, this.size);
+  }
+
+  close(): void {
+    release(this.base, this.size);
+  }
+
+  /** Grows to `bytes` or more. Each bucket is copied to every place that its hashes may now go. */
+  @inline fit(bytes: i32): void {
+    if (bytes <= this.size) return;
+    const size = this.size;
+    const grown = allocate(size * GROWTH);
+    for (let i = 0; i < GROWTH; i++) memory.copy(grown + i * size, this.base, size);
+    release(this.base, size);
+    this.base = grown;
+    this.size = size * GROWTH;
+  }
+
+  /** Counts a sighting, and returns how many came before it, up to `enough`. */
+  @inline count(hash: u64, enough: i32): i32 {
+    const bucket = this.base + (<usize>(hash >> 32) & (<usize>this.size - BUCKET_BYTES));
+    const tags = v128.load(bucket);
+    // An empty place is 0, which no tag is.
+    const tag = i16x8.splat(<i16>(hash >> 48) | 1);
+    const before = popcnt(i8x16.bitmask(i16x8.eq(tags, tag))) >> 1;
+    // A hash that has been seen enough stays out, or it would flush its neighbours.
+    if (before < enough)
+      v128.store(bucket, v128.shuffle<u16>(tag, tags, 7, 8, 9, 10, 11, 12, 13, 14));
+    return before;
+  }
+}
