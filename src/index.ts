@@ -2,3 +2,5 @@ export { type ErrorCode, LoopbrakeError } from "./core/errors.js";
 export type { Options } from "./core/options.js";
 export type { Channel } from "./core/stream-presets.js";
 export type { Finding, Verdict } from "./core/verdict.js";
+export { createStreamGuard, type StreamGuard } from "./stream/guard.js";
+export { trimLoop } from "./stream/trim.js";

@@ -14,14 +14,14 @@ interface Stretch {
 interface Cycle {
   /** The length of the shortest block that repeats. */
   period: number;
-  /** Whole copies between `start` and `offset`, each compared byte for byte. */
+  /** Whole copies up to `offset`, each compared byte for byte. */
   copies: number;
 }
 
 export interface StreamEvidence {
   period: Stretch & Cycle;
   /** Has `period` and `copies` when the recycled text is an exact cycle. */
-  drift: Stretch & Partial<Cycle> & { limitBytes: number };
+  drift: Stretch & Partial<Cycle>;
   "duplicate-lines": Stretch & { lines: number; duplicates: number };
   "pass-budget": Stretch & { limitBytes: number };
 }

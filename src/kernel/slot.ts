@@ -1,0 +1,144 @@
+import type { StreamRules } from "../core/stream-presets.js";
+import { heap, type Kernel, loadKernel, type Sighting, sightings } from "./instance.js";
+
+/** Above this many code units, TextEncoder's speed makes up for the cost of calling it. */
+const SHORT_TEXT = 128;
+
+/** Frees the slots of guards that were dropped without `close()`. */
+const abandoned = /* @__PURE__ */ new FinalizationRegistry<number>((id) => loadKernel().close(id));
+
+/**
+ * One stream's place in the kernel. Bytes are written straight into its ring, and wasm is entered
+ * only when they reach the offset that the kernel last named.
+ */
+export class Slot {
+  private readonly kernel: Kernel;
+  private id: number;
+  /** The bytes that the kernel has seen. */
+  private seen = 0;
+  // Addresses in the ring: unseen bytes lie from `first` to `cursor`. The kernel has work once
+  // the cursor reaches `due`, and the cursor may not pass `end`.
+  private first = 0;
+  private cursor = 0;
+  private due = 0;
+  private end = 0;
+
+  constructor(rules: Partial<StreamRules>, module?: WebAssembly.Module) {
+    this.kernel = loadKernel(module);
+    this.id = this.kernel.reserve();
+    abandoned.register(this, this.id, this);
+    try {
+      this.kernel.open(this.id);
+      watch(this.kernel, this.id, rules);
+      this.advance();
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  get length(): number {
+    return this.seen + this.cursor - this.first;
+  }
+
+  get isDue(): boolean {
+    return this.cursor >= this.due;
+  }
+
+  /**
+   * Writes a short text as UTF-8, or returns false having written nothing: when it is long, may
+   * not fit, or holds a surrogate. `encodeInto` for each token costs 8 times as much as this.
+   */
+  writeShort(text: string): boolean {
+    const { length } = text;
+    let at = this.cursor;
+    if (length > SHORT_TEXT || 3 * length >= this.end - at) return false;
+    const bytes = heap;
+    for (let i = 0; i < length; i++) {
+      const unit = text.charCodeAt(i);
+      if (unit < 0x80) {
+        bytes[at++] = unit;
+        continue;
+      }
+      if (unit < 0x800) {
+        bytes[at++] = 0xc0 | (unit >> 6);
+      } else {
+        if ((unit & 0xf800) === 0xd800) return false;
+        bytes[at++] = 0xe0 | (unit >> 12);
+        bytes[at++] = 0x80 | ((unit >> 6) & 0x3f);
+      }
+      bytes[at++] = 0x80 | (unit & 0x3f);
+    }
+    this.cursor = at;
+    return true;
+  }
+
+  /** Writes as much of `bytes`, from `start` on, as fits. Returns where to go on from. */
+  write(bytes: Uint8Array, start: number): number {
+    const count = Math.min(bytes.length - start, this.end - this.cursor);
+    heap.set(count === bytes.length ? bytes : bytes.subarray(start, start + count), this.cursor);
+    this.cursor += count;
+    return start + count;
+  }
+
+  /** Runs the rules over what has been written. Returns what they found, if anything. */
+  advance(): Sighting[] | undefined {
+    const { kernel, id } = this;
+    const written = this.cursor - this.first;
+    const next = kernel.advance(id, written) >>> 0;
+    this.seen += written;
+    this.first = next;
+    this.cursor = next;
+    this.due = next + kernel.untilDue(id);
+    this.end = next + kernel.room(id);
+    return sightings.length ? sightings.splice(0) : undefined;
+  }
+
+  /** Whether the repetition that began at `start` went on up to the last `advance()`. */
+  isWarning(start: number): boolean {
+    return this.kernel.isWarning(this.id, start) !== 0;
+  }
+
+  /** Bytes from shortly before an offset that the last `advance()` passed. */
+  read(start: number, length: number): Uint8Array {
+    return new Uint8Array(length).map((_, i) => this.kernel.byteAt(this.id, start + i));
+  }
+
+  /** Afterwards `writeShort` refuses everything, and no other method may be called. */
+  close(): void {
+    if (!this.id) return;
+    abandoned.unregister(this);
+    this.kernel.close(this.id);
+    this.id = 0;
+    this.end = this.cursor;
+  }
+}
+
+function watch(kernel: Kernel, id: number, rules: Partial<StreamRules>): void {
+  const { period, drift, "duplicate-lines": lines, "pass-budget": budget } = rules;
+  if (period) {
+    kernel.watchPeriod(
+      id,
+      period.warnCopies,
+      period.stopCopies,
+      period.shortSpanBytes,
+      period.textSpanBytes,
+      period.notationSpanBytes,
+      period.dataSpanBytes,
+      period.maxPeriodBytes,
+    );
+  }
+  if (drift) {
+    kernel.watchDrift(
+      id,
+      drift.proseBytes,
+      drift.notationBytes,
+      drift.dataBytes,
+      drift.templateProseBytes,
+      drift.templateNotationBytes,
+      drift.templateDataBytes,
+    );
+  }
+  if (lines) kernel.watchLines(id, lines.warnPercent, lines.minLineBytes, lines.minRecurringLines);
+  if (budget) kernel.watchBudget(id, budget.maxBytes);
+}

@@ -1,0 +1,177 @@
+import { describe, LoopbrakeError } from "../core/errors.js";
+import {
+  checkMode,
+  type Mode,
+  type Options,
+  resolveOptions,
+  reword,
+  type Settings,
+} from "../core/options.js";
+import { rulesFor } from "../core/stream-presets.js";
+import { CONTINUE, type StreamFinding, stronger } from "../core/verdict.js";
+import type { Sighting } from "../kernel/instance.js";
+import { Slot } from "../kernel/slot.js";
+import { toFinding } from "./findings.js";
+
+type StreamVerdict = typeof CONTINUE | StreamFinding;
+
+/** Watches one stream of a model's output. */
+export interface StreamGuard extends Disposable {
+  /** Takes the next chunk, and returns the strongest finding in it. After a stop, always that. */
+  push(chunk: string | Uint8Array): StreamVerdict;
+  /** The active finding. A warning clears when its repetition ends, a stop never. */
+  readonly finding: StreamFinding | undefined;
+  /** The UTF-8 bytes pushed so far. */
+  readonly bytes: number;
+  /** May be changed at any time; no history is lost. */
+  mode: Mode;
+  /** Frees the guard's memory. It may be called twice. */
+  close(): void;
+}
+
+/** A long string is encoded this many code units at a time, so that memory stays bounded. */
+const PIECE_UNITS = 16 * 1024;
+
+const encoder = /* @__PURE__ */ new TextEncoder();
+
+/** Unlike `instanceof`, true for an array from another realm too. */
+const isBytes = (value: unknown): value is Uint8Array =>
+  ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === "Uint8Array";
+
+class Guard implements StreamGuard {
+  private readonly slot: Slot;
+  private readonly settings: Settings;
+  /** What a push that finds nothing returns: "continue", or the stop once it is enforced. */
+  private standing: StreamVerdict = CONTINUE;
+  /** The first half of a surrogate pair whose second has yet to come. */
+  private halfPair = "";
+  private stop: StreamFinding | undefined;
+  private warnings: StreamFinding[] = [];
+  /** Makes what every further push throws, once the slot is gone. */
+  private failure: (() => unknown) | undefined;
+
+  constructor(settings: Settings) {
+    this.settings = settings;
+    this.slot = new Slot(rulesFor(settings.channel, settings.streamRules), settings.wasm);
+  }
+
+  push(chunk: string | Uint8Array): StreamVerdict {
+    if (typeof chunk === "string" && this.halfPair === "" && this.slot.writeShort(chunk)) {
+      return this.slot.isDue ? this.verdict(this.advance()) : this.standing;
+    }
+    if (this.failure) throw this.failure();
+    if (typeof chunk === "string") return this.verdict(this.pushText(chunk));
+    if (isBytes(chunk)) return this.verdict(this.pushBytes(chunk));
+    throw new LoopbrakeError(
+      "BAD_CHUNK",
+      `push() takes a string or a Uint8Array, not ${describe(chunk)}`,
+    );
+  }
+
+  get finding(): StreamFinding | undefined {
+    if (this.stop || !this.warnings.length) return this.stop;
+    // Nothing is due, so this finds nothing; it only compares the latest bytes.
+    this.advance();
+    this.dropEndedWarnings();
+    return this.warnings.at(-1);
+  }
+
+  get bytes(): number {
+    return this.slot.length;
+  }
+
+  get mode(): Mode {
+    return this.settings.mode;
+  }
+
+  set mode(mode: Mode) {
+    this.settings.mode = checkMode(mode);
+    if (mode === "enforce" && this.stop?.enforced === false) {
+      this.stop = { ...this.stop, enforced: true };
+    }
+    this.standing = (mode === "enforce" && this.stop) || CONTINUE;
+  }
+
+  close(): void {
+    this.fail(() => new LoopbrakeError("CLOSED", "push() was called on a guard after close()"));
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  private fail(failure: () => unknown): void {
+    this.failure = failure;
+    this.warnings = [];
+    this.slot.close();
+  }
+
+  private verdict(found: StreamFinding | undefined): StreamVerdict {
+    return found?.enforced && !this.stop ? found : this.standing;
+  }
+
+  private pushText(text: string): StreamFinding | undefined {
+    let strongest: StreamFinding | undefined;
+    for (let at = 0; at < text.length && !this.failure; at += PIECE_UNITS) {
+      const piece = this.halfPair + text.slice(at, at + PIECE_UNITS);
+      const splitsPair = (piece.charCodeAt(piece.length - 1) & 0xfc00) === 0xd800;
+      this.halfPair = splitsPair ? piece.slice(-1) : "";
+      strongest = this.write(encoder.encode(splitsPair ? piece.slice(0, -1) : piece), strongest);
+    }
+    return strongest;
+  }
+
+  private pushBytes(bytes: Uint8Array): StreamFinding | undefined {
+    if (this.halfPair === "" || !bytes.length) return this.write(bytes);
+    const loneSurrogate = encoder.encode(this.halfPair);
+    this.halfPair = "";
+    return this.write(bytes, this.write(loneSurrogate));
+  }
+
+  private write(bytes: Uint8Array, earlier?: StreamFinding): StreamFinding | undefined {
+    let strongest = earlier;
+    // `onFinding` may close the guard.
+    for (let at = 0; at < bytes.length && !this.failure; ) {
+      at = this.slot.write(bytes, at);
+      const found = this.slot.isDue ? this.advance() : undefined;
+      if (found) strongest = stronger(strongest, found);
+    }
+    return strongest;
+  }
+
+  private advance(): StreamFinding | undefined {
+    let sightings: Sighting[] | undefined;
+    try {
+      sightings = this.slot.advance();
+    } catch (error) {
+      this.fail(() => error);
+      throw error;
+    }
+    return sightings && this.report(sightings);
+  }
+
+  /** Records every finding before telling of any, since `onFinding` may throw or call back. */
+  private report(sightings: Sighting[]): StreamFinding {
+    const { slot, settings } = this;
+    const findings = sightings.map((seen) => reword(toFinding(seen, slot, settings), settings));
+    const strongest = findings.reduce(stronger);
+    if (strongest.action === "stop") {
+      this.stop = strongest;
+      if (strongest.enforced) this.standing = strongest;
+    } else {
+      this.warnings.push(...findings);
+      this.dropEndedWarnings();
+    }
+    for (const finding of findings) settings.onFinding?.(finding);
+    return strongest;
+  }
+
+  private dropEndedWarnings(): void {
+    this.warnings = this.warnings.filter(({ evidence }) => this.slot.isWarning(evidence.start));
+  }
+}
+
+/** Starts guarding one stream. Call `close()` when the stream ends. */
+export function createStreamGuard(options?: Options): StreamGuard {
+  return new Guard(resolveOptions(options));
+}
