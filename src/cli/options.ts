@@ -5,7 +5,7 @@ import { PRESET_NAMES } from "../core/limits.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import { parseLimit, parseSetting, withRule, withSetting } from "../scan/settings.js";
 import { decode } from "../transcripts/encoding.js";
-import { linesBeforeError, reason } from "../transcripts/errors.js";
+import { errorPosition, lineAt, reason } from "../transcripts/errors.js";
 
 /** The flags that every command takes. */
 const SHARED_FLAGS = {
@@ -55,8 +55,8 @@ function parseConfig(text: string): Options {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const lines = linesBeforeError(text, error);
-    throw new Error(`not valid JSON${lines > 0 ? ` at line ${lines + 1}` : ""}: ${reason(error)}`);
+    const line = lineAt(text, errorPosition(text, error) ?? 0);
+    throw new Error(`not valid JSON at line ${line}: ${reason(error)}`);
   }
 }
 

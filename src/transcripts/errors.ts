@@ -7,8 +7,17 @@ export function reason(error: unknown): string {
   return (syscall && getSystemErrorMap().get(errno)?.[1]) || error.message;
 }
 
-/** How many lines into `text` a `JSON.parse` error lies: 0 where the engine does not say. */
-export function linesBeforeError(text: string, error: unknown): number {
-  const position = Number(/ at position (\d+)/.exec(reason(error))?.[1] ?? 0);
-  return text.slice(0, position).split("\n").length - 1;
+const FOUND_TOKEN = /^Unexpected token '.', (\.{3})?"(.*)"(?:\.{3})? is not valid JSON$/s;
+
+/** Where in `text` `JSON.parse` failed. V8 gives a position, or quotes ten characters either side. */
+export function errorPosition(text: string, error: unknown): number | undefined {
+  const message = reason(error);
+  if (message.includes("end of JSON input")) return text.length;
+  const [, elided, context] = FOUND_TOKEN.exec(message) ?? [];
+  if (context) return text.indexOf(context) + (elided ? 10 : 0);
+  const position = / at position (\d+)/.exec(message)?.[1];
+  return position === undefined ? undefined : Number(position);
 }
+
+export const lineAt = (text: string, index: number): number =>
+  text.slice(0, index).split("\n").length;

@@ -1,0 +1,78 @@
+import type { CallEntry, HistoryEntry } from "../protocols/history.js";
+import { idOf, type Json } from "../protocols/json.js";
+import type { Delta } from "../protocols/protocol.js";
+
+/** One thing that happened in a run. */
+export type Entry =
+  | Exclude<HistoryEntry, CallEntry>
+  /** `inText` when the arguments were part of the pass's text, and so are guarded already. */
+  | (CallEntry & { inText?: boolean })
+  /** A generation, or the next piece of it, which one guard takes just as it stands. */
+  | { kind: "raw"; chunk: string | Buffer }
+  /** A piece of a streamed reply. */
+  | ({ kind: "delta" } & Delta)
+  /** Parts two passes that have no result or user message between them. */
+  | { kind: "pass" }
+  | { kind: "compacted" }
+  | { kind: "milestone"; name: string };
+
+export interface RunInfo {
+  /** A generation is one pass. Only an agent run meets the agent rules. */
+  kind: "generation" | "agent";
+  format: string;
+  id?: string;
+  label?: string;
+  /** What other runs know this one by. Only a run that may have a parent or a child has one. */
+  key?: string;
+  parentKey?: string;
+  childKeys?: string[];
+}
+
+export interface Recorder {
+  add(entries: Iterable<Entry>): void;
+  /** A run that is not ended sooner ends with its file. */
+  end(): void;
+}
+
+/** Where a reader puts what it finds. It knows which line is being read. */
+export interface Output {
+  readonly file: string;
+  /** `info` is read when the run ends, so a reader may still add to it. */
+  open(info: RunInfo): Recorder;
+  problem(message: string): void;
+  /** Names a file or a folder of sub-agents' transcripts, relative to this file's folder. */
+  include(path: string): void;
+}
+
+export interface Reader {
+  add(record: Json): void;
+  end?(): void;
+}
+
+export interface Format {
+  /** Whether a record is enough to tell that it is in this format. */
+  matches(record: Json): boolean;
+  /** Whether a record that tells nothing by itself belongs in a file of this format. */
+  accepts?(record: Json): boolean;
+  /** It matches so much that the format already being read has first claim on a record. */
+  loose?: boolean;
+  /** One reader gets all of a file's records in this format. */
+  createReader(output: Output): Reader;
+}
+
+/** The id and the label that a record holding a whole run may carry. */
+export function identity(record: Json): Pick<RunInfo, "id" | "label"> {
+  return {
+    id: idOf(record.id ?? record.instance_id ?? record.custom_id),
+    label: idOf(record.label),
+  };
+}
+
+export function addRun(output: Output, info: RunInfo, entries: Iterable<Entry>): void {
+  const run = output.open(info);
+  run.add(entries);
+  run.end();
+}
+
+/** A turn in which no call could be parsed still costs a step, and can be repeated like one. */
+export const INVALID_TOOL = "(invalid)";

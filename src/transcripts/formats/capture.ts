@@ -1,0 +1,87 @@
+/** The events of streamed replies, from SSE or JSON lines. Each reply is a generation. */
+import { protocolOfEvent } from "../../protocols/detect.js";
+import { fields, idOf, items, type Json } from "../../protocols/json.js";
+import type { DeltaReader, Protocol, ProtocolName, Reply } from "../../protocols/protocol.js";
+import type { Format, Output, Reader, Recorder } from "../format.js";
+import { createMessageReader, repliesOf } from "./messages.js";
+
+const FORMATS: Record<ProtocolName, string> = {
+  chat: "openai-chat-stream",
+  completions: "openai-completions-stream",
+  responses: "openai-responses-stream",
+  anthropic: "anthropic-stream",
+  ollama: "ollama",
+};
+
+const OPENINGS = new Set<unknown>(["message_start", "response.created"]);
+
+/** A reply is assembled only to list its calls, so text past this is guarded and not kept. */
+const MAX_ASSEMBLED_CHARS = 4 * 1024 * 1024;
+
+interface OpenReply {
+  protocol: Protocol;
+  reader: DeltaReader;
+  reply: Reply;
+  run: Recorder;
+  chars: number;
+}
+
+function startsAnother({ protocol, reply }: OpenReply, event: Json): boolean {
+  if (OPENINGS.has(event.type) || (protocolOfEvent(event) ?? protocol) !== protocol) return true;
+  if (!reply.finished) return false;
+  const probe = protocol.createReader();
+  return probe.read(event).length > 0 || probe.callOpen;
+}
+
+class CaptureReader implements Reader {
+  readonly #output: Output;
+  #open: OpenReply | undefined;
+
+  constructor(output: Output) {
+    this.#output = output;
+  }
+
+  add(event: Json): void {
+    if (this.#open && startsAnother(this.#open, event)) this.end();
+    this.#open ??= this.#start(event);
+    if (!this.#open) return;
+    const { reader, reply, run } = this.#open;
+    const deltas = reader.read(event);
+    for (const { text } of deltas) this.#open.chars += text.length;
+    if (deltas.length === 0 || this.#open.chars <= MAX_ASSEMBLED_CHARS) reply.add(event);
+    run.add(deltas.map((delta) => ({ kind: "delta", ...delta })));
+  }
+
+  end(): void {
+    if (!this.#open) return;
+    const { reply, run } = this.#open;
+    const body = reply.assemble();
+    const entries = [...repliesOf(body).flat(), body.message].flatMap(createMessageReader());
+    run.add(entries.flatMap((entry) => (entry.kind === "call" ? { ...entry, inText: true } : [])));
+    run.end();
+    this.#open = undefined;
+  }
+
+  #start(event: Json): OpenReply | undefined {
+    const protocol = protocolOfEvent(event);
+    if (!protocol) return undefined;
+    const id = idOf(event.id ?? fields(event.message ?? event.response).id);
+    const run = this.#output.open({ kind: "generation", format: FORMATS[protocol.name], id });
+    return {
+      protocol,
+      reader: protocol.createReader(),
+      reply: protocol.createReply(),
+      run,
+      chars: 0,
+    };
+  }
+}
+
+export const capture: Format = {
+  matches: (event) => protocolOfEvent(event) !== undefined,
+  // Pings, errors, and chunks that hold only usage or a finish reason.
+  accepts: (event) =>
+    ["type", "error", "choices"].some((field) => field in event) &&
+    !items(event.choices).some((choice) => fields(choice).message),
+  createReader: (output) => new CaptureReader(output),
+};

@@ -1,0 +1,52 @@
+/** Codex rollouts: OpenAI Responses items, among events that repeat them for the screen. */
+import { createHistoryReader } from "../../protocols/history.js";
+import { fields, idOf, type Json, parseJson, string } from "../../protocols/json.js";
+import { responses } from "../../protocols/responses.js";
+import type { Entry, Format, Recorder, RunInfo } from "../format.js";
+import { exitCodeOf, withExitCode } from "../shell.js";
+
+const TYPES = new Set<unknown>([
+  "session_meta",
+  "response_item",
+  "event_msg",
+  "turn_context",
+  "compacted",
+]);
+
+/** What the program itself writes in the user's role. */
+const HOST_TEXT = /^\s*(<[a-z]+_[a-z_]+>|# AGENTS\.md )/;
+
+function describeSession(meta: Json): RunInfo {
+  const id = idOf(meta.id);
+  const spawn = fields(fields(fields(meta.source).subagent).thread_spawn);
+  const parent = idOf(spawn.parent_thread_id);
+  const keyOf = (thread?: string) => thread && `codex:${thread}`;
+  return { kind: "agent", format: "codex", id, key: keyOf(id), parentKey: keyOf(parent) };
+}
+
+/** Some tools answer with JSON text that holds the output beside its exit code and duration. */
+function unwrap(entry: Entry): Entry {
+  if (entry.kind !== "result") return entry;
+  const text = string(entry.output);
+  const { output, metadata } = fields(text.startsWith('{"output":') && parseJson(text));
+  if (!metadata) return withExitCode(entry);
+  return { ...entry, output, exitCode: exitCodeOf(fields(metadata).exit_code) };
+}
+
+export const codex: Format = {
+  matches: (record) => TYPES.has(record.type) && "payload" in record,
+  accepts: (record) => "type" in record && "payload" in record,
+  createReader(output) {
+    const read = createHistoryReader(responses);
+    let run: Recorder | undefined;
+    return {
+      add({ type, payload }) {
+        run ??= output.open(describeSession(type === "session_meta" ? fields(payload) : {}));
+        if (type === "compacted") run.add([{ kind: "compacted" }]);
+        if (type !== "response_item") return;
+        const entries = read(payload).map(unwrap);
+        run.add(entries.filter((entry) => entry.kind !== "user" || !HOST_TEXT.test(entry.text)));
+      },
+    };
+  },
+};

@@ -1,0 +1,108 @@
+/** Saved requests, replies and lists of messages of OpenAI chat and Responses, and of Anthropic. */
+import { anthropic } from "../../protocols/anthropic.js";
+import { chat } from "../../protocols/chat.js";
+import { createHistoryReader } from "../../protocols/history.js";
+import { fields, items, type Json, string } from "../../protocols/json.js";
+import type { Protocol } from "../../protocols/protocol.js";
+import { responses } from "../../protocols/responses.js";
+import {
+  addRun,
+  type Entry,
+  type Format,
+  identity,
+  type Recorder,
+  type RunInfo,
+} from "../format.js";
+
+const ROLES = /^(system|developer|user|assistant|tool|function)$/;
+const RESPONSES_ITEM = /^(reasoning|item_reference|compaction|mcp_\w+)$|_call(_output)?$/;
+const LIST_FIELDS = ["messages", "input", "traj", "history", "conversation", "trajectory"];
+
+/** Calls in another SDK's dialect would go unseen, and the run would pass for a clean one. */
+const isForeignPart = (part: Json): boolean =>
+  string(part.type).startsWith("tool-") || "toolUse" in part || "functionCall" in part;
+
+/** `undefined` for what is no message in any of them. Plain text reads the same in all, as chat. */
+function protocolOf(value: unknown): Protocol | undefined {
+  const message = fields(value);
+  if (!("role" in message))
+    return RESPONSES_ITEM.test(string(message.type)) ? responses : undefined;
+  const parts = items(message.content).map(fields);
+  const hasPart = (type: RegExp) => parts.some((part) => type.test(string(part.type)));
+  const hasBody = ["content", "tool_calls", "function_call"].some((field) => field in message);
+  const foreign = "toolCalls" in message || parts.some(isForeignPart);
+  if (!ROLES.test(string(message.role)) || !hasBody || foreign) return undefined;
+  if (message.tool_calls) return chat;
+  if (hasPart(/tool_use$|tool_result$|thinking$/) || "stop_reason" in message) return anthropic;
+  return hasPart(/^(input|output)_text$/) ? responses : chat;
+}
+
+/** Reads messages of any of the three protocols, in order. */
+export const createMessageReader = (): ((message: unknown) => Entry[]) =>
+  createHistoryReader({
+    ...chat,
+    entries: (message) => protocolOf(message)?.entries(message) ?? [],
+  });
+
+function formatOf(messages: readonly unknown[]): string {
+  const protocols = messages.map(protocolOf);
+  if (protocols.includes(anthropic)) return "anthropic-messages";
+  return protocols.includes(responses) ? "openai-responses" : "openai-chat";
+}
+
+const isMessageList = (list: readonly unknown[]): boolean => list.some(protocolOf);
+
+/** A record's bodies: itself, or what a log or a batch file keeps under `request` or `response`. */
+const bodiesOf = (record: Json, side: "request" | "response"): Json[] =>
+  [record, record[side], fields(record[side]).body, fields(record.result).message].map(fields);
+
+function historyOf(record: Json): readonly unknown[] | undefined {
+  return bodiesOf(record, "request")
+    .flatMap((body) => LIST_FIELDS.map((field) => items(body[field])))
+    .find(isMessageList);
+}
+
+/** The messages of each choice in a reply. */
+export function repliesOf(record: Json): (readonly unknown[])[] {
+  return bodiesOf(record, "response")
+    .flatMap((body) => [
+      ...items(body.choices).map((choice) => [fields(choice).message]),
+      items(body.output),
+      body.type === "message" && "stop_reason" in body ? [body] : [],
+    ])
+    .filter(isMessageList);
+}
+
+export const messages: Format = {
+  matches: (record) => Boolean(protocolOf(record) ?? historyOf(record) ?? repliesOf(record)[0]),
+  createReader(output) {
+    /** The conversation of a file whose records are single messages. */
+    let loose: { info: RunInfo; run: Recorder; read: (message: unknown) => Entry[] } | undefined;
+
+    function addLoose(message: Json): void {
+      if (!loose) {
+        const info: RunInfo = { kind: "agent", format: formatOf([]) };
+        loose = { info, run: output.open(info), read: createMessageReader() };
+      }
+      if (protocolOf(message) !== chat) loose.info.format = formatOf([message]);
+      loose.run.add(loose.read(message));
+    }
+
+    function addWhole(record: Json, kind: RunInfo["kind"], list: readonly unknown[]): void {
+      const unknown = list.findIndex((message) => !protocolOf(message));
+      if (unknown >= 0) output.problem(`message ${unknown + 1} is in an unknown layout`);
+      const info = { kind, format: formatOf(list), ...identity(record) };
+      addRun(output, info, list.flatMap(createMessageReader()));
+    }
+
+    return {
+      add(record) {
+        const history = historyOf(record);
+        const replies = repliesOf(record);
+        if (protocolOf(record) && (loose || replies.length === 0)) return addLoose(record);
+        if (history) addWhole(record, "agent", [...history, ...(replies.shift() ?? [])]);
+        for (const reply of replies) addWhole(record, "generation", reply);
+      },
+    };
+  },
+};

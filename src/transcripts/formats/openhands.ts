@@ -1,0 +1,112 @@
+/** OpenHands events: the `action` and `observation` of the application, and the SDK's `kind`. */
+import { callsOf, readCall } from "../../protocols/chat-history.js";
+import { outputOf, textEntries, textOf } from "../../protocols/history.js";
+import { fields, idOf, items, type Json, string, without } from "../../protocols/json.js";
+import { addRun, type Entry, type Format, identity, type Recorder } from "../format.js";
+import { exitCodeOf } from "../shell.js";
+
+/** The agent's actions that run no tool. */
+const NOT_CALLS = new Set<unknown>(["system", "recall", "null", "change_agent_state"]);
+
+const spoken = (source: unknown, text: string): Entry[] =>
+  source === "user" ? [{ kind: "user", text }] : [...textEntries("text", text), { kind: "pass" }];
+
+/** Prefers the call as the model made it, since an action's own `args` may leave out its content. */
+function actionCall(event: Json): Entry {
+  const metadata = fields(event.tool_call_metadata);
+  const response = fields(metadata.model_response);
+  const made = items(response.choices)
+    .flatMap((choice) => callsOf(fields(fields(choice).message)))
+    .find((call) => fields(call).id === metadata.tool_call_id);
+  const call = made
+    ? readCall(made)
+    : { name: string(event.action), args: without(event.args, "thought") };
+  return { kind: "call", id: idOf(event.id), ...call, round: idOf(response.id) };
+}
+
+function applicationEntries(event: Json): Entry[] {
+  const args = fields(event.args);
+  if (event.action === "condensation") return [{ kind: "compacted" }];
+  if (event.action === "message") return spoken(event.source, string(args.content));
+  if (event.action) {
+    const isCall = event.source === "agent" && !NOT_CALLS.has(event.action);
+    return isCall ? [...textEntries("text", args.thought), actionCall(event)] : [];
+  }
+  const id = idOf(event.cause);
+  if (id === undefined || event.observation === "null") return [];
+  const extras = fields(event.extras);
+  const exitCode = exitCodeOf(fields(extras.metadata).exit_code ?? extras.exit_code);
+  return [
+    { kind: "result", id, output: event.content, isError: event.observation === "error", exitCode },
+  ];
+}
+
+function sdkEntries(event: Json): Entry[] {
+  const id = idOf(event.tool_call_id);
+  const observation = fields(event.observation);
+  switch (event.kind) {
+    case "MessageEvent":
+      return spoken(event.source, textOf(fields(event.llm_message).content));
+    case "ActionEvent": {
+      const args = event.action ?? fields(event.tool_call).arguments;
+      return [
+        ...textEntries("reasoning", event.reasoning_content),
+        ...textEntries("text", textOf(event.thought)),
+        {
+          kind: "call",
+          id,
+          name: string(event.tool_name),
+          args,
+          round: idOf(event.llm_response_id),
+        },
+      ];
+    }
+    case "ObservationEvent": {
+      const output = outputOf(observation.content ?? observation.output);
+      const isError = observation.is_error === true;
+      return [{ kind: "result", id, output, isError, exitCode: exitCodeOf(observation.exit_code) }];
+    }
+    case "AgentErrorEvent":
+      return [{ kind: "result", id, output: event.error, isError: true }];
+    case "Condensation":
+      return [{ kind: "compacted" }];
+    default:
+      return [];
+  }
+}
+
+const isSdkEvent = (event: Json): boolean => /Event$|^Condensation/.test(string(event.kind));
+
+const isEvent = (event: Json): boolean =>
+  "source" in event && (isSdkEvent(event) || (event.action ? "args" in event : "extras" in event));
+
+const entriesOf = (event: Json) =>
+  isSdkEvent(event) ? sdkEntries(event) : applicationEntries(event);
+
+/** An evaluation keeps a whole run in a record, at first as pairs of an action and its observation. */
+const eventsIn = (record: Json): Json[] =>
+  items(record.history ?? record.events ?? record.items)
+    .flat()
+    .map(fields)
+    .filter(isEvent);
+
+export const openHands: Format = {
+  matches: (record) => isEvent(record) || eventsIn(record).length > 0,
+  createReader(output) {
+    const info = { kind: "agent", format: "openhands" } as const;
+    let run: Recorder | undefined;
+    return {
+      add(record) {
+        if (!isEvent(record)) {
+          return addRun(
+            output,
+            { ...info, ...identity(record) },
+            eventsIn(record).flatMap(entriesOf),
+          );
+        }
+        run ??= output.open(info);
+        run.add(entriesOf(record));
+      },
+    };
+  },
+};

@@ -1,0 +1,140 @@
+import { isRecord } from "../core/checks.js";
+import { fields } from "../protocols/json.js";
+import type { Entry, Format, Output, Reader, Recorder, RunInfo } from "./format.js";
+import type { Parsed } from "./json.js";
+
+export interface Place {
+  file: string;
+  line?: number;
+  /** Counted from 1, when the JSON value on that line is a list. */
+  item?: number;
+}
+
+export type Problem = Place & { message: string };
+
+export interface Run {
+  info: RunInfo;
+  place: Place;
+  /** Why text may be a damaged transcript instead. It is a problem unless the text loops. */
+  doubt?: Problem;
+}
+
+export type Event =
+  | { type: "entries"; run: Run; entries: Entry[] }
+  | { type: "end"; run: Run }
+  | { type: "problem"; problem: Problem }
+  /** Something in a folder that is no transcript of any kind. */
+  | { type: "skipped"; problem: Problem }
+  | { type: "include"; path: string };
+
+/** Records held while no format has matched, which the format may turn out to accept. */
+const MAX_WAITING = 1000;
+
+/** Takes one file's JSON values to the readers of their formats, and collects what they find. */
+export class Records implements Output {
+  readonly file: string;
+  /** Whether some of the file was not JSON. */
+  damaged = false;
+  readonly #formats: readonly Format[];
+  readonly #misfit: string;
+  readonly #readers = new Map<Format, Reader>();
+  readonly #open = new Set<Run>();
+  readonly #events: Event[] = [];
+  readonly #waiting: { place: Place; value: unknown }[] = [];
+  #format: Format | undefined;
+  #place: Place;
+
+  /** `misfit` is what to say of a record that no format takes. */
+  constructor(file: string, formats: readonly Format[], misfit: string) {
+    this.file = file;
+    this.#formats = formats;
+    this.#misfit = misfit;
+    this.#place = { file };
+  }
+
+  get recognised(): boolean {
+    return this.#format !== undefined;
+  }
+
+  get firstUnknown(): unknown {
+    return this.#waiting[0]?.value;
+  }
+
+  add(parsed: Parsed): void {
+    const place = { file: this.file, line: parsed.line };
+    this.#place = place;
+    if ("problem" in parsed) {
+      this.damaged = true;
+      if (this.#events.length < MAX_WAITING) this.problem(parsed.problem);
+    } else if (Array.isArray(parsed.value)) this.#addList(place, parsed.value);
+    else this.#addValue(place, parsed.value);
+  }
+
+  end(): void {
+    for (const reader of this.#readers.values()) reader.end?.();
+    for (const run of this.#open) this.#endRun(run);
+  }
+
+  /** The events since the last call. */
+  take(): Event[] {
+    return this.#events.splice(0);
+  }
+
+  open(info: RunInfo): Recorder {
+    const run = { info, place: this.#place };
+    const add = (entries: Iterable<Entry>) =>
+      this.#events.push({ type: "entries", run, entries: [...entries] });
+    this.#open.add(run);
+    add([]);
+    return { add, end: () => this.#endRun(run) };
+  }
+
+  problem(message: string): void {
+    this.#events.push({ type: "problem", problem: { ...this.#place, message } });
+  }
+
+  include(path: string): void {
+    this.#events.push({ type: "include", path });
+  }
+
+  #endRun(run: Run): void {
+    if (this.#open.delete(run)) this.#events.push({ type: "end", run });
+  }
+
+  /** A list of messages or events is a whole run, so the next list starts afresh. */
+  #addList(place: Place, list: unknown[]): void {
+    list.forEach((value, index) => {
+      if (Array.isArray(value) && value.some(isRecord))
+        this.#addList(place, value.filter(isRecord));
+      else this.#addValue({ ...place, item: index + 1 }, value);
+    });
+    this.end();
+    this.#readers.clear();
+  }
+
+  #addValue(place: Place, value: unknown): void {
+    const format = isRecord(value)
+      ? this.#formats.find(({ matches }) => matches(value))
+      : undefined;
+    if (!format && !this.#format) {
+      if (this.#waiting.length < MAX_WAITING) this.#waiting.push({ place, value });
+      return;
+    }
+    const claimed = format?.loose && this.#format?.accepts?.(fields(value));
+    if (format && !claimed) this.#format = format;
+    for (const earlier of this.#waiting.splice(0)) this.#read(earlier.place, earlier.value, false);
+    this.#read(place, value, format !== undefined);
+  }
+
+  #read(place: Place, value: unknown, matched: boolean): void {
+    const format = this.#format;
+    this.#place = place;
+    if (!format || !isRecord(value) || !(matched || format.accepts?.(value))) {
+      this.problem(this.#misfit);
+      return;
+    }
+    const reader = this.#readers.get(format) ?? format.createReader(this);
+    this.#readers.set(format, reader);
+    reader.add(value);
+  }
+}

@@ -1,0 +1,129 @@
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { readInput } from "../../src/transcripts/read.js";
+import { read } from "./read.js";
+import { chatChunks, jsonLines, SAMPLES, sse } from "./samples.js";
+
+const [A, B, C] = ["a", "b", "c"].map((text) => JSON.stringify({ text }));
+
+async function texts(content, options) {
+  const { runs, problems } = await read(content, options);
+  return {
+    texts: runs.flatMap(([, story]) => story.map((line) => line.replace(/^\w+ /, ""))).join(),
+    problems,
+  };
+}
+
+describe("a bad record is reported with its line, and the rest is read", () => {
+  test.each([
+    ["a cut-off last line", `${A}\n${B}\n{"text":"c`, "a,b", "3: the JSON is cut off"],
+    ["a cut-off line in the middle", `${A}\n{"text":\n${C}\n`, "a,c", "2: the JSON is cut off"],
+    ["a cut-off first line", `{"text":"a\n${B}\n${C}\n`, "b,c", "1: the JSON is cut off"],
+    ["a first line cut after a colon", `{"text":\n${B}\n${C}\n`, "b,c", "1: the JSON is cut off"],
+    ["a first line without its start", `xt":"a"}\n${B}\n${C}\n`, "b,c", "1: not valid JSON"],
+    ["a line from a log", `${A}\n\nretrying\n${C}\n`, "a,c", "3: not valid JSON"],
+    [
+      "a record of another shape",
+      `{"x":1}\n${B}\n`,
+      "b",
+      "1: skipped a record in an unknown layout",
+    ],
+    ["a null", `${A}\nnull\n`, "a", "2: skipped a record in an unknown layout"],
+    [
+      "a cut-off document",
+      `[\n ${A},\n ${B},\n {"te`,
+      "a,b",
+      "4: the JSON is cut off; read up to this line",
+    ],
+    [
+      "a fault in a document",
+      `[\n ${A},\n oops,\n ${C}\n]`,
+      "a",
+      "3: not valid JSON; read up to this line",
+    ],
+    [
+      "a cut-off event",
+      `${sse(chatChunks("a").slice(0, 1))}data: {"cho`,
+      "a",
+      "3: the event is cut off or not valid JSON",
+    ],
+  ])("%s", async (_, content, expected, problem) => {
+    expect(await texts(content)).toEqual({ texts: expected, problems: [problem] });
+  });
+
+  test("a cut-off gzip file keeps what came before the cut", async () => {
+    const whole = gzipSync(jsonLines(Array.from({ length: 9000 }, (_, n) => ({ text: `${n}` }))));
+    const { runs, problems } = await read(whole.subarray(0, -4));
+    expect(runs).toHaveLength(9000);
+    expect(problems).toEqual([expect.stringContaining("the gzip data is cut off")]);
+  });
+
+  test("a damaged gzip file is named", async () => {
+    const { problems } = await read(gzipSync(A).fill(0xff, 10));
+    expect(problems).toEqual([expect.stringContaining("the gzip data is cut off or damaged")]);
+  });
+});
+
+test.each([
+  [
+    "pretty-printed records in a row",
+    [A, B].map((each) => JSON.stringify(JSON.parse(each), null, 2)).join("\n"),
+  ],
+  ["a list with a record a line", `[\n${A},\n${B}\n]`],
+  ["files joined without a line end", A + B],
+  ["files joined with their byte-order marks", `\ufeff${A}\n\ufeff${B}\n`],
+  ["Python's NaN and Infinity", '{"score":NaN,"text":"a"}\n{"score":-Infinity,"text":"b"}\n'],
+])("%s are no damage", async (_, content) => {
+  expect(await texts(content)).toEqual({ texts: "a,b", problems: [] });
+});
+
+describe("the limit on a record", () => {
+  const limit = { maxRecordBytes: 2 ** 20 };
+  const refusal = "2: skipped a record that is over the limit of 1 MiB";
+
+  test("skips a longer line", async () => {
+    const long = JSON.stringify({ text: "x".repeat(2 ** 20) });
+    expect(await texts(`${A}\n${long}\n${C}`, limit)).toEqual({
+      texts: "a,c",
+      problems: [refusal],
+    });
+  });
+
+  test("skips a longer document", async () => {
+    const long = JSON.stringify({ texts: Array(2000).fill("x".repeat(1000)) }, null, 1);
+    expect(await texts(`${A}\n${long}\n${C}`, limit)).toEqual({
+      texts: "a,c",
+      problems: [refusal],
+    });
+  });
+});
+
+test.each([
+  ["plain text", "Some words. ", "entries"],
+  ["text that opens like JSON", "[1] Some words.\n", "entries"],
+  ["JSON Lines", `${A}\n`, "end"],
+  ["a capture", sse(chatChunks("a")), "end"],
+])("%s is handed on before its source ends", async (_, unit, type) => {
+  const chunk = Buffer.from(unit.repeat(1000));
+  let readBytes = 0;
+  async function* open() {
+    for (; readBytes < 2 ** 26; readBytes += chunk.length) yield chunk;
+  }
+  for await (const event of readInput({ file: "endless", open }, {}))
+    if (event.type === type) break;
+  expect(readBytes).toBeLessThan(2 ** 21);
+});
+
+test("no field of a wrong type, and no cut, makes a reader throw", async () => {
+  const sample = fc.constantFrom(...Object.values(SAMPLES).map(([, text]) => text));
+  const wrong = fc.constantFrom("null", "7", "[]", "{}", "[null]", '"x"');
+  const property = fc.asyncProperty(sample, fc.nat(), wrong, async (text, pick, value) => {
+    const keys = [...text.matchAll(/"\w+":/g)];
+    const { 0: key = "", index = 0 } = keys[pick % keys.length] ?? {};
+    const swapped = `${text.slice(0, index)}${key}${value},"old":${text.slice(index + key.length)}`;
+    await expect(read(swapped)).resolves.toBeDefined();
+    await expect(read(text.slice(0, pick % text.length))).resolves.toBeDefined();
+  });
+  await fc.assert(property, { seed: 5, numRuns: 1000 });
+});

@@ -1,0 +1,77 @@
+import { gzipSync } from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { SAVED_FORMS } from "../scan/files.js";
+import { read } from "./read.js";
+import { chatChunks, jsonLines, SAMPLES, sse } from "./samples.js";
+
+describe.each(Object.entries(SAMPLES))("%s", (_, [format, text, story]) => {
+  const clean = { runs: [[format, story]], problems: [] };
+
+  test("is told from its content, whatever its extension", async () => {
+    expect(await read(text, { file: "wrong.json" })).toEqual(clean);
+    expect(await read(text, { file: "wrong.txt" })).toEqual(clean);
+  });
+
+  test("reads the same however it was saved and however it arrives", async () => {
+    const forms = Object.values(SAVED_FORMS).map((save) => save(text));
+    for (const saved of [...forms, gzipSync(forms[2])]) {
+      expect(await read(saved)).toEqual(clean);
+      expect(await read(saved, { chunkBytes: 7 })).toEqual(clean);
+    }
+  });
+
+  // In plain text a blank line is part of what the model wrote.
+  if (format === "text") return;
+  test("reads the same with blank lines", async () => {
+    expect(await read(`\n${text.replaceAll("\n", "\n\n")}`)).toEqual(clean);
+  });
+});
+
+test("each reply in a capture is a run, even with the blank lines lost", async () => {
+  const capture = sse([...chatChunks("one"), { choices: [], usage: {} }, ...chatChunks("two")]);
+  expect((await read(capture.replaceAll("\n\n", "\n"))).runs).toEqual([
+    ["openai-chat-stream", ["text one"]],
+    ["openai-chat-stream", ["text two"]],
+  ]);
+});
+
+test("each list of messages in a file is a run", async () => {
+  const lists = ["one", "two"].map((content) => [{ role: "assistant", content }]);
+  for (const text of [jsonLines(lists), JSON.stringify(lists)]) {
+    expect((await read(text)).runs.map(([, story]) => story)).toEqual([["text one"], ["text two"]]);
+  }
+});
+
+test("--field follows a path to a text or a list of them", async () => {
+  const text = jsonLines([{ out: [{ t: "a" }] }, { out: [{ t: ["b", "c"] }] }, { out: null }]);
+  expect(await read(text, { field: "out[0].t" })).toEqual({
+    runs: ["a", "b", "c"].map((each) => ["generations", [`raw ${each}`]]),
+    problems: ['3: skipped a record with no text in "out[0].t"'],
+  });
+});
+
+describe("a structured file in an unknown layout is named, and never clean", () => {
+  const foreign = { role: "assistant", content: [{ type: "tool-call", toolName: "bash" }] };
+
+  test.each([
+    [
+      "x.json",
+      '{"tool":"bash","output":"ok"}',
+      /JSON in an unknown layout \(fields: tool, output\)/,
+    ],
+    ["x.json", "[1, 2, 3]", /JSON in an unknown layout/],
+    ["x.sse", sse([{ candidates: [] }]), /JSON in an unknown layout \(fields: candidates\)/],
+    [
+      "x.json",
+      JSON.stringify({ messages: [{ role: "user", content: "hi" }, foreign] }),
+      /message 2 is in an unknown/,
+    ],
+    ["x.csv", "id,text\n1,hello\n", /a table, not a known layout/],
+    ["x.yaml", "steps:\n  - tool: bash\n", /YAML, not a known layout/],
+    ["x.png", Buffer.alloc(100, "\0\x01\0\0"), /binary data/],
+    ["x.json", '{"format":"loopbrake-dump","version":2}', /version 2 needs a later loopbrake/],
+    ["x.json", '{"format":"loopbrake-dump","version":1,"lanes":[]}', /redacted dump/],
+  ])("%s %s", async (file, text, message) => {
+    expect((await read(text, { file })).problems).toEqual([expect.stringMatching(message)]);
+  });
+});
