@@ -149,11 +149,13 @@ export class Calls {
   }
 
   #commit(steps: Step[]): Signal[] {
-    const { turn } = this.#state;
+    const state = this.#state;
+    const { turn } = state;
     const attempt = attemptOf(steps);
     const [rules, signals] = judge(attempt, turn, this.#settings);
     turn.rules = rules;
-    if (isProgress(attempt.gain)) this.#state.progressAt = (steps.at(-1) as Step).ref.step;
+    if (isProgress(attempt.gain)) state.progressAt = state.attempts;
+    state.attempts++;
     turn.waited = attempt.category === "wait";
     return signals;
   }

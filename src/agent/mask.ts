@@ -25,7 +25,7 @@ const LABELS = new RegExp(
   "gi",
 );
 
-const BARS = /[█-▓━╸╺]+ *|[#=>]{3,}[ .-]*\]/g;
+const BARS = /[█-▓━╸╺]+ *|\[[#=>][#=>. -]{4,120}\]/g;
 
 /** A carriage return redraws its line, so only the last frame of a progress bar is output. */
 function lastFrame(line: string): string {

@@ -7,11 +7,13 @@ import { best, type Gain, isFresh } from "./gain.js";
 import type { Memory } from "./memory.js";
 import type { Output } from "./output.js";
 
-/** The steps taken so far, and by the time of three events. */
 export interface Ages {
+  /** The steps taken so far, before this turn, and before the last compaction. */
   steps: number;
   turnStart: number;
   compactedAt: number;
+  /** The attempts completed so far, and before the last that made progress. */
+  attempts: number;
   progressAt: number;
 }
 
@@ -56,9 +58,9 @@ export class Recall {
   seeRun(id: string): boolean {
     const key = hash32(`ran ${id}`);
     const ran = this.#memory.get(key) ?? 0;
-    const { steps, progressAt } = this.#ages;
-    this.#memory.set(key, steps);
-    return progressAt > ran && steps - progressAt <= PROGRESS.checkSteps;
+    const { attempts, progressAt } = this.#ages;
+    this.#memory.set(key, attempts);
+    return progressAt > ran && attempts - progressAt <= PROGRESS.checkSteps;
   }
 
   /** What became of a file, if the host gave enough to tell. */

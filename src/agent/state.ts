@@ -84,6 +84,7 @@ export const newState = (): State => ({
   steps: 0,
   turnStart: 0,
   compactedAt: 0,
+  attempts: 0,
   progressAt: 0,
   blockedCalls: 0,
   passes: 0,

@@ -89,7 +89,7 @@ const balanced: AgentRules = {
   "repeated-call": {
     ...strict["repeated-call"],
     warnCalls: { wait: 20, other: 4 },
-    blockCalls: { wait: 40, other: 6 },
+    blockCalls: { wait: 60, other: 6 },
     warnRepeats: 4,
     replanRepeats: 5,
     askRepeats: 6,
