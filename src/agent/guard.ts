@@ -8,11 +8,13 @@ import {
   reword,
   type Settings,
 } from "../core/options.js";
+import type { Channel } from "../core/stream-presets.js";
 import { CONTINUE, type Finding, stronger, type Verdict } from "../core/verdict.js";
 import { Calls } from "./calls.js";
 import { findingOf, halts, stallOf } from "./findings.js";
 import { loadHash } from "./fingerprint.js";
 import { Memory } from "./memory.js";
+import { type AgentStream, type Owner, type Pass, PassStream } from "./passes.js";
 import { type AgentReport, fold, reportOf } from "./report.js";
 import type { Signal } from "./rules/rule.js";
 import { type Saved, seal, unseal } from "./snapshot.js";
@@ -30,6 +32,8 @@ export interface AgentGuard {
   beforeTool(call: ToolCall): Verdict;
   /** "continue", "warn", "replan", "ask" or "stop". */
   afterTool(call: ToolCall, result: ToolResult): Verdict;
+  /** A stream guard that counts toward this turn. Its own "stop" ends the pass, not the run. */
+  stream(channel?: Channel): AgentStream;
   /** The host has verified a step. A model's own claim is not one. `data` must be JSON. */
   milestone(name: string, data?: unknown): void;
   /** The context was summarised, so the agent may need to read some things again. */
@@ -45,6 +49,7 @@ export interface AgentGuard {
 
 /** What a guard shares with its children. */
 interface Family {
+  options: Options;
   settings: Settings;
   tools: Tools;
 }
@@ -59,6 +64,7 @@ class Guard implements AgentGuard {
   /** The least recently used first. */
   readonly #children = new Map<string, Guard>();
   #mode: Mode;
+  #pass: Pass | undefined;
   /** Saves reading a call a second time when its result follows at once. */
   #lastRead: [given: ToolCall, call: Call] | undefined;
 
@@ -108,6 +114,19 @@ class Guard implements AgentGuard {
     return this.#decide(this.#calls.after(call, given, result ?? { output: undefined }));
   }
 
+  stream(channel?: Channel): AgentStream {
+    if (!this.#pass || this.#pass.over) this.#pass = { open: 0, stopped: false, over: false };
+    const owner: Owner = {
+      ...this.#family,
+      guard: this,
+      state: this.#state,
+      path: this.#path,
+      announce: (finding) => this.#announce(finding, [finding]),
+      decide: (signal) => signal && !this.#state.turn.halt && this.#decide([signal]),
+    };
+    return new PassStream(owner, this.#pass, channel);
+  }
+
   milestone(name: string, data?: unknown): void {
     const state = this.#state;
     const kept = this.#family.settings.redact ? undefined : data;
@@ -134,6 +153,7 @@ class Guard implements AgentGuard {
   userMessage(): void {
     this.#state.turn = newTurn();
     this.#state.turnStart = this.#state.steps;
+    if (this.#pass) this.#pass.over = true;
     for (const child of this.#children.values()) child.userMessage();
   }
 
@@ -189,9 +209,13 @@ class Guard implements AgentGuard {
       state.turn.halt = winner;
       state.asked ||= winner.action === "ask";
     }
-    for (const finding of findings) this.#record(finding);
-    settings.onFinding?.(winner);
+    this.#announce(winner, findings);
     return enforced ? winner : CONTINUE;
+  }
+
+  #announce(winner: Finding, findings: Finding[]): void {
+    for (const finding of findings) this.#record(finding);
+    this.#family.settings.onFinding?.(winner);
   }
 
   #record(finding: Finding): void {
@@ -204,7 +228,9 @@ class Guard implements AgentGuard {
 
 /** Only the first call has anything to wait for: xxhash-wasm starts asynchronously. */
 export async function createAgentGuard(options: Options = {}): Promise<AgentGuard> {
-  const family = { settings: resolveOptions(options), tools: checkTools(options.tools) };
+  const settings = resolveOptions(options);
+  const { restore, ...kept } = options;
+  const family = { options: kept, settings, tools: checkTools(options.tools) };
   await loadHash();
-  return new Guard(family, options.restore === undefined ? undefined : unseal(options.restore));
+  return new Guard(family, restore === undefined ? undefined : unseal(restore));
 }

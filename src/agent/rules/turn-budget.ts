@@ -16,13 +16,15 @@ export function turnBudget(
   limits?: AgentRules["turn-budget"],
 ): Signal<"turn-budget"> | undefined {
   if (!limits || bytes < limits.maxBytes) return undefined;
+  // The count at which the rule was met, so that the finding does not depend on chunking.
+  const limit = limits.maxBytes;
   return {
     rule: "turn-budget",
     action: "stop",
-    count: bytes,
-    limit: limits.maxBytes,
+    count: limit,
+    limit,
     steps: [],
-    observed: `This turn is over budget: ${plural(bytes, "byte")} generated with no write or milestone.`,
+    observed: `This turn is over budget: ${plural(limit, "byte")} generated with no write or milestone.`,
     advice: "Commit to your leading option, and say what is left undone.",
     details: { passes },
   };
