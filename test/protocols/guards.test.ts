@@ -1,0 +1,87 @@
+import { describe, expect, test, vi } from "vitest";
+import { createAgentGuard } from "../../src/agent/guard.js";
+import { markFeedback } from "../../src/protocols/feedback.js";
+import { Replay } from "../../src/protocols/replay.js";
+import { ReplyGuard } from "../../src/protocols/reply-guard.js";
+import { createStreamGuard } from "../../src/stream/guard.js";
+import { LOOP } from "../support/upstream-events.js";
+
+const text = (lane, piece) => ({ lane, channel: "text", text: piece });
+
+describe("a reply's guard", () => {
+  test("finds a loop in one lane among others, and keeps each lane's text", () => {
+    const guard = new ReplyGuard((channel) => createStreamGuard({ channel }), {
+      keepChars: Infinity,
+    });
+    expect(guard.push([text("a", "Fine.\n<thi"), text("b", "<thi")])).toBeUndefined();
+    const stop = guard.push([text("b", `nk>${LOOP}`), text("c", "Too late.")]);
+    guard.close();
+    expect(stop).toMatchObject({
+      lane: "b.think",
+      finding: { evidence: { channel: "reasoning" } },
+    });
+    expect(guard.texts.map((lane) => lane.text)).toEqual(["Fine.\n<thi", `<think>${LOOP}`]);
+  });
+
+  test("bounds the guards that it holds open, and frees them all", () => {
+    const guards = [];
+    const guard = new ReplyGuard(() => guards[guards.push(createStreamGuard()) - 1]);
+    for (let lane = 0; lane < 1000; lane++) guard.push([text(String(lane), "a")]);
+    expect(() => guards[0].push("a")).toThrow(expect.objectContaining({ code: "CLOSED" }));
+    expect(guards[999].push("a").action).toBe("continue");
+    guard.close();
+    expect(() => guards[999].push("a")).toThrow(expect.objectContaining({ code: "CLOSED" }));
+  });
+});
+
+describe("a replay", () => {
+  const call = (id, name, round) => ({ kind: "call", id, name, args: {}, round });
+  const result = (id, output, name?) => ({ kind: "result", id, name, output });
+
+  /** Each call's name, with the output that the agent guard was shown for it. */
+  async function pairs(entries) {
+    const agent = await createAgentGuard();
+    const afterTool = vi.spyOn(agent, "afterTool");
+    const replay = new Replay(agent);
+    for (const entry of entries) replay.push(entry);
+    return afterTool.mock.calls.map(([{ name }, { output }]) => name + output);
+  }
+
+  test("pairs results by id, in any order", async () => {
+    expect(
+      await pairs([
+        call("1", "a", 1),
+        call("2", "b", 1),
+        result("2", "!"),
+        result("9", "?"),
+        result("1", "."),
+      ]),
+    ).toEqual(["b!", "a."]);
+  });
+
+  test("pairs results that have no id by name, or else in order", async () => {
+    const calls = ["a", "b", "c"].map((name) => call(undefined, name, 1));
+    const results = [result(undefined, "3", "c"), result(undefined, "1"), result(undefined, "2")];
+    expect(await pairs([...calls, ...results])).toEqual(["c3", "a1", "b2"]);
+  });
+
+  test("gives a reused id to the latest round, not to a call that was never answered", async () => {
+    expect(await pairs([call("0", "a", 1), call("0", "b", 2), result("0", "!")])).toEqual(["b!"]);
+  });
+
+  test("does not take the guard's feedback for a tool's output", async () => {
+    expect(await pairs([call("1", "a", 1), result("1", markFeedback("Not run."))])).toEqual([]);
+  });
+
+  test("returns each entry's finding, and a person's turn lifts a halt", async () => {
+    const replay = new Replay(await createAgentGuard({ preset: "strict" }));
+    const step = (round) =>
+      replay.push(call("1", "ls", round)) ?? replay.push(result("1", "a.txt"));
+    expect([1, 2, 3, 4, 5].map(step).at(-1)).toMatchObject({
+      action: "stop",
+      rule: "identical-call",
+    });
+    replay.push({ kind: "user", text: "Go on." });
+    expect(step(6)).toBeUndefined();
+  });
+});
