@@ -1,0 +1,32 @@
+const STATUSES = {
+  bad_target: 400,
+  body_too_large: 413,
+  /** nginx's number for it. No one is left to read it. */
+  client_left: 499,
+  upstream_failed: 502,
+  upstream_invalid: 502,
+  upstream_too_large: 502,
+  shutting_down: 503,
+  upstream_stalled: 504,
+};
+
+export type FailureCode = keyof typeof STATUSES;
+
+/** Why the proxy could not finish a request. The message goes to the client and to the log. */
+export class Failure extends Error {
+  readonly code: FailureCode;
+  readonly status: number;
+
+  constructor(code: FailureCode, message: string) {
+    super(message);
+    this.code = code;
+    this.status = STATUSES[code];
+  }
+}
+
+/** Keeps only an error's code, since Node's messages can quote an address or a header's value. */
+export function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const { code, name } = error as NodeJS.ErrnoException;
+  return new Failure("upstream_failed", `the upstream connection failed (${code ?? name})`);
+}

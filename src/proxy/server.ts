@@ -1,0 +1,121 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { type AddressInfo, Server as TcpServer } from "node:net";
+import { createConnectionPool, Exchange } from "./exchange.js";
+import { Failure } from "./failure.js";
+import { deliver } from "./guarded-reply.js";
+import { ask } from "./guarded-request.js";
+import { type Outcome, Reporter } from "./reporter.js";
+import type { ProxySettings } from "./settings.js";
+
+/** Longer than the 60 s for which load balancers keep a connection, so that they close it first. */
+const KEEP_ALIVE_MS = 75_000;
+
+/** Room for a burst of connections; the system's own limit caps it. */
+const BACKLOG = 4096;
+
+/** How long clients have to read the error that tells them of a forced shutdown. */
+const FAREWELL_MS = 500;
+
+export interface RunningProxy {
+  url: string;
+  /** Takes no new connections, and resolves when the requests in progress have ended. */
+  close(): Promise<void>;
+  /** Cuts short the requests that `close` is waiting for, each with an error. */
+  abort(): void;
+}
+
+async function forward(exchange: Exchange, reporter: Reporter): Promise<Outcome> {
+  const { path, protocol } = exchange;
+  // A client that names another host meant its credentials for that host, not for the upstream.
+  if (!path.startsWith("/")) {
+    throw new Failure("bad_target", "use this proxy as the API's base URL, not as an HTTP proxy");
+  }
+  if (!protocol) {
+    await exchange.pass(await exchange.send());
+    return "passed";
+  }
+  const answer = await ask(exchange, protocol, reporter);
+  return answer === "halted" ? answer : deliver(exchange, protocol, answer, reporter);
+}
+
+async function serve(exchange: Exchange, reporter: Reporter, closing: boolean): Promise<void> {
+  const { request, response, path } = exchange;
+  const reads = request.method === "GET" || request.method === "HEAD";
+  try {
+    if (reads && path === "/healthz") {
+      response.writeHead(closing ? 503 : 200, { "content-type": "application/json" });
+      response.end(JSON.stringify({ status: closing ? "closing" : "ok" }));
+    } else if (reads && path === "/metrics") {
+      const metrics = await reporter.registry.metrics();
+      response.writeHead(200, { "content-type": reporter.registry.contentType }).end(metrics);
+    } else reporter.ended(exchange, await forward(exchange, reporter));
+  } catch (error) {
+    reporter.failed(exchange, exchange.fail(error));
+  }
+}
+
+export async function startProxy(settings: ProxySettings): Promise<RunningProxy> {
+  const active = new Set<Exchange>();
+  const countActive = () => [...active].filter(({ path }) => path !== "/metrics").length;
+  const reporter = new Reporter(settings, countActive);
+  const pool = createConnectionPool(settings.upstream);
+
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    // A pipelined request waits its turn: until then, nothing would tell it that its client left.
+    if (response.socket) begin(request, response);
+    else response.once("socket", () => setImmediate(begin, request, response));
+  });
+  await once(
+    server.listen({ host: settings.host, port: settings.port, backlog: BACKLOG }),
+    "listening",
+  );
+  server.on("error", ({ message }) => reporter.log("failure", { message }));
+
+  const { address, family, port } = server.address() as AddressInfo;
+  const url = `http://${family === "IPv6" ? `[${address}]` : address}:${port}`;
+  const mode = settings.options.mode ?? "enforce";
+  reporter.log("listening", {
+    url,
+    upstream: settings.upstream.origin,
+    mode,
+    agentRules: settings.agentRules,
+  });
+
+  function begin(request: IncomingMessage, response: ServerResponse): void {
+    if (response.destroyed) return;
+    const exchange = new Exchange(request, response, settings, pool);
+    const closing = !server.listening;
+    if (closing) response.shouldKeepAlive = false;
+    active.add(exchange);
+    response.once("close", () => {
+      active.delete(exchange);
+      hangUpIfDrained();
+    });
+    void serve(exchange, reporter, closing);
+  }
+
+  function hangUpIfDrained(): void {
+    if (!server.listening && active.size === 0) server.closeAllConnections();
+  }
+
+  function abort(): void {
+    for (const exchange of active)
+      exchange.abort(new Failure("shutting_down", "the proxy is shutting down"));
+    setTimeout(() => server.closeAllConnections(), FAREWELL_MS).unref();
+  }
+
+  async function close(): Promise<void> {
+    reporter.log("closing", { active: active.size });
+    const deadline = setTimeout(abort, settings.shutdownSeconds * 1000);
+    // The HTTP server's own `close` would cut off a reply that is written but not yet read.
+    const closed = once(TcpServer.prototype.close.call(server), "close");
+    hangUpIfDrained();
+    await closed;
+    clearTimeout(deadline);
+    pool.destroy();
+    await reporter.flush();
+  }
+
+  return { url, close, abort };
+}
