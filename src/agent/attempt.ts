@@ -25,16 +25,19 @@ const compare = (a: string, b: string) => (a < b ? -1 : Number(a > b));
 
 /** The steps are sorted, so the order in which their results came makes no difference. */
 export function attemptOf(results: Step[]): Attempt {
-  const steps = results.toSorted((a, b) => compare(a.id, b.id) || compare(a.masked, b.masked));
-  const [{ category, sample }] = steps as [Step];
-  const calls = steps.map((step) => step.id).filter((id, at, ids) => id !== ids[at - 1]);
-  const limits = steps.map((step) => step.limits);
+  const steps = results.toSorted(
+    (a, b) => compare(a.call.id, b.call.id) || compare(a.masked, b.masked),
+  );
+  const [{ call, sample }] = steps as [Step];
+  const { category } = call;
+  const calls = steps.map((step) => step.call.id).filter((id, at, ids) => id !== ids[at - 1]);
+  const limits = steps.map((step) => step.call.limits);
   return {
     steps,
     calls,
     id: calls.join(),
     ref: (results[0] as Step).ref,
-    category: steps.every((step) => step.category === category) ? category : "other",
+    category: steps.every((step) => step.call.category === category) ? category : "other",
     gain: steps.map((step) => step.gain).reduce(best),
     wrote: steps.some((step) => step.write?.effect === "changed"),
     limits: limits.some(Boolean) ? Object.assign({}, ...limits) : undefined,

@@ -9,7 +9,7 @@ import { attemptOf } from "./attempt.js";
 import { isProgress } from "./gain.js";
 import { contextFor, judge } from "./judge.js";
 import type { Memory } from "./memory.js";
-import { judgeResult, type Step } from "./progress.js";
+import { readStep, type Step } from "./progress.js";
 import { Recall } from "./recall.js";
 import { blockRepeat, stopBlocked } from "./rules/repeated-call.js";
 import type { Signal } from "./rules/rule.js";
@@ -84,7 +84,7 @@ export class Calls {
     const key = roundKey(given);
     const late = turn.round && (key === undefined || turn.endedRounds.includes(key));
     const earlier = late ? [] : this.enterRound(given);
-    const step = this.#readStep(call, given, result);
+    const step = this.#takeStep(call, given, result);
     const { round } = turn;
     if (!round || key === undefined || round.results >= CAPS.roundCalls) {
       return [...earlier, ...this.settle(), ...this.#commit([step])];
@@ -128,12 +128,11 @@ export class Calls {
     return valid ? { step, tool, timestamp } : { step, tool };
   }
 
-  #readStep(call: Call, given: ToolCall, result: ToolResult): Step {
+  #takeStep(call: Call, given: ToolCall, result: ToolResult): Step {
     const state = this.#state;
     const { turn } = state;
     const ref = this.#nextStep(call, result.timestamp ?? given.timestamp);
-    const outcome = judgeResult(call, given.args, result, this.#recall, this.#settings.redact);
-    const step = { ...call, ...outcome, ref };
+    const step = readStep(call, ref, given.args, result, this.#recall, this.#settings.redact);
     if (step.write?.effect === "changed") turn.spending = { bytes: 0, passes: 0 };
     if (isProgress(step.gain)) {
       state.newStates++;

@@ -9,6 +9,8 @@ export interface ErrorPrint {
   /** Of every file and line that the error names. */
   location?: number;
   words: number[];
+  /** How many things are wrong: as the output counts them, or else its lines of error. */
+  problems: number;
 }
 
 const MAX_LINES = 24;
@@ -44,8 +46,8 @@ const BOILERPLATE =
 
 const CODE =
   /\b(?:[A-Z]{1,4}\d{3,5}|E(?!RROR)[A-Z]{4,14}(?=[:,\]]| \d)|ERR_[A-Z_]{3,40}|Errno \d+|[45]\d\d(?= [A-Z][a-z]))\b/;
-const LOCATION = /[\w-]\.[a-z]{1,5}(?::|\(|", line )\d+/g;
-const FRAME = /[\w-]{1,40}\.[a-z]{1,5}(?::|\(|", line )\d+/g;
+const PROBLEMS = /\b(\d{1,6}) (?:tests? |examples? )?(?:fail|errors?\b|problems?\b)/i;
+const LOCATION = /\b\w{1,80}\.[a-z]{1,5}(?::|\(|", line )\d+/g;
 
 /** `reading` says that the output may be a file's content, in which an error is only text. */
 export function hasFailed(result: ToolResult, text: string, reading: boolean): boolean {
@@ -57,19 +59,20 @@ export function hasFailed(result: ToolResult, text: string, reading: boolean): b
 }
 
 /** The lines that tell this error from another; failing that, how the output ends. */
-export function errorText(text: string): string {
+export function causesIn(text: string): string[] {
   const lines = text
     .split("\n")
     .map((line) => line.slice(0, MAX_LINE_CHARS))
     .filter((line) => line.trim() !== "");
   const causes = lines.filter((line) => CAUSE.test(line) && !BOILERPLATE.test(line));
-  return [...new Set(causes.length > 0 ? causes : lines)].slice(-MAX_LINES).join("\n");
+  return [...new Set(causes.length > 0 ? causes : lines)];
 }
 
-export function printError(error: string, text: string): ErrorPrint {
+export function printError(causes: string[], text: string): ErrorPrint {
+  const error = causes.slice(-MAX_LINES).join("\n");
   const code = CODE.exec(error)?.[0];
   // An exception names its place in the frames around it.
-  const places = (error.match(LOCATION) ? error : text).match(FRAME);
+  const places = error.match(LOCATION) ?? text.match(LOCATION);
   const words = new Set(error.toLowerCase().match(/[\p{L}_][\p{L}\p{N}_]*/gu));
   return {
     code: code ? hash32(code) : undefined,
@@ -78,6 +81,7 @@ export function printError(error: string, text: string): ErrorPrint {
       .map(hash32)
       .sort((a, b) => a - b)
       .slice(0, MAX_WORDS),
+    problems: Number(PROBLEMS.exec(text)?.[1] ?? causes.length),
   };
 }
 

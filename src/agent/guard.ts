@@ -15,7 +15,7 @@ import { findingOf, halts, stallOf } from "./findings.js";
 import { loadHash } from "./fingerprint.js";
 import { Memory } from "./memory.js";
 import { type AgentStream, type Owner, type Pass, PassStream } from "./passes.js";
-import { type AgentReport, fold, reportOf } from "./report.js";
+import { type AgentReport, fold, milestoneData, reportOf } from "./report.js";
 import type { Signal } from "./rules/rule.js";
 import { type Saved, seal, unseal } from "./snapshot.js";
 import { newState, newTurn, type State } from "./state.js";
@@ -34,7 +34,7 @@ export interface AgentGuard {
   afterTool(call: ToolCall, result: ToolResult): Verdict;
   /** A stream guard that counts toward this turn. Its own "stop" ends the pass, not the run. */
   stream(channel?: Channel): AgentStream;
-  /** The host has verified a step. A model's own claim is not one. `data` must be JSON. */
+  /** The host has verified a step. A model's own claim is not one. */
   milestone(name: string, data?: unknown): void;
   /** The context was summarised, so the agent may need to read some things again. */
   compacted(): void;
@@ -129,8 +129,9 @@ class Guard implements AgentGuard {
 
   milestone(name: string, data?: unknown): void {
     const state = this.#state;
-    const kept = this.#family.settings.redact ? undefined : data;
-    const milestone = plain({ name: String(name), step: state.steps, data: kept });
+    const kept =
+      this.#family.settings.redact || data === undefined ? undefined : milestoneData(data);
+    const milestone = { name: String(name), step: state.steps, data: kept };
     const { halt, round, stops } = state.turn;
     state.milestones = append(state.milestones, milestone, CAPS.milestones);
     state.turn = {

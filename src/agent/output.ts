@@ -60,7 +60,7 @@ export function readOutput(output: unknown): Output {
     const text = mask(block);
     pending = pending.slice(chars);
     raw = hash64(block, raw);
-    masked = text === block && ends === "" ? raw : hash64(text, masked);
+    masked = hash64(text, masked);
     hashLines(text, hashes);
     ends += text;
     if (ends.length > 2 * END_CHARS)

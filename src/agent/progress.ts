@@ -3,16 +3,20 @@
 import type { StepRef } from "../core/agent-evidence.js";
 import type { ToolResult } from "../core/agent-options.js";
 import { CAPS, PROGRESS } from "../core/agent-presets.js";
-import { type ErrorPrint, errorText, hasFailed, printError } from "./failure.js";
+import { causesIn, type ErrorPrint, hasFailed, printError } from "./failure.js";
 import { hash32 } from "./fingerprint.js";
 import { best, type Gain, isFresh, isIdle } from "./gain.js";
 import { type Output, readOutput } from "./output.js";
 import type { Recall, Write } from "./recall.js";
+import { parseJson, serialize } from "./serialize.js";
 import type { Call } from "./tools.js";
 import { excerpt } from "./util.js";
 
-/** What a result showed: plain JSON, with no content but `sample` and `write.path`. */
-interface Outcome {
+/** A call with its result: plain JSON, with no content but `sample` and `write.path`. */
+export interface Step {
+  call: Call;
+  ref: StepRef;
+  /** Fingerprints of the output; the masked one covers the exit code too. */
   raw: string;
   masked: string;
   gain: Gain;
@@ -20,10 +24,6 @@ interface Outcome {
   write?: Write;
   error?: ErrorPrint;
   sample?: string;
-}
-
-export interface Step extends Call, Outcome {
-  ref: StepRef;
 }
 
 const NO_MATCH =
@@ -34,71 +34,84 @@ const isEmpty = (output: Output) => isAnswer(output) && NO_MATCH.test(output.end
 
 /** An answer without the words of its question, which would make each stock reply look new. */
 function withoutEcho(answer: string, args: unknown): string {
-  const given = typeof args === "object" && args !== null ? Object.values(args) : [args];
-  const echoes = given.filter(
-    (value): value is string => typeof value === "string" && value.length > 3,
-  );
-  return echoes.reduce((rest, echo) => rest.replaceAll(echo, ""), answer);
+  let rest = answer;
+  const remove = (echo: string) => {
+    if (echo.length >= PROGRESS.echoChars) rest = rest.replaceAll(echo, "");
+  };
+  serialize(parseJson(args), () => {}, remove);
+  return rest;
 }
 
-export function judgeResult(
+/** What the output's lines add. New digits in old lines are news, unless they only frame the rest. */
+function contentGain({ error, newArgs }: Step, output: Output, recall: Recall): Gain {
+  const { gain, renumbered } = recall.seeLines(output);
+  const framePercent = error || newArgs ? PROGRESS.framePercent : 0;
+  return 100 * renumbered > framePercent * output.lines.length ? "news" : gain;
+}
+
+/** `step.gain` arrives as what the call's arguments add. */
+function gainOf(step: Step, args: unknown, output: Output, recall: Recall): Gain {
+  const { call, newArgs, write, error } = step;
+  const { id, category } = call;
+  const checking = recall.seeRun(id) && !newArgs;
+  const content = contentGain(step, output, recall);
+  const empty = isEmpty(output);
+
+  if (write?.file !== undefined) return write.effect === "changed" ? "change" : "idle";
+  if (error) {
+    const cause = recall.see(hash32(JSON.stringify(error)));
+    return empty && newArgs ? "empty" : best(cause, content);
+  }
+  if (category === "plan") return newArgs ? "neutral" : "idle";
+  // A tool of no known kind is taken to act, unless it says that it found nothing.
+  const looked = category === "exploration" || category === "wait";
+  const acted = category === "action" || !(looked || (empty && output.lines.length > 0));
+  if (acted && newArgs) return step.gain === "news" ? "change" : "neutral";
+  if (isAnswer(output) && isFresh(recall.see(hash32(id + step.masked)))) {
+    const stock =
+      empty || (newArgs && !isFresh(recall.see(hash32(withoutEcho(output.ends, args)))));
+    return stock ? "empty" : best(content, "empty");
+  }
+  return isIdle(content) && checking ? "neutral" : content;
+}
+
+export function readStep(
   call: Call,
+  ref: StepRef,
   args: unknown,
   result: ToolResult,
   recall: Recall,
   redact: boolean,
-): Outcome {
-  const { id, category } = call;
+): Step {
   const output = readOutput(result.output);
-  const reading = category === "exploration";
-  const acting = !reading && category !== "plan" && category !== "wait";
-  const empty = isEmpty(output);
+  const reading = call.category === "exploration";
+  const acting = call.category === "action";
   // A search that finds nothing exits with 1, and has not failed.
-  const failed = hasFailed(result, output.ends, reading) && !(reading && empty && !result.isError);
-  const cause = failed ? errorText(output.ends) : undefined;
-  const error = cause === undefined ? undefined : printError(cause, output.ends);
-
-  const asked = recall.see(hash32(id));
+  const foundNothing = reading && isEmpty(output) && !result.isError;
+  const failed = !foundNothing && hasFailed(result, output.ends, reading);
+  const causes = failed ? causesIn(output.ends) : undefined;
+  const asked = recall.see(hash32(call.id));
   const newArgs = isFresh(asked);
-  const checking = recall.seeRun(id) && !newArgs;
-  const lines = recall.seeLines(output);
+
   const file = result.file && !failed ? recall.seeFile(result.file) : undefined;
-  let write = reading ? undefined : file;
+  // A tool of no known kind that names a file may only have read it.
+  let write = acting || (!reading && result.file?.hashBefore) ? file : undefined;
   if (write && !redact) write.path = excerpt(String(result.file?.path), CAPS.sampleChars);
-  if (category === "action" && newArgs && !failed) write ??= { effect: "changed" };
+  if (acting && newArgs && !failed) write ??= { effect: "changed" };
 
-  const framed = 100 * lines.renumbered <= output.lines.length * PROGRESS.framePercent;
-  const content = lines.renumbered === 0 || (framed && (failed || newArgs)) ? lines.gain : "news";
-
-  function gainOf(): Gain {
-    if (write?.file !== undefined) return write.effect === "changed" ? "change" : "idle";
-    if (error) {
-      const seen = recall.see(hash32(JSON.stringify(error)));
-      if (empty && newArgs) return "empty";
-      return best(seen, content);
-    }
-    if (category === "plan") return newArgs ? "neutral" : "idle";
-    if (acting && newArgs && (category === "action" || !empty || output.lines.length === 0)) {
-      return asked === "news" ? "change" : "neutral";
-    }
-    if (isAnswer(output)) {
-      const pair = recall.see(hash32(id + output.masked));
-      const stock =
-        empty || (newArgs && !isFresh(recall.see(hash32(withoutEcho(output.ends, args)))));
-      if (isFresh(pair)) return stock ? "empty" : best(content, "empty");
-    }
-    return isIdle(content) && checking ? "neutral" : content;
-  }
-
-  const gain = gainOf();
-  return {
+  const step: Step = {
+    call,
+    ref,
     raw: output.raw,
-    masked: output.masked,
-    // To fail or to act as before the compaction is not to read what it dropped.
-    gain: gain === "reread" && (failed || category === "action") ? "idle" : gain,
+    masked: `${output.masked}:${result.exitCode ?? Number(failed)}`,
+    gain: asked,
     newArgs,
     write,
-    error,
-    sample: redact ? undefined : excerpt(cause ?? output.ends, CAPS.sampleChars),
+    error: causes && printError(causes, output.ends),
+    sample: redact ? undefined : excerpt(causes?.join("\n") ?? output.ends, CAPS.sampleChars),
   };
+  step.gain = gainOf(step, args, output, recall);
+  // To fail or to act as before the compaction is not to read what it dropped.
+  if (step.gain === "reread" && (failed || acting)) step.gain = "idle";
+  return step;
 }

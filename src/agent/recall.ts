@@ -65,10 +65,10 @@ export class Recall {
 
   /** What became of a file, if the host gave enough to tell. */
   seeFile({ path, hash, hashBefore }: NonNullable<ToolResult["file"]>): Write | undefined {
-    if (hash === undefined) return undefined;
+    if (!hash) return undefined;
     const file = hash32(fingerprint(path));
     const content = (given: string) => hash32(fingerprint([path, given]));
-    const before = hashBefore === undefined ? this.#memory.get(file) : content(hashBefore);
+    const before = hashBefore ? content(hashBefore) : this.#memory.get(file);
     const after = content(hash);
     if (before !== undefined) this.see(before);
     this.#memory.set(file, after);

@@ -1,6 +1,8 @@
 import type { Milestone, StallClass } from "../core/agent-evidence.js";
+import { CAPS } from "../core/agent-presets.js";
 import type { Finding, RuleName } from "../core/verdict.js";
 import type { State, Totals } from "./state.js";
+import { orDefault } from "./util.js";
 
 export interface AgentReport {
   /** The finding that halted the run, or that would have in observe mode. */
@@ -39,6 +41,13 @@ export function reportOf(state: State, children: AgentReport["children"]): Agent
     children,
     foldedChildren: state.folded,
   };
+}
+
+/** A milestone is never lost to its data, which may well be something a tool returned. */
+export function milestoneData(data: unknown): unknown {
+  const json = orDefault(() => JSON.stringify(data));
+  if (json && json.length <= CAPS.milestoneChars) return JSON.parse(json);
+  return `(left out: not JSON of up to ${CAPS.milestoneChars} characters)`;
 }
 
 /** Adds a child, and all below it, to `totals`. Its count of findings already includes theirs. */

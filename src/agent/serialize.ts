@@ -11,6 +11,9 @@ export const BLOCK_CHARS = 32 * 1024;
 /** Parsing copies the text several times over, so longer JSON is taken as plain text. */
 const MAX_JSON_CHARS = 1024 * 1024;
 
+/** Too long for a double, which would make neighbouring ids alike, so it is read as a string. */
+const LONG_INTEGER = /([:,[] ?)(-?\d{16,40})(?=[\s,\]}])/g;
+
 const decoder = /* @__PURE__ */ new TextDecoder();
 
 /** The object or array that `value` spells, if it is JSON text; otherwise `value`. */
@@ -19,7 +22,7 @@ export function parseJson(value: unknown): unknown {
   if (!/^\s*(\{\s*["}]|\[\s*[-\d"[\]{])/.test(value) || !/[\]}]$/.test(value.trimEnd()))
     return value;
   try {
-    return JSON.parse(value);
+    return JSON.parse(value.replace(LONG_INTEGER, '$1"$2"'));
   } catch {
     return value;
   }

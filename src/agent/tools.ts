@@ -8,7 +8,7 @@ import { classify } from "./categories.js";
 import { fingerprint } from "./fingerprint.js";
 import { RULE_NAMES } from "./rules/index.js";
 import { parseJson } from "./serialize.js";
-import { excerpt } from "./util.js";
+import { excerpt, orDefault } from "./util.js";
 
 export type Tools = NonNullable<AgentOptions["tools"]>;
 
@@ -61,20 +61,12 @@ export function checkTools(tools: unknown = {}): Tools {
   return tools as Tools;
 }
 
-/** Arguments come from a model, and code that reads them may trip on their shape. */
-function orDefault<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
+/** Arguments come from a model, so whatever trips on their shape falls back on the default. */
 export function readCall(given: ToolCall, tools: Tools): Call {
   const name = typeof given.name === "string" ? given.name : "";
   const tool = excerpt(name, CAPS.nameChars);
   const args = parseJson(given.args);
-  const call = { ...given, args };
+  const call = args === given.args ? given : { ...given, args };
   const entry = Object.hasOwn(tools, name) ? tools[name] : undefined;
   const { category, limits, identity }: ToolSettings =
     typeof entry === "function"

@@ -20,3 +20,12 @@ export const plain = <T>(value: T): T =>
   JSON.parse(
     JSON.stringify(value, (_, item) => (item === Infinity ? Number.MAX_SAFE_INTEGER : item)),
   );
+
+/** What `read` returns, or undefined if it throws. */
+export function orDefault<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

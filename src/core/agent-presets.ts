@@ -119,6 +119,8 @@ export const HALF_STEP = 0.5;
 export const PROGRESS = {
   /** Output shorter than this is an answer to a question, not content. */
   answerChars: 300,
+  /** An argument this long that appears in an answer is an echo of the question. */
+  echoChars: 4,
   /** The share of a result's lines that may be a frame, such as "lines 5-60 of 200". */
   framePercent: 25,
   /** For this long after progress, running an earlier call once more is a check, not a repeat. */
@@ -143,5 +145,6 @@ export const CAPS = {
   milestones: 64,
   evidenceSteps: 16,
   sampleChars: 160,
+  milestoneChars: 4096,
   nameChars: 64,
 };

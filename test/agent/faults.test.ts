@@ -151,6 +151,18 @@ const STUCK = [
 ];
 
 const WORKING = [
+  [
+    "paging with a tool of no known kind that reports the file",
+    times(30, (at) => step("pager", { at }, sentence(at), { file: { path: "a", hash: "v1" } })),
+  ],
+  [
+    "a count of failing tests that falls",
+    times(30, (at) => [edit(at), shell("npm test", `Tests: ${40 - at} failed`, 1)]),
+  ],
+  [
+    "ids too long for a double",
+    times(20, (at) => step("archive", `{"id": 90071992547409930${10 + at}}`, "ok")),
+  ],
   ["a poll that moves", times(80, (at) => step("export_status", {}, `${at} of 80 tables copied`))],
   [
     "a shell poll that moves",

@@ -77,6 +77,14 @@ describe("the ladder", () => {
     expect(await firsts(steps)).toEqual({});
   });
 
+  test("keeps a milestone whose data cannot be kept", async () => {
+    const agent = await createAgentGuard();
+    for (const data of [1n, "x".repeat(5000)]) agent.milestone("built", data);
+    expect(agent.report().milestones).toEqual(
+      times(2, () => ({ name: "built", step: 0, data: expect.stringContaining("left out") })),
+    );
+  });
+
   test("shows the counters in its warning", async () => {
     const warning = (await verdictsOf([read(1), read(31), ...idle(6)])).at(-1);
     expect(warning.feedback).toContain("Steps since the last milestone: 8. New states: 2.");

@@ -152,8 +152,13 @@ describe("nothing that a model or a tool emits makes the guard throw", () => {
       ["nothing", undefined],
     ].map(([name, value]) => [name, () => value]),
   )("%s is still seen to repeat", async ([, value]) => {
-    const steps = times(6, () => step("bash", value(), value()));
-    expect(await firsts(steps)).toEqual({ warn: 3, stop: 5 });
+    for (const [name, output] of [
+      ["bash", value()],
+      ["lookup", "one row"],
+    ]) {
+      const steps = times(6, () => step(name, value(), output));
+      expect(await firsts(steps)).toEqual({ warn: 3, stop: 5 });
+    }
   });
 
   test("any name, arguments and output leave a report that is plain JSON", async () => {

@@ -33,14 +33,17 @@ const initial: State = {
 };
 
 function alike(
-  a: ErrorPrint,
-  b: ErrorPrint,
+  known: ErrorPrint,
+  error: ErrorPrint,
   { limits, lenient }: Context<"error-cluster">,
 ): boolean {
-  if (a.location !== undefined && a.location === b.location) return true;
-  if (lenient && a.location !== b.location) return false;
+  // The same error in a new place, or fewer of them, shows that the last change did something.
+  if (lenient && (error.location !== known.location || error.problems < known.problems))
+    return false;
+  if (known.location !== undefined && known.location === error.location) return true;
   return (
-    (a.code !== undefined && a.code === b.code) || similarPercent(a, b) >= limits.similarPercent
+    (known.code !== undefined && known.code === error.code) ||
+    similarPercent(known, error) >= limits.similarPercent
   );
 }
 
@@ -52,7 +55,8 @@ export const errorCluster: Rule<"error-cluster", State> = {
     // A new command that fails in silence, such as `test -f`, has answered a question.
     const failed = attempt.steps.filter((step) => step.error && step.gain !== "empty");
     const resolved = attempt.steps.some(
-      (step) => !step.error && isProgress(step.gain) && last.operations.includes(step.operation),
+      (step) =>
+        !step.error && isProgress(step.gain) && last.operations.includes(step.call.operation),
     );
     if (resolved) return [initial];
     if (failed.length === 0) return [{ ...last, varied, quiet: last.quiet + 1 }];
@@ -66,7 +70,7 @@ export const errorCluster: Rule<"error-cluster", State> = {
     const { limits, pick } = context;
     const before = errors === last.errors && last.quiet < limits.quietCalls ? last : initial;
     const operations = [
-      ...new Set([...before.operations, ...failed.map((step) => step.operation)]),
+      ...new Set([...before.operations, ...failed.map((step) => step.call.operation)]),
     ].slice(-CAPS.errors);
     const failures = before.failures + 1;
     const count = before.count + (varied && failures > 1 ? HALF_STEP : 1);

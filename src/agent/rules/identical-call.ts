@@ -19,7 +19,7 @@ export const identicalCall: Rule<"identical-call", State> = {
 
   next(last, attempt, { limits, pick }) {
     const raw = attempt.steps.map((step) => step.raw).join();
-    const masked = attempt.steps.map((step) => `${step.id}:${step.masked}:${!step.error}`).join();
+    const masked = attempt.steps.map((step) => `${step.call.id}:${step.masked}`).join();
     if (masked !== last.masked || attempt.wrote) {
       return [{ raw, masked, calls: 1, count: 1, steps: [attempt.ref] }];
     }

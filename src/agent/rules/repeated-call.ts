@@ -64,11 +64,11 @@ function recurrence(window: Entry[], matches: number[], id: string) {
 
 /** A wait whose result has changed is a poll that is getting somewhere, and starts afresh. */
 function forgetAdvancedPolls(window: Entry[], { steps }: Attempt): Entry[] {
-  const polls = steps.filter((step) => step.category === "wait");
+  const polls = steps.filter((step) => step.call.category === "wait");
   if (polls.length === 0) return window;
   return window.map((entry) => {
     const stands = (_: string, at: number) =>
-      !polls.some((poll) => poll.id === entry.calls[at] && poll.masked !== entry.results[at]);
+      !polls.some((poll) => poll.call.id === entry.calls[at] && poll.masked !== entry.results[at]);
     return { ...entry, calls: entry.calls.filter(stands), results: entry.results.filter(stands) };
   });
 }
@@ -83,7 +83,7 @@ function extend(
 ): [Recurrences, Signal<"repeated-call">?] {
   const before = attempt.wrote || (lenient && isProgress(attempt.gain)) ? initial : last;
   const { id, ref, sample } = attempt;
-  const calls = attempt.steps.map((step) => step.id);
+  const calls = attempt.steps.map((step) => step.call.id);
   const results = attempt.steps.map((step) => step.masked);
   const window = forgetAdvancedPolls(before.window, attempt);
   const matches = extendMatches(
