@@ -8,7 +8,19 @@ interface Command {
   load(): Promise<{ run(args: string[]): Promise<number> }>;
 }
 
-const COMMANDS = new Map<string, Command>([]);
+const COMMANDS = new Map<string, Command>(
+  Object.entries({
+    scan: {
+      summary: "find loops in saved generations and agent runs",
+      load: () => import("./scan.js"),
+    },
+    proxy: {
+      summary: "guard a server with no change to its clients",
+      load: () => import("./proxy.js"),
+    },
+    calibrate: { summary: "choose limits on your own data", load: () => import("./calibrate.js") },
+  }),
+);
 
 const EXIT_ERROR = 2;
 

@@ -1,0 +1,62 @@
+import type { Options } from "../core/options.js";
+import type { RunResult } from "../scan/result.js";
+import { RunScan } from "../scan/run.js";
+import type { Entry } from "../transcripts/format.js";
+import type { Event, Problem, Run } from "../transcripts/records.js";
+
+/** A run that is held in memory, to be replayed under many settings. */
+export interface Sample {
+  run: Run;
+  entries: Entry[];
+  label?: string;
+}
+
+/** The samples of one kind, by what stopping one would mean. */
+export interface Group {
+  kind: RunResult["kind"];
+  healthy: Sample[];
+  loops: Sample[];
+  /** Whether `healthy` is only presumed so, for want of any that are labelled. */
+  presumed: boolean;
+  /** Samples with another label, or with none where healthy ones are labelled. */
+  leftOut: number;
+}
+
+/** `label` replaces the runs' own. */
+export async function collect(
+  events: AsyncIterable<Event>,
+  onProblem: (problem: Problem) => void,
+  label?: string,
+): Promise<Sample[]> {
+  const samples = new Map<Run, Sample>();
+  for await (const event of events) {
+    if (event.type === "problem") onProblem(event.problem);
+    if (event.type !== "entries") continue;
+    const { run } = event;
+    const sample = samples.get(run) ?? {
+      run,
+      entries: [],
+      label: label ?? run.info.label?.trim().toLowerCase(),
+    };
+    samples.set(run, sample);
+    for (const entry of event.entries) sample.entries.push(entry);
+  }
+  return [...samples.values()];
+}
+
+export function groupSamples(samples: Sample[]): Group[] {
+  return (["generation", "agent"] as const).flatMap((kind) => {
+    const all = samples.filter(({ run }) => run.info.kind === kind);
+    if (all.length === 0) return [];
+    const presumed = !all.some(({ label }) => label === "healthy");
+    const healthy = all.filter(({ label }) => (presumed ? !label : label === "healthy"));
+    const loops = all.filter(({ label }) => label === "loop" || label === "stuck");
+    return { kind, healthy, loops, presumed, leftOut: all.length - healthy.length - loops.length };
+  });
+}
+
+export async function replay({ run, entries }: Sample, options: Options): Promise<RunResult> {
+  const scan = await RunScan.start(run, options);
+  for (const entry of entries) scan.push(entry);
+  return scan.end();
+}

@@ -1,0 +1,113 @@
+import { writeFileSync } from "node:fs";
+import { calibrate } from "../calibrate/calibrate.js";
+import { defaultKnobs, parseKnob } from "../calibrate/knobs.js";
+import { collect, groupSamples } from "../calibrate/samples.js";
+import type { Options } from "../core/options.js";
+import { Inputs } from "../transcripts/inputs.js";
+import type { Problem } from "../transcripts/records.js";
+import { calibrationText } from "./calibrate-output.js";
+import { about, parseFlags, SHARED_HELP } from "./options.js";
+import { Progress } from "./progress.js";
+import {
+  checkOutput,
+  complain,
+  pathsOrStdin,
+  READING_FLAGS,
+  READING_HELP,
+  readingOptions,
+  withProgress,
+} from "./reading.js";
+import { printable, printableJson } from "./terminal.js";
+
+const DEFAULT_RATE = "1%";
+
+const HELP = `Usage: loopbrake calibrate [OPTIONS] [FILE | FOLDER | -]...
+
+Sweeps the limits over saved generations or agent runs, shows what each value
+catches and costs, and recommends settings. It reads what scan reads. A record's
+"label" may be healthy, loop or stuck.
+
+Options:
+  --false-stops PERCENT   the share of healthy runs that may be stopped (${DEFAULT_RATE})
+  --sweep RULE.SETTING    sweep only this, or only these values of it, as in
+                          pass-budget.maxBytes=7KiB,16KiB; may be repeated
+  --healthy PATH          read this file or folder as healthy; may be repeated
+  --loops PATH            read this file or folder as loops; may be repeated
+  --out FILE              write the recommended settings as a config file
+${READING_HELP}${SHARED_HELP}
+Exits with 0 if it has a recommendation, 1 if the data do not support one, and 2
+if there was an error or some input could not be read.
+`;
+
+const FLAGS = {
+  ...READING_FLAGS,
+  "false-stops": { type: "string", default: DEFAULT_RATE },
+  sweep: { type: "string", multiple: true },
+  healthy: { type: "string", multiple: true },
+  loops: { type: "string", multiple: true },
+  out: { type: "string" },
+} as const;
+
+/** The sign is required, since a bare 0.5 might mean a half or half a percent. */
+function parseRate(text: string): number {
+  const rate = Number(/^([\d.]+) ?%$/.exec(text)?.[1]) / 100;
+  if (rate > 0 && rate < 1) return rate;
+  throw new Error(`--false-stops must be between 0% and 100%, with its sign, not "${text}"`);
+}
+
+/** JSON has no infinity, but a number too large for a double reads back as one. */
+function configText(config: Options): string {
+  const marked = JSON.stringify(config, (_, value) => (value === Infinity ? "Infinity" : value), 2);
+  return `${marked.replaceAll(': "Infinity"', ": 1e999")}\n`;
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values: flags, positionals } = parseFlags("calibrate", args, FLAGS);
+  if (flags.help) {
+    process.stdout.write(HELP);
+    return 0;
+  }
+  const { healthy = [], loops = [], sweep, out } = flags;
+  const options = readingOptions(flags);
+  const falseStopRate = parseRate(flags["false-stops"]);
+  const knobs =
+    sweep?.map((text) => about(`--sweep ${text}`, () => parseKnob(options, text))) ??
+    defaultKnobs(options);
+  const labelled = [...healthy, ...loops];
+  const others = labelled.length > 0 ? positionals : pathsOrStdin("calibrate", positionals);
+  if (out !== undefined) checkOutput("--out", out, [...labelled, ...others]);
+
+  const inputs = new Inputs(flags);
+  const progress = new Progress();
+  let problems = 0;
+  const onProblem = (problem: Problem) => {
+    problems++;
+    complain(problem, progress);
+  };
+  const read = (paths: string[], label?: string) =>
+    collect(withProgress(inputs, paths, progress), onProblem, label);
+  // A file is read once, so loops may be picked out of a folder that is otherwise healthy.
+  const samples = [
+    await read(loops, "loop"),
+    await read(healthy, "healthy"),
+    await read(others),
+  ].flat();
+  const groups = groupSamples(samples);
+  if (groups.length === 0) throw new Error("there are no runs to calibrate on");
+
+  const onProgress = (status: string) => progress.update(() => `Trying ${status}`);
+  const calibration = await calibrate({ groups, knobs, options, falseStopRate, onProgress });
+  progress.clear();
+  process.stdout.write(
+    flags.json
+      ? `${printableJson(calibration, 2)}\n`
+      : calibrationText(calibration, sweep !== undefined),
+  );
+  const { config } = calibration;
+  if (out !== undefined) {
+    if (config) about(`--out ${out}`, () => writeFileSync(out, configText(config)));
+    process.stderr.write(`${config ? "Wrote" : "Did not write"} ${printable(out)}\n`);
+  }
+  if (problems > 0) return 2;
+  return calibration.groups.every(({ advice }) => advice.status === "recommended") ? 0 : 1;
+}

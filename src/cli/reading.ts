@@ -1,0 +1,77 @@
+/** What `scan` and `calibrate` share: the flags that say how to read, and what is said meanwhile. */
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { oneOf } from "../core/checks.js";
+import type { Options } from "../core/options.js";
+import { CHANNELS } from "../core/stream-presets.js";
+import { count, placeName, size } from "../scan/wording.js";
+import { type Inputs, STDIN } from "../transcripts/inputs.js";
+import type { Event, Problem } from "../transcripts/records.js";
+import { about, readOptions } from "./options.js";
+import type { Progress } from "./progress.js";
+import { printable } from "./terminal.js";
+
+export const READING_FLAGS = {
+  field: { type: "string" },
+  text: { type: "boolean" },
+  channel: { type: "string" },
+  json: { type: "boolean" },
+} as const;
+
+export const READING_HELP = `\
+  --field PATH            read each JSON record as a generation, with its text here
+  --text                  read every file as plain text
+  --channel NAME          what plain text and generations are: ${CHANNELS.join(", ")}
+  --json                  print the results as JSON
+`;
+
+type Flags = Parameters<typeof readOptions>[0] & {
+  channel?: string;
+  field?: string;
+  text?: boolean;
+};
+
+export function readingOptions(flags: Flags): Options {
+  if (flags.text && flags.field !== undefined) throw new Error("give --text or --field, not both");
+  const options = readOptions(flags);
+  if (flags.channel === undefined) return options;
+  return { ...options, channel: oneOf("--channel", CHANNELS, flags.channel) };
+}
+
+export function pathsOrStdin(command: string, paths: string[]): string[] {
+  if (paths.length > 0) return paths;
+  if (!process.stdin.isTTY) return [STDIN];
+  throw new Error(`name a file or a folder, or pipe something in; see loopbrake ${command} --help`);
+}
+
+/** Fails before the work, rather than after it, and never lets an output replace an input. */
+export function checkOutput(flag: string, path: string, inputs: string[]): void {
+  about(`${flag} ${path}`, () => {
+    if (!existsSync(path)) return accessSync(dirname(path), constants.W_OK);
+    const target = statSync(path);
+    if (target.isDirectory()) throw new Error("that is a folder");
+    const stats = inputs.map((input) => statSync(input, { throwIfNoEntry: false }));
+    if (stats.some((input) => input?.ino === target.ino && input.dev === target.dev)) {
+      throw new Error("that file is also an input");
+    }
+    accessSync(path, constants.W_OK);
+  });
+}
+
+export async function* withProgress(
+  inputs: Inputs,
+  paths: string[],
+  progress: Progress,
+): AsyncIterable<Event> {
+  const read = inputs.progress;
+  for await (const event of inputs.read(paths)) {
+    progress.update(() => `${count(read.files, "file")}, ${size(read.bytes)}: ${read.file}`);
+    yield event;
+  }
+  progress.clear();
+}
+
+export function complain(problem: Problem, progress: Progress): void {
+  progress.clear();
+  process.stderr.write(`loopbrake: ${printable(`${placeName(problem)}: ${problem.message}`)}\n`);
+}

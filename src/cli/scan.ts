@@ -1,0 +1,90 @@
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { Ranking } from "../report/ranking.js";
+import { renderReport } from "../report/report.js";
+import { scan } from "../scan/scan.js";
+import { Summary } from "../scan/summary.js";
+import { Inputs } from "../transcripts/inputs.js";
+import type { Problem } from "../transcripts/records.js";
+import { about, parseFlags, SHARED_HELP } from "./options.js";
+import { Progress } from "./progress.js";
+import {
+  checkOutput,
+  complain,
+  pathsOrStdin,
+  READING_FLAGS,
+  READING_HELP,
+  readingOptions,
+  withProgress,
+} from "./reading.js";
+import { jsonPrinter, textPrinter } from "./scan-output.js";
+
+const HELP = `Usage: loopbrake scan [OPTIONS] [FILE | FOLDER | -]...
+
+Replays saved generations and agent runs through the guards, and shows what they
+would have stopped. The format is told from the content; gzip is fine.
+
+Options:
+  --html FILE             also write a report as one self-contained page
+  --all                   list the runs without a finding too
+${READING_HELP}${SHARED_HELP}
+Exits with 0 if nothing would be stopped, 1 if something would, and 2 if there
+was an error or some input could not be read.
+`;
+
+const FLAGS = { ...READING_FLAGS, html: { type: "string" }, all: { type: "boolean" } } as const;
+
+/** Those listed in the JSON and the report. Standard error gets every one. */
+const MAX_PROBLEMS = 1000;
+
+/** Waits for a slow reader, so that output never piles up in memory. */
+async function print(text: string): Promise<void> {
+  if (process.stdout.write(text) || process.stdout.errored) return;
+  await once(process.stdout, "drain").catch(() => {});
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values: flags, positionals } = parseFlags("scan", args, FLAGS);
+  if (flags.help) {
+    await print(HELP);
+    return 0;
+  }
+  const { html } = flags;
+  const options = readingOptions(flags);
+  const paths = pathsOrStdin("scan", positionals);
+  if (html !== undefined) checkOutput("--html", html, paths);
+
+  const inputs = new Inputs(flags);
+  const progress = new Progress();
+  const printer = flags.json ? jsonPrinter() : textPrinter(flags.all === true);
+  const ranking = html === undefined ? undefined : new Ranking();
+  const summary = new Summary();
+  const problems: Problem[] = [];
+  for await (const scanned of scan(
+    withProgress(inputs, paths, progress),
+    options,
+    ranking?.addTrace,
+  )) {
+    if ("skipped" in scanned) complain(scanned.skipped, progress);
+    else if ("problem" in scanned) {
+      complain(scanned.problem, progress);
+      if (summary.problems++ < MAX_PROBLEMS) problems.push(scanned.problem);
+    } else {
+      summary.add(scanned.run);
+      ranking?.add(scanned.run);
+      const text = printer.run(scanned.run);
+      if (text === "") continue;
+      progress.clear();
+      await print(text);
+    }
+  }
+  summary.files = inputs.progress.files;
+  await print(printer.end(summary, problems));
+  if (ranking && html !== undefined) {
+    about(`--html ${html}`, () =>
+      writeFileSync(html, renderReport({ summary, ranking, problems, options })),
+    );
+  }
+  if (summary.problems > 0) return 2;
+  return summary.stopped > 0 ? 1 : 0;
+}

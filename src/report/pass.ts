@@ -1,0 +1,111 @@
+/** One pass: how much of it was new, and its text with the loop marked. */
+import type { StreamFinding } from "../core/verdict.js";
+import type { Excerpt } from "../scan/excerpt.js";
+import { count, number, size } from "../scan/wording.js";
+import { BOTTOM, band, chart, curve, label, rule, scale, TOP } from "./chart.js";
+import { type Html, html } from "./html.js";
+import { novelty } from "./novelty.js";
+
+const BUCKETS = 160;
+const LEAST_BUCKET_BYTES = 32;
+/** Past this many, marks for the copies would run together. */
+const MAX_COPY_MARKS = 60;
+const CONTEXT_BYTES = 400;
+/** Shown at each end of a long loop. */
+const LOOP_BYTES = 3000;
+
+interface View {
+  finding: StreamFinding;
+  text: Buffer;
+  /** The stream's offset at the first byte of `text`, and its whole length. */
+  from: number;
+  bytes: number;
+  /** A budget marks no loop, so there it equals the offset. */
+  start: number;
+  period?: number;
+}
+
+function noveltyChart({ finding, text, from, start, period = 0 }: View): Html {
+  const { offset } = finding.evidence;
+  const to = from + text.length;
+  const x = scale(from, to);
+  const shares = novelty(
+    text,
+    Math.max(2, Math.min(BUCKETS, Math.floor(text.length / LEAST_BUCKET_BYTES))),
+  );
+  const across = scale(0, shares.length - 1);
+  const copies = period && Math.floor((offset - start) / period);
+  const marks = Array.from(
+    { length: copies <= MAX_COPY_MARKS ? copies : 0 },
+    (_, copy) => start + copy * period,
+  );
+  const stopped = finding.action === "stop";
+  const verdict = `${stopped ? "stop" : "warning"} at ${size(offset)}`;
+  const parts = html`
+    ${band("loop", x(start), x(offset))}${stopped && band("saved", x(offset), 100)}
+    ${curve(
+      "new",
+      shares.map((share, bucket) => [across(bucket), share * 100]),
+    )}
+    ${marks.filter((at) => at >= from).map((at) => rule("copy", x(at)))}
+    ${rule(finding.action, x(offset))}${label(finding.action, x(offset), TOP - 10, verdict)}
+    ${[0, 0.5, 1].map((part) => label("axis", part * 100, BOTTOM + 16, size(from + part * text.length)))}`;
+  return chart(`The share of new text along the stream, with the ${verdict}`, BOTTOM + 22, parts, {
+    new: "new text, 0 to 100%",
+    loop:
+      start < offset &&
+      (copies ? `${count(copies, "copy", "copies")} of ${size(period)}` : "recycled text"),
+    saved: stopped && "saved",
+  });
+}
+
+function loopText({ finding, text, from, bytes, start, period }: View): Html {
+  const { offset } = finding.evidence;
+  /** Moves on to the start of a character, so that none is cut in two. */
+  const index = (at: number) => {
+    let inside = Math.max(0, at - from);
+    while (((text[inside] ?? 0) & 0xc0) === 0x80) inside++;
+    return inside;
+  };
+  const slice = (begin: number, end: number) => text.toString("utf8", index(begin), index(end));
+  const gap = (length: number) =>
+    length > 0 && html`<span class="gap">${number(length)} bytes not shown</span>`;
+  const marked = (begin: number, end: number) => {
+    // Copies of a few bytes are marked in groups, or the page would be all tags.
+    const stride = period ? period * Math.ceil(16 / period) : Infinity;
+    const marks: Html[] = [];
+    for (let at = begin; at < end; ) {
+      const next = Math.min(end, start + (Math.floor((at - start) / stride) + 1) * stride);
+      marks.push(html`<mark>${slice(at, next)}</mark>`);
+      at = next;
+    }
+    return marks;
+  };
+  const first = Math.max(from, start - CONTEXT_BYTES);
+  const loopStart = Math.max(from, start);
+  const headEnd = Math.min(offset, loopStart + LOOP_BYTES);
+  const tailStart = Math.max(headEnd, offset - LOOP_BYTES);
+  const last = Math.min(bytes, offset + CONTEXT_BYTES);
+  const flag = html`<span class="badge ${finding.action}">${finding.action}</span>`;
+  const loop = [marked(loopStart, headEnd), gap(tailStart - headEnd), marked(tailStart, offset)];
+  const after = html`<span class="after">${slice(offset, last)}</span>`;
+  return html`<pre tabindex="0">${[gap(first), slice(first, loopStart), loop, flag, after, gap(bytes - last)]}</pre>`;
+}
+
+export function renderPass(finding: StreamFinding, excerpt: Excerpt, redact: boolean): Html {
+  const { evidence } = finding;
+  const text = excerpt.around(evidence.offset);
+  const { from, bytes } = excerpt;
+  // An early warning in a very long stream has left the excerpt.
+  if (evidence.offset <= from) return html``;
+  const start = finding.rule === "pass-budget" ? evidence.offset : evidence.start;
+  const view = {
+    finding,
+    text,
+    from,
+    bytes,
+    start,
+    period: "period" in evidence ? evidence.period : undefined,
+  };
+  return html`${noveltyChart(view)}${!redact && loopText(view)}`;
+}

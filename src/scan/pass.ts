@@ -1,0 +1,76 @@
+import type { AgentStream } from "../agent/passes.js";
+import type { Channel } from "../core/stream-presets.js";
+import { CONTINUE, type Verdict } from "../core/verdict.js";
+import type { Delta } from "../protocols/protocol.js";
+import { ReplyGuard } from "../protocols/reply-guard.js";
+import { Excerpt } from "./excerpt.js";
+
+type Chunk = string | Buffer;
+
+interface Lane {
+  push(chunk: Chunk): Verdict;
+  close(): void;
+}
+
+/** One reply of a model. Unlike a live guard it reads on after a stop, to count what was saved. */
+export class Pass {
+  bytes = 0;
+  /** The text of the lane that is being pushed to, if text is kept. */
+  excerpt: Excerpt | undefined;
+  readonly #openGuard: (channel?: Channel) => AgentStream;
+  readonly #keepText: boolean;
+  #reply: ReplyGuard | undefined;
+  #raw: Lane | undefined;
+  #guardedBytes = 0;
+  #stopped = false;
+  #wholeTexts = 0;
+
+  constructor(openGuard: (channel?: Channel) => AgentStream, keepText: boolean) {
+    this.#openGuard = openGuard;
+    this.#keepText = keepText;
+  }
+
+  get savedBytes(): number {
+    return this.#stopped ? this.bytes - this.#guardedBytes : 0;
+  }
+
+  pushRaw(chunk: Chunk): void {
+    this.bytes += Buffer.byteLength(chunk);
+    this.#raw ??= this.#openLane();
+    this.#raw.push(chunk);
+  }
+
+  /** Without a `lane`, the text is whole and gets a guard of its own. */
+  push({
+    lane = `#${this.#wholeTexts++}`,
+    channel,
+    text,
+  }: Omit<Delta, "lane"> & Partial<Delta>): void {
+    this.bytes += Buffer.byteLength(text);
+    this.#reply ??= new ReplyGuard((laneChannel) => this.#openLane(laneChannel));
+    this.#reply.push([{ lane, channel, text }]);
+  }
+
+  close(): void {
+    this.#reply?.close();
+    this.#raw?.close();
+  }
+
+  #openLane(channel?: Channel): Lane {
+    // To an agent guard, a stream opened after a stop would be the next pass, and a healthy one.
+    const guard = this.#stopped ? undefined : this.#openGuard(channel);
+    const excerpt = guard && this.#keepText ? new Excerpt() : undefined;
+    const push = (chunk: Chunk) => {
+      excerpt?.add(chunk);
+      if (!guard || this.#stopped) return CONTINUE;
+      this.excerpt = excerpt;
+      const before = guard.bytes;
+      const verdict = guard.push(chunk);
+      this.#stopped = verdict.action === "stop";
+      const stop = verdict.action === "stop" ? verdict.evidence : undefined;
+      this.#guardedBytes += (stop && "offset" in stop ? stop.offset : guard.bytes) - before;
+      return CONTINUE;
+    };
+    return { push, close: () => guard?.close() };
+  }
+}

@@ -1,0 +1,60 @@
+import type { StallClass } from "../core/agent-evidence.js";
+import { type Finding, type StreamFinding, stronger } from "../core/verdict.js";
+import type { RunInfo } from "../transcripts/format.js";
+import type { Place } from "../transcripts/records.js";
+
+/** A finding, and where in its run it came. Both count from 1; `step` is 0 before any call. */
+export type Located<F extends Finding = Finding> = F & { pass: number; step: number };
+
+/** What the guards would have done to one run. It is also a run in the output of `--json`. */
+export interface RunResult extends Place, Pick<RunInfo, "kind" | "format" | "id" | "label"> {
+  /** Whether a pass was stopped or the run was halted. */
+  stopped: boolean;
+  /** The step at which an agent rule first halted the run. */
+  haltedAtStep?: number;
+  passes: number;
+  /** Tool calls. */
+  steps: number;
+  /** What the model generated: text, reasoning and tool input. */
+  bytes: number;
+  savedBytes: number;
+  savedSteps: number;
+  stalls: Partial<Record<StallClass, number>>;
+  /** The earliest of each action. */
+  findings: Located[];
+  /** Every finding, counted by rule. */
+  findingsByRule: Record<string, number>;
+  /** Set on a sub-agent's run, even if its parent was not among the files. */
+  subagent?: true;
+  children: RunResult[];
+}
+
+export const isStream = (finding: Located): finding is Located<StreamFinding> =>
+  "offset" in finding.evidence;
+
+export const ends = ({ action }: { action: string }): boolean =>
+  action === "stop" || action === "ask";
+
+/** A run and all the runs below it. */
+export const family = (run: RunResult): RunResult[] => [run, ...run.children.flatMap(family)];
+
+export const hasFindings = (run: RunResult): boolean =>
+  family(run).some(({ findings }) => findings.length > 0);
+
+/** The first finding that ended a pass or the run, or else the latest of the strongest. */
+export function mainFinding({ findings }: Pick<RunResult, "findings">): Located | undefined {
+  return findings.find(ends) ?? findings.reduceRight<Located | undefined>(stronger, undefined);
+}
+
+/** Every stop, but of the milder findings only the first of each rule and action. */
+export function notableFindings({ findings }: RunResult): Located[] {
+  const first = (like: Located) =>
+    findings.find(({ rule, action }) => rule === like.rule && action === like.action);
+  return findings.filter((finding) => ends(finding) || first(finding) === finding);
+}
+
+export function addCounts(totals: Record<string, number>, counts: Record<string, number>): void {
+  for (const [key, count] of Object.entries(counts)) {
+    if (count > 0) totals[key] = (totals[key] ?? 0) + count;
+  }
+}

@@ -1,0 +1,111 @@
+import { type AgentGuard, createAgentGuard } from "../agent/guard.js";
+import type { Options } from "../core/options.js";
+import type { Channel } from "../core/stream-presets.js";
+import type { Finding } from "../core/verdict.js";
+import { Replay } from "../protocols/replay.js";
+import { createStreamGuard } from "../stream/guard.js";
+import type { Entry } from "../transcripts/format.js";
+import type { Run } from "../transcripts/records.js";
+import { Pass } from "./pass.js";
+import { addCounts, ends, isStream, type Located, type RunResult } from "./result.js";
+import { asText, type Trace } from "./trace.js";
+
+/** A run may warn without end; past this many of one action, findings are only counted. */
+const MAX_FINDINGS_OF_ACTION = 20;
+
+/** Takes one run through the guards, and counts what they would have saved. */
+export class RunScan {
+  readonly #run: Run;
+  readonly #options: Options;
+  readonly #trace: Trace | undefined;
+  readonly #result: Omit<RunResult, "kind" | "format" | "file"> = {
+    ...{ stopped: false, passes: 0, steps: 0, bytes: 0, savedBytes: 0, savedSteps: 0 },
+    ...{ stalls: {}, findings: [], findingsByRule: {}, children: [] },
+  };
+  #agent: AgentGuard | undefined;
+  #replay: Replay | undefined;
+  #pass: Pass | undefined;
+  /** Whether the run was halted before the pass began, so that all of it is saved. */
+  #passSaved = false;
+
+  static async start(run: Run, options: Options, trace?: Trace): Promise<RunScan> {
+    const scan = new RunScan(run, options, trace);
+    if (run.info.kind === "agent") {
+      scan.#agent = await createAgentGuard(scan.#options);
+      scan.#replay = new Replay(scan.#agent);
+    }
+    return scan;
+  }
+
+  private constructor(run: Run, options: Options, trace: Trace | undefined) {
+    this.#run = run;
+    this.#options = { ...options, mode: "enforce", onFinding: (finding) => this.#found(finding) };
+    this.#trace = trace;
+  }
+
+  push(entry: Entry): void {
+    const halted = this.#agent?.halted !== undefined;
+    switch (entry.kind) {
+      case "raw":
+        this.#openPass().pushRaw(entry.chunk);
+        break;
+      case "text":
+      case "delta":
+        this.#openPass().push(entry);
+        break;
+      case "call": {
+        const pass = this.#openPass();
+        this.#result.steps++;
+        if (halted) this.#result.savedSteps++;
+        if (!entry.inText) pass.push({ channel: "tool-input", text: asText(entry.args) });
+        this.#replay?.push(entry);
+        break;
+      }
+      default:
+        this.#endPass();
+        if (entry.kind === "compacted") this.#agent?.compacted();
+        else if (entry.kind === "milestone") this.#agent?.milestone(entry.name);
+        else if (entry.kind !== "pass") this.#replay?.push(entry);
+    }
+    if (this.#agent) this.#trace?.add(entry, this.#agent, this.#result, halted);
+  }
+
+  end(): RunResult {
+    this.#endPass();
+    const { kind, format, id, label, parentKey } = this.#run.info;
+    const subagent = parentKey === undefined ? undefined : true;
+    const stalls = this.#agent?.report().stalls ?? {};
+    return { ...this.#run.place, kind, format, id, label, subagent, ...this.#result, stalls };
+  }
+
+  #openPass(): Pass {
+    if (this.#pass) return this.#pass;
+    const openGuard = (channel: Channel | undefined = this.#options.channel) =>
+      this.#agent?.stream(channel) ?? createStreamGuard({ ...this.#options, channel });
+    this.#result.passes++;
+    this.#passSaved = this.#agent?.halted !== undefined;
+    this.#pass = new Pass(openGuard, this.#trace !== undefined);
+    return this.#pass;
+  }
+
+  #endPass(): void {
+    const pass = this.#pass;
+    if (!pass) return;
+    pass.close();
+    this.#result.bytes += pass.bytes;
+    this.#result.savedBytes += this.#passSaved ? pass.bytes : pass.savedBytes;
+    this.#pass = undefined;
+  }
+
+  #found(finding: Finding): void {
+    const result = this.#result;
+    const located: Located = { ...finding, pass: result.passes, step: result.steps };
+    addCounts(result.findingsByRule, { [finding.rule]: 1 });
+    const alike = result.findings.filter(({ action }) => action === finding.action);
+    if (alike.length < MAX_FINDINGS_OF_ACTION) result.findings.push(located);
+    result.stopped ||= ends(finding);
+    if (!isStream(located)) {
+      if (ends(finding)) result.haltedAtStep ??= result.steps;
+    } else if (this.#pass?.excerpt) this.#trace?.addFinding(located, this.#pass.excerpt);
+  }
+}

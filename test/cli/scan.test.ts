@@ -1,0 +1,130 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Progress } from "../../src/cli/progress.js";
+import { fileWith, folderWith } from "../scan/files.js";
+import { BLOCK, failingStep, looping, prose, times } from "../scan/made-up.js";
+import { jsonLines } from "../transcripts/samples.js";
+import { CLI, loopbrake } from "./command.js";
+
+describe("the command", () => {
+  test("gives its version and its help", () => {
+    expect(loopbrake(["--version"]).stdout.trim()).toBe(
+      JSON.parse(readFileSync("package.json", "utf8")).version,
+    );
+    expect(loopbrake(["--help"])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("calibrate"),
+    });
+    expect(loopbrake(["help", "scan"])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("--html"),
+    });
+  });
+
+  test.each([
+    [[], "Usage: loopbrake"],
+    [["scna"], '"scna" is not a command'],
+    [["scan", "missing"], "missing: no such file or directory"],
+    [["scan", "a.txt", "--html", "a.txt"], "that file is also an input"],
+    [["scan", "a.txt", "--html", "no/report.html"], "--html no/report.html: no such file"],
+  ])("exits with 2 for %j", (args, message) => {
+    const { status, stderr } = loopbrake(args, { cwd: folderWith({ "a.txt": "a" }) });
+    expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining(message) });
+  });
+
+  test("is quiet when its reader leaves, and keeps its exit code", async () => {
+    const file = fileWith(jsonLines([...times(5000, () => ({ text: "a" })), { text: looping() }]));
+    const child = spawn(process.execPath, [CLI, "scan", "--json", file]);
+    child.stdout.once("data", () => child.stdout.destroy());
+    expect(await Promise.all([text(child.stderr), once(child, "exit")])).toEqual(["", [1, null]]);
+  });
+});
+
+describe("scan", () => {
+  test("says which rule stops the example, where, and what that saves", () => {
+    const { status, stdout } = loopbrake(["scan", "examples/loop.txt"]);
+    expect(status).toBe(1);
+    expect(stdout).toMatch(
+      /stop +period: starts at byte \d+, period 203 bytes, \d+ copies, stopped at byte/,
+    );
+    expect(stdout).toMatch(/sample +".*Thursday/);
+    expect(stdout).toMatch(/saved +[\d,]+ of [\d,]+ bytes/);
+  });
+
+  test("exits with 0 for healthy text on standard input", () => {
+    const { status, stdout } = loopbrake(["scan"], { input: gzipSync(prose(1, 9000)) });
+    expect({ status, stdout }).toEqual({
+      status: 0,
+      stdout: expect.stringContaining("0 of 1 run"),
+    });
+  });
+
+  test("reports a bad line, scans the rest, and sums up in JSON", () => {
+    const records = [
+      { id: "g", label: "loop", text: looping() },
+      { steps: times(40, () => failingStep) },
+    ];
+    const cwd = folderWith({ "a.jsonl": `${jsonLines(records)}{"text": "cu` });
+    const { status, stdout, stderr } = loopbrake(["scan", "--json", "."], { cwd });
+    expect({ status, stderr }).toEqual({
+      status: 2,
+      stderr: "loopbrake: a.jsonl:3: the JSON is cut off\n",
+    });
+    expect(JSON.parse(stdout)).toMatchObject({
+      version: 1,
+      runs: [
+        { line: 1, id: "g", kind: "generation" },
+        { line: 2, kind: "agent" },
+      ],
+      problems: [{ file: "a.jsonl", line: 3 }],
+      summary: {
+        ...{ files: 1, runs: 2, stopped: 2, passes: 41, steps: 40, stalls: { "no-gradient": 1 } },
+        labels: [{ label: "loop", runs: 1, stopped: 1 }],
+      },
+    });
+  });
+
+  test("applies a limit to the channel that it is told", () => {
+    const scan = (...flags) =>
+      loopbrake(["scan", "--set", "pass-budget.maxBytes.reasoning=1KiB", ...flags], {
+        input: prose(1, 2000),
+      });
+    expect(scan().status).toBe(0);
+    expect(scan("--channel", "reasoning").stdout).toContain("pass-budget: reasoning, stopped");
+  });
+
+  test.each([[[]], [["--json"]]])("never prints a control character raw with %j", (flags) => {
+    const hostile = "\x1b[2J\x9b\u202e\x07";
+    const record = { id: hostile, label: hostile, text: looping(400, hostile + BLOCK) };
+    const cwd = folderWith({ [hostile]: `${jsonLines([record])}{` });
+    const { stdout, stderr } = loopbrake(["scan", ".", ...flags], { cwd });
+    expect(stdout).toContain("\\u001b[2J\\u009b\\u202e");
+    expect(stdout + stderr).toMatch(/^[ -~\n]+$/);
+  });
+});
+
+test("progress shows only on a terminal, and only once the work has taken a while", () => {
+  const { isTTY } = process.stderr;
+  const write = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  vi.useFakeTimers();
+  onTestFinished(() => {
+    vi.useRealTimers();
+    write.mockRestore();
+    process.stderr.isTTY = isTTY;
+  });
+  const progress = new Progress();
+  const update = (onTerminal, status) => {
+    process.stderr.isTTY = onTerminal;
+    progress.update(() => status);
+  };
+  update(true, "too soon");
+  vi.advanceTimersByTime(1000);
+  update(false, "in a pipe");
+  update(true, "3 files");
+  progress.clear();
+  expect(write.mock.calls.flat()).toEqual(["\r\x1b[K3 files", "\r\x1b[K"]);
+});
