@@ -3,7 +3,8 @@
 import type { AgentOptions, ToolCall, ToolLimits, ToolSettings } from "../core/agent-options.js";
 import { AGENT_PRESETS, CAPS } from "../core/agent-presets.js";
 import { badOption, checkKeys, isRecord } from "../core/checks.js";
-import { checkLimit } from "../core/limits.js";
+import { LoopbrakeError } from "../core/errors.js";
+import { mergeRules } from "../core/limits.js";
 import { classify } from "./categories.js";
 import { fingerprint } from "./fingerprint.js";
 import { RULE_NAMES } from "./rules/index.js";
@@ -25,15 +26,13 @@ export interface Call {
 function checkLimits(name: string, limits: unknown): void {
   if (!isRecord(limits)) throw badOption(name, "an object keyed by rule name", limits);
   checkKeys(name, limits, RULE_NAMES);
-  for (const rule of RULE_NAMES) {
-    const given = limits[rule];
-    if (given === undefined || given === false) continue;
-    if (!isRecord(given))
-      throw badOption(`${name}.${rule}`, "false or an object of settings", given);
-    checkKeys(`${name}.${rule}`, given, Object.keys(AGENT_PRESETS.strict.limits[rule]));
-    for (const [setting, limit] of Object.entries(given)) {
-      if (limit !== undefined) checkLimit(`${name}.${rule}.${setting}`, limit);
-    }
+  try {
+    mergeRules(AGENT_PRESETS.strict, limits);
+  } catch (error) {
+    throw new LoopbrakeError(
+      "BAD_OPTION",
+      (error as Error).message.replace("rules", () => name),
+    );
   }
 }
 
