@@ -6,7 +6,7 @@ import { isProgress } from "../gain.js";
 import { climb } from "../ladder.js";
 import { type Rule, withStep } from "./rule.js";
 
-interface State {
+export interface State {
   category: string;
   id: string;
   calls: number;

@@ -9,7 +9,7 @@ import { climb } from "../ladder.js";
 import { append, plural } from "../util.js";
 import { type Context, type Rule, withStep } from "./rule.js";
 
-interface State {
+export interface State {
   /** The distinct errors seen, and the operations that failed with them. */
   errors: ErrorPrint[];
   operations: string[];

@@ -6,7 +6,7 @@ import { HALF_STEP } from "../../core/agent-presets.js";
 import { climb } from "../ladder.js";
 import { type Rule, subject, withStep } from "./rule.js";
 
-interface State {
+export interface State {
   raw: string;
   masked: string;
   calls: number;

@@ -33,7 +33,7 @@ interface Repeat {
   acted: boolean;
 }
 
-interface State extends Recurrences {
+export interface State extends Recurrences {
   repeats: Repeat[];
 }
 

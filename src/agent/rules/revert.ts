@@ -7,7 +7,7 @@ import { climb } from "../ladder.js";
 import { append, plural } from "../util.js";
 import { type Rule, type Signal, withStep } from "./rule.js";
 
-interface Reverts {
+export interface Reverts {
   file: number;
   count: number;
   steps: StepRef[];

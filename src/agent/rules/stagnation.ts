@@ -7,7 +7,7 @@ import { climb } from "../ladder.js";
 import { plural } from "../util.js";
 import { type Rule, withStep } from "./rule.js";
 
-interface State {
+export interface State {
   /** In hundredths of a step, so that shares add up exactly. */
   pressure: number;
   idleSteps: number;
