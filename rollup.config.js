@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
-import { isAbsolute } from "node:path";
-import typescript from "@rollup/plugin-typescript";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { dts } from "rollup-plugin-dts";
+import ts from "typescript";
 
 const manifest = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
 
@@ -14,6 +14,22 @@ for (const subpath of Object.keys(manifest.exports)) {
 
 // Dependencies stay external, so that the user's bundler picks their export conditions.
 const external = (id) => !id.startsWith(".") && !id.startsWith("src/") && !isAbsolute(id);
+
+const compilerOptions = {
+  target: "ES2022",
+  module: "ESNext",
+  verbatimModuleSyntax: true,
+  removeComments: true,
+};
+
+/** Works a file at a time. `npm run lint` checks the types; loading them takes seconds a flavour. */
+const stripTypes = {
+  name: "strip-types",
+  resolveId: (id, importer) =>
+    importer && id.endsWith(".js") ? resolve(dirname(importer), id.replace(/js$/, "ts")) : null,
+  transform: (code, id) =>
+    id.endsWith(".ts") ? ts.transpileModule(code, { compilerOptions }).outputText : null,
+};
 
 /** Makes the default export of a .wasm file its base64 text. The tests use it too. */
 export const inlineWasm = {
@@ -45,8 +61,7 @@ const bundle = (input, wasm, dir, format, extension) => ({
   input,
   external,
   makeAbsoluteExternalsRelative: false,
-  // `npm run lint` checks the types; doing so for each flavour would triple the build's time.
-  plugins: [wasm, typescript({ noEmit: false, noCheck: true, removeComments: true, outDir: dir })],
+  plugins: [wasm, stripTypes],
   output: output(dir, format, extension),
 });
 
@@ -58,7 +73,9 @@ export default () => {
     bundle(libraries, importWasm, "dist/workerd", "es", "js"),
     {
       input: libraries,
-      external,
+      // The rules' state is private to their files, so it cannot be declared. No public type has it.
+      external: (id) => external(id) || id.endsWith("/rules/index.js"),
+      treeshake: { moduleSideEffects: false },
       plugins: [dts()],
       output: [output("dist", "es", "d.ts"), output("dist/cjs", "es", "d.cts")],
     },

@@ -1,0 +1,120 @@
+/**
+ * The OpenAI and Anthropic SDKs come from one generator, and have the same two kinds of stream:
+ * the raw one from `create({ stream: true })`, which is pulled, and the helper from `stream()`,
+ * which runs by itself and emits events.
+ */
+import type { AgentGuard } from "../agent/guard.js";
+import type { Options } from "../core/options.js";
+import { protocolOfEvent } from "../protocols/detect.js";
+import type { Delta, DeltaReader, Protocol } from "../protocols/protocol.js";
+import type { OpenGuard, ReplyGuard } from "../protocols/reply-guard.js";
+import {
+  checkIterable,
+  guardOpener,
+  type Inspector,
+  inspected,
+  openPass,
+  stopError,
+} from "./pass.js";
+import type { StreamStoppedError } from "./stopped.js";
+
+interface SdkStream extends AsyncIterable<unknown> {
+  controller: AbortController;
+}
+
+interface Helper extends SdkStream {
+  on(event: string, listener: (payload: unknown) => void): unknown;
+}
+
+type RawConstructor<S> = new (
+  iterate: () => AsyncIterator<unknown>,
+  controller: AbortController,
+) => S;
+
+export interface Sdk {
+  /** The adapter's name, for error messages. */
+  name: string;
+  /** What a helper emits with each wire event. */
+  wireEvents: string[];
+  /** What a helper emits after each reply; one that runs tools gets several. */
+  replyEvents: string[];
+}
+
+/** Choices are alternatives, so only the one that was stopped belongs in the partial reply. */
+function lanesBeside(stopped: string, lanes: Delta[], { name }: Protocol): Delta[] {
+  if (name !== "chat" && name !== "completions") return lanes;
+  return lanes.filter(({ lane }) => Number.parseInt(lane, 10) === Number.parseInt(stopped, 10));
+}
+
+/** Guards a reply in whichever protocol its events show. After `close` it takes another. */
+class EventInspector implements Inspector<unknown> {
+  stopped: StreamStoppedError | undefined;
+  readonly #open: OpenGuard;
+  readonly #controller: AbortController;
+  #reply: { protocol: Protocol; reader: DeltaReader; pass: ReplyGuard } | undefined;
+
+  constructor(open: OpenGuard, controller: AbortController) {
+    this.#open = open;
+    this.#controller = controller;
+  }
+
+  inspect(event: unknown): void {
+    this.#reply ??= this.#begin(protocolOfEvent(event));
+    if (!this.#reply) return;
+    const { protocol, reader, pass } = this.#reply;
+    const stop = pass.push(reader.read(event));
+    if (!stop) return;
+    // Leaving a branch of `tee()` would not cancel the request.
+    this.#controller.abort();
+    this.stopped = stopError(stop, lanesBeside(stop.lane, pass.texts, protocol));
+    throw this.stopped;
+  }
+
+  close(): void {
+    this.#reply?.pass.close();
+    this.#reply = undefined;
+  }
+
+  #begin(protocol: Protocol | undefined) {
+    return protocol && { protocol, reader: protocol.createReader(), pass: openPass(this.#open) };
+  }
+}
+
+/** A helper's iterator wraps an error, or drops it if its reader was busy at the time. */
+async function* endingInStop(events: AsyncIterator<unknown>, inspector: EventInspector) {
+  try {
+    yield* { [Symbol.asyncIterator]: () => events };
+  } catch (error) {
+    throw inspector.stopped ?? error;
+  }
+  if (inspector.stopped) throw inspector.stopped;
+}
+
+/**
+ * A listener that throws fails the helper there and then. Aborting alone would let it work through
+ * the events that it has buffered, and so complete a cut tool call.
+ */
+function guardHelper(helper: Helper, sdk: Sdk, inspector: EventInspector): void {
+  for (const name of sdk.wireEvents) helper.on(name, (event) => inspector.inspect(event));
+  for (const name of [...sdk.replyEvents, "end"]) helper.on(name, () => inspector.close());
+  const iterate = helper[Symbol.asyncIterator].bind(helper);
+  helper[Symbol.asyncIterator] = () => endingInStop(iterate(), inspector);
+}
+
+const isHelper = (stream: SdkStream): stream is Helper => "on" in stream;
+
+export function guardSdkStream<S extends SdkStream>(
+  sdk: Sdk,
+  stream: S,
+  guarding?: Options | AgentGuard,
+): S {
+  checkIterable(sdk.name, stream);
+  const inspector = new EventInspector(guardOpener(guarding), stream.controller);
+  if (isHelper(stream)) {
+    guardHelper(stream, sdk, inspector);
+    return stream;
+  }
+  // The caller's own class keeps `tee` and `toReadableStream`, with no import of the SDK.
+  const Raw = stream.constructor as RawConstructor<S>;
+  return new Raw(() => inspected(stream, inspector), stream.controller);
+}

@@ -1,0 +1,53 @@
+import type { Finding } from "../core/verdict.js";
+
+/** What a model wrote, tool calls aside. `<think>` text counts as reasoning. */
+export interface PartialReply {
+  text: string;
+  reasoning: string;
+}
+
+/** What a guarded stream throws once it has cancelled its request. */
+export class StreamStoppedError extends Error implements PartialReply {
+  override readonly name = "StreamStoppedError";
+  readonly finding: Finding;
+  readonly #reply: PartialReply;
+  readonly #trimmed: PartialReply;
+
+  constructor(finding: Finding, reply: PartialReply, trimmed: PartialReply) {
+    super(finding.message);
+    this.finding = finding;
+    this.#reply = reply;
+    this.#trimmed = trimmed;
+  }
+
+  // These are getters so that logging the error does not log the model's output.
+
+  /** The answer up to the stop, loop included. */
+  get text(): string {
+    return this.#reply.text;
+  }
+
+  /** The reasoning up to the stop, loop included. */
+  get reasoning(): string {
+    return this.#reply.reasoning;
+  }
+
+  /** Both, with the loop cut away. */
+  get trimmed(): PartialReply {
+    return this.#trimmed;
+  }
+}
+
+const MAX_CAUSES = 8;
+
+/**
+ * The stop that an error is or wraps, since SDKs and frameworks rethrow with a `cause`. It goes by
+ * name, because a program may load both the ES and the CommonJS build.
+ */
+export function findStop(error: unknown): StreamStoppedError | undefined {
+  for (let depth = 0; depth < MAX_CAUSES && error instanceof Error; depth++) {
+    if (error.name === "StreamStoppedError") return error as StreamStoppedError;
+    error = error.cause;
+  }
+  return undefined;
+}

@@ -1,0 +1,8 @@
+import Anthropic from "@anthropic-ai/sdk";
+import OpenAI from "openai";
+
+/** The real SDKs, talking to a local server. */
+export const clientsOf = (origin: string) => ({
+  openai: new OpenAI({ baseURL: `${origin}/v1`, apiKey: "none", maxRetries: 0 }),
+  anthropic: new Anthropic({ baseURL: origin, apiKey: "none", maxRetries: 0 }),
+});
