@@ -11,7 +11,7 @@
 // it. Such a period must repeat the place where the short run starts or the place where it ends.
 // So the scale seeks the first of these, sleeps through the run, and then seeks the second.
 
-import { Latches } from "./latch";
+import { Latches, shortestPeriod } from "./latch";
 import { Ring } from "./ring";
 import { search } from "./search";
 
@@ -58,7 +58,7 @@ export class Finder {
 
     const shortPeriod = search(ring, latches, now, stride, from, to, stride >> 1);
     if (!shortPeriod) return;
-    const run = latches.hold(ring, now, shortPeriod);
+    const run = latches.hold(ring, now, shortestPeriod(ring, now, shortPeriod));
     latches.sleep(stride, run);
     const withRunStart = now - run.start + 1;
     if (withRunStart < ring.reach(now)) {

@@ -17,20 +17,21 @@ export class Latch {
   /** The strides of the scales that sleep until this latch drops, one bit each. */
   sleepers: i32;
   warned: bool;
+}
 
-  /** Whether the block is not itself copies of a shorter one. */
-  isShortest(ring: Ring, now: i64): bool {
-    const period = this.period;
-    let unfactored = period;
-    for (let factor = 2; unfactored > 1; factor++) {
-      if (factor * factor > unfactored) factor = unfactored;
-      if (unfactored % factor) continue;
-      while (unfactored % factor === 0) unfactored /= factor;
-      const shorter = period / factor;
-      if (ring.matchBefore(now, shorter, period - shorter) === period - shorter) return false;
+/** The length of the shortest block that the `period` bytes before `now` are whole copies of. */
+export function shortestPeriod(ring: Ring, now: i64, period: i32): i32 {
+  let shortest = period;
+  let unfactored = period;
+  for (let factor = 2; unfactored > 1; factor++) {
+    if (factor * factor > unfactored) factor = unfactored;
+    for (; unfactored % factor === 0; unfactored /= factor) {
+      const shorter = shortest / factor;
+      const rest = shortest - shorter;
+      if (ring.matchBefore(now, shorter, rest) === rest) shortest = shorter;
     }
-    return true;
   }
+  return shortest;
 }
 
 /** The latches of one stream: none on most text, and a few for each scale at the worst. */
@@ -84,19 +85,17 @@ export class Latches {
   @inline dropBroken(ring: Ring, now: i64): i32 {
     let woken = 0;
     let previous: Latch | null = null;
-    for (
-      let latch: Latch | null = this.first;
-      latch;
-      latch = previous ? previous.next : this.first
-    ) {
-      if (ring.byte(now - 1) === ring.byte(now - 1 - latch.period)) {
-        previous = latch;
-        continue;
+    let latch = this.first;
+    while (latch) {
+      const next: Latch | null = latch.next;
+      if (ring.byte(now - 1) === ring.byte(now - 1 - latch.period)) previous = latch;
+      else {
+        if (previous) previous.next = next;
+        else this.first = next;
+        woken |= latch.sleepers;
+        destroy(latch);
       }
-      if (previous) previous.next = latch.next;
-      else this.first = latch.next;
-      woken |= latch.sleepers;
-      destroy(latch);
+      latch = next;
     }
     this.sleepers &= ~woken;
     return woken;

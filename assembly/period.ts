@@ -4,7 +4,7 @@
 import { CENSUS_BYTES, takeCensus } from "./census";
 import { Finder } from "./finder";
 import { create, destroy } from "./heap";
-import { Latch, Latches } from "./latch";
+import { Latch, Latches, shortestPeriod } from "./latch";
 import { NEVER, nextMultiple, toOffset } from "./offsets";
 import { Ring } from "./ring";
 
@@ -91,7 +91,7 @@ export class PeriodRule {
     for (let latch = this.latches.first; latch; latch = latch!.next) {
       if (now - latch.start < 2 * latch.period || (longest && longest.start <= latch.start))
         continue;
-      if (latch.isShortest(ring, now)) longest = latch;
+      if (shortestPeriod(ring, now, latch.period) === latch.period) longest = latch;
     }
     return longest;
   }
@@ -102,8 +102,9 @@ export class PeriodRule {
       // Most latches drop before the earliest finding, and are never examined.
       latch.due = this.reachedAt(latch, this.warnCopies, WARN_SHARE * this.leastSpan(latch.period));
       if (now < latch.due) return false;
-      const counts = latch.period <= this.finder.maxPeriod && latch.isShortest(ring, now);
-      latch.stopSpan = counts ? this.spanFor(ring, latch.period, now) : Infinity;
+      const period = latch.period;
+      const counts = period <= this.finder.maxPeriod && shortestPeriod(ring, now, period) === period;
+      latch.stopSpan = counts ? this.spanFor(ring, period, now) : Infinity;
     }
     latch.due = this.reachedAt(latch, this.warnCopies, WARN_SHARE * latch.stopSpan);
     if (now < latch.due) return false;

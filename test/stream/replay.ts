@@ -1,0 +1,35 @@
+import { createStreamGuard } from "../../src/index.js";
+
+/** Rules for `options`, with every other stream rule off. */
+export const only = (rule, settings = {}) => ({
+  period: false,
+  drift: false,
+  "duplicate-lines": false,
+  "pass-budget": false,
+  [rule]: settings,
+});
+
+/**
+ * Pushes `input` in chunks of the given sizes, taken in turn, and returns every finding.
+ * For bytes it also checks that each came with the push that held its offset.
+ */
+export function replay(input, options = {}, sizes = [input.length]) {
+  const findings = [];
+  const guard = createStreamGuard({ ...options, onFinding: (finding) => findings.push(finding) });
+  for (let at = 0, turn = 0; at < input.length; turn++) {
+    const end = at + sizes[turn % sizes.length];
+    const before = findings.length;
+    guard.push(typeof input === "string" ? input.slice(at, end) : input.subarray(at, end));
+    for (const { evidence } of typeof input === "string" ? [] : findings.slice(before)) {
+      if (evidence.offset <= at || evidence.offset > end) {
+        throw new Error(`offset ${evidence.offset} came with bytes ${at} to ${end}`);
+      }
+    }
+    at = end;
+  }
+  guard.close();
+  return findings;
+}
+
+export const stopIn = (input, options) =>
+  replay(input, options).find(({ action }) => action === "stop");
