@@ -1,0 +1,97 @@
+// Each of these runs the built package in a process of its own, whose limits it can set.
+
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+
+const PRELUDE = `
+  import { block, writing } from "./test/stream/text.js";
+  let memory;
+  if (globalThis.WebAssembly) {
+    WebAssembly.Instance = class extends WebAssembly.Instance {
+      constructor(...args) { super(...args); memory = this.exports.memory; }
+    };
+  }
+  const { createStreamGuard } = await import("loopbrake");
+  const heapBytes = () => memory.buffer.byteLength;
+  const thrown = (act) => { try { act(); } catch ({ code, message }) { return { code, message }; } };
+`;
+
+/** Runs `body` under the given Node flags, and returns what it returns. */
+async function inProcess(flags, body) {
+  const script = `${PRELUDE} console.log(JSON.stringify(await (async () => { ${body} })()));`;
+  const args = [...flags, "--input-type=module", "--eval", script];
+  return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
+}
+
+test.concurrent("a 5 GB stream keeps exact offsets, in one megabyte", async () => {
+  const { start, evidence, heap } = await inProcess([], `
+    const guard = createStreamGuard();
+    const chunk = Buffer.from(writing(1, 1_000_003));
+    while (guard.bytes < 5e9) guard.push(chunk);
+    guard.push("#");
+    const start = guard.bytes;
+    return { start, evidence: guard.push(block(300).repeat(9)).evidence, heap: heapBytes() };
+  `);
+  expect(evidence).toMatchObject({ start, offset: start + 1200, period: 300 });
+  expect(heap).toBeLessThan(1.1 * 2 ** 20);
+}, 300_000);
+
+test.concurrent("one 100 MB chunk, as text or bytes, needs no room of its own size", async () => {
+  const { offsets, heap } = await inProcess([], `
+    const text = writing(1, 1_000_000, "latin").repeat(100) + "#" + block(300).repeat(9);
+    const offsets = [text, Buffer.from(text)].map((chunk) => createStreamGuard().push(chunk).evidence.offset);
+    return { offsets, heap: heapBytes() };
+  `);
+  expect(offsets).toEqual([100_001_201, 100_001_201]);
+  expect(heap).toBeLessThan(1.1 * 2 ** 20);
+});
+
+test.concurrent("when memory runs out one stream fails, the others go on, and room is reused", async () => {
+  const outcome = await inProcess(["--wasm-max-mem-pages=40"], `
+    const [bystander, grower] = [createStreamGuard(), createStreamGuard()];
+    bystander.push(block(100).repeat(7));
+    const crowd = [];
+    const onCreate = thrown(() => { for (;;) crowd.push(createStreamGuard()); });
+    const onPush = thrown(() => grower.push(writing(1, 100_000)));
+    const onNextPush = thrown(() => grower.push("a"));
+    const { offset } = bystander.push(block(100).repeat(7)).evidence;
+    for (const guard of crowd) guard.close();
+    for (const _ of crowd) createStreamGuard();
+    return { onCreate, onPush, onNextPush, offset };
+  `);
+  const error = { code: "NO_MEMORY", message: expect.stringContaining("memory has run out") };
+  expect(outcome).toEqual({ onCreate: error, onPush: error, onNextPush: error, offset: 1024 });
+});
+
+test.concurrent("closed guards, and dropped ones once collected, give back all they held", async () => {
+  const [closed, dropped] = await inProcess(["--expose-gc"], `
+    const text = writing(1, 20_000) + "0".repeat(600) + block(200).repeat(2);
+    const growth = async (finish) => {
+      const sizes = [];
+      for (let round = 0; round < 12; round++) {
+        for (let i = 0; i < 100; i++) {
+          const guard = createStreamGuard({ preset: "strict" });
+          guard.push(text);
+          finish(guard);
+        }
+        gc();
+        await new Promise((resolve) => setTimeout(resolve, 10));
+        sizes.push(heapBytes());
+      }
+      return sizes.at(-1) / sizes[0];
+    };
+    return [await growth((guard) => guard.close()), await growth(() => {})];
+  `);
+  expect(closed).toBe(1);
+  expect(dropped).toBeLessThan(3);
+});
+
+test.concurrent.each([
+  ["has no WebAssembly", "delete globalThis.WebAssembly;", /has none/],
+  ["has no SIMD", "WebAssembly.Module = null; WebAssembly.validate = () => false;", /no SIMD/],
+  ["forbids compiling", "WebAssembly.Module = null;", /wasm-unsafe-eval/],
+])("a runtime that %s is told so", async (_, cripple, message) => {
+  const error = await inProcess([], `${cripple} return thrown(createStreamGuard);`);
+  expect(error).toEqual({ code: "NO_WASM", message: expect.stringMatching(message) });
+});
