@@ -4,9 +4,6 @@
 
 import { Ring } from "./ring";
 
-/** The most that one census reads. */
-export const CENSUS_BYTES: i32 = 512;
-
 // Code points above ASCII share the upper entries, which can only make a count a little low.
 const SHARED_ENTRIES: u32 = 384;
 const SEEN_ENTRIES: i32 = 512;
@@ -22,6 +19,10 @@ export class Census {
   signs: i32;
   /** The bytes that letters take up. */
   letterBytes: i32;
+  /** Signs, counting every one. */
+  allSigns: i32;
+  /** Runs of digits. */
+  numbers: i32;
 }
 
 const census = changetype<Census>(memory.data(offsetof<Census>(), 16));
@@ -38,6 +39,9 @@ export function takeCensus(ring: Ring, end: i64, length: i32): Census {
   memory.fill(seen, 0, SEEN_ENTRIES);
   memory.fill(changetype<usize>(census), 0, offsetof<Census>());
   let letterBytes = 0;
+  let allSigns = 0;
+  let numbers = 0;
+  let afterDigit = false;
   for (let offset = end - length; offset < end; ) {
     let code: u32 = ring.byte(offset);
     const width = code < 0x80 ? 1 : <i32>clz(~(code << 24));
@@ -53,15 +57,23 @@ export function takeCensus(ring: Ring, end: i64, length: i32): Census {
     offset += width;
 
     const letter = inline.always(isLetter(code));
+    const digit = code - 0x30 < 10;
+    const sign = i32(code > 0x20) & i32(!letter) & i32(!digit);
     letterBytes += letter ? width : 0;
+    allSigns += sign;
+    numbers += i32(digit) & i32(!afterDigit);
+    afterDigit = digit;
+
     const index: u32 = code < 0x80 ? code : 0x80 + (code % SHARED_ENTRIES);
     const entry = seen + index;
     if (load<bool>(entry)) continue;
     store<bool>(entry, true);
     census.characters++;
-    if (letter) census.letters++;
-    else if (code > 0x20 && code - 0x30 >= 10) census.signs++;
+    census.letters += i32(letter);
+    census.signs += sign;
   }
   census.letterBytes = letterBytes;
+  census.allSigns = allSigns;
+  census.numbers = numbers;
   return census;
 }

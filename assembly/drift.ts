@@ -1,6 +1,6 @@
 // The `drift` rule: the stream goes on, but little in it is new. One score follows its wording,
 // and sees recycled sentences in any order; another ignores the digits, and sees a template with
-// a counter. Saying a thing again is normal, so the first few repeats move neither score.
+// a counter. Saying a thing again is normal, so a second copy moves neither score.
 
 import { create, destroy } from "./heap";
 import { Ring } from "./ring";
@@ -10,6 +10,7 @@ import {
   hashWording,
   MAX_SAMPLES_PER_BLOCK,
   sampleBlock,
+  WINDOW_BYTES,
 } from "./shingles";
 import { FALL, Staleness } from "./staleness";
 import { Tally } from "./tally";
@@ -18,8 +19,7 @@ import { Tally } from "./tally";
 export const STEP_BYTES: i32 = 256;
 const MAX_TALLY_BYTES = 64 * 1024;
 /** How often a shingle must have been seen before to be old. */
-const OLD_WORDING = 2;
-const OLD_TEMPLATE = 4;
+const OLD = 2;
 const WARN_PRESSURE: f64 = 0.7;
 
 /** The offsets sampled in one step, from its start. */
@@ -101,19 +101,19 @@ export class DriftRule {
 
     for (let i = 0; i < count; i++) {
       const end = stepStart + load<u8>(samples + i) + 1;
-      const window = ring.at(end - BLOCK_BYTES);
+      const window = ring.at(end - WINDOW_BYTES);
       const covered = end - sampled;
       sampled = end;
 
-      const wordingSeen = tally.count(inline.always(hashWording(window)), OLD_WORDING);
-      if (wordingSeen >= OLD_WORDING) wording += covered;
+      const wordingSeen = tally.count(inline.always(hashWording(window)), OLD);
+      if (wordingSeen >= OLD) wording += covered;
       else if (!wordingSeen) {
         wording = max<i64>(0, wording - FALL * covered);
         if (!wording) wordingStart = end;
       }
 
-      const templateSeen = tally.count(inline.always(hashTemplate(window)), OLD_TEMPLATE);
-      if (templateSeen >= OLD_TEMPLATE) template += covered;
+      const templateSeen = tally.count(inline.always(hashTemplate(window)), OLD);
+      if (templateSeen >= OLD) template += covered;
       else if (!templateSeen) {
         template = max<i64>(0, template - FALL * covered);
         if (!template) templateStart = end;

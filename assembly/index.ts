@@ -32,6 +32,7 @@ export function watchPeriod(
   textSpan: f64,
   notationSpan: f64,
   dataSpan: f64,
+  dataCopies: f64,
   maxPeriod: i32,
 ): void {
   const rule = create<PeriodRule>();
@@ -42,6 +43,7 @@ export function watchPeriod(
   rule.textSpan = textSpan;
   rule.notationSpan = notationSpan;
   rule.dataSpan = dataSpan;
+  rule.dataCopies = dataCopies;
   rule.open(slot.ring, maxPeriod);
 }
 

@@ -1,7 +1,7 @@
 // The `period` rule: the tail of the stream is back-to-back copies of a block. The finder
 // proposes, the latches verify, and this file decides when a latched run is long enough.
 
-import { CENSUS_BYTES, takeCensus } from "./census";
+import { takeCensus } from "./census";
 import { Finder } from "./finder";
 import { create, destroy } from "./heap";
 import { Latch, Latches, shortestPeriod } from "./latch";
@@ -10,11 +10,15 @@ import { Ring } from "./ring";
 
 /** Shorter blocks are dividers, padding and dot leaders, and have a span of their own. */
 const MIN_BLOCK_BYTES = 12;
+/** The kind of a block is judged on no more of it than this. */
+const CENSUS_BYTES = 4096;
 /** A block with this many distinct letters is words. */
 const WORD_LETTERS = 6;
-/** A block is a grid's row if it is wider than this, with no more distinct characters than that. */
-const ROW_BYTES = 32;
+/** A grid's row has no more distinct characters, and letters, than these. */
 const ROW_CHARACTERS = 8;
+const ROW_LETTERS = 3;
+/** What must recur for a cycle to be named in another rule's evidence. */
+const CYCLE_NEEDLE_BYTES = 256;
 /** The part of its span at which a run earns a warning. */
 const WARN_SHARE: f64 = 0.75;
 
@@ -30,6 +34,7 @@ export class PeriodRule {
   textSpan: f64;
   notationSpan: f64;
   dataSpan: f64;
+  dataCopies: f64;
 
   /** Call with the limits set. */
   open(ring: Ring, maxPeriod: i32): void {
@@ -86,7 +91,7 @@ export class PeriodRule {
 
   /** The longest exact cycle that ends at `now`, for another rule's evidence at a stop. */
   longestCycle(ring: Ring, now: i64): Latch | null {
-    this.finder.runAll(ring, this.latches, now, CENSUS_BYTES);
+    this.finder.runAll(ring, this.latches, now, CYCLE_NEEDLE_BYTES);
     let longest: Latch | null = null;
     for (let latch = this.latches.first; latch; latch = latch!.next) {
       if (now - latch.start < 2 * latch.period || (longest && longest.start <= latch.start))
@@ -126,10 +131,12 @@ export class PeriodRule {
 
   private spanFor(ring: Ring, period: i32, now: i64): f64 {
     if (period < MIN_BLOCK_BYTES) return this.shortSpan;
+    if (this.textSpan === this.notationSpan && this.textSpan === this.dataSpan) return this.textSpan;
     // Three more bytes than a copy, so that the character at the cut is whole once.
-    const block = takeCensus(ring, now, min(period + 3, CENSUS_BYTES));
+    const block = takeCensus(ring, now, min(period + 3, min(CENSUS_BYTES, ring.reach(now))));
     if (block.letters >= WORD_LETTERS) return this.textSpan;
-    const isRow = period > ROW_BYTES && block.characters <= ROW_CHARACTERS;
-    return isRow ? this.dataSpan : this.notationSpan;
+    if (block.characters > ROW_CHARACTERS || block.letters > ROW_LETTERS) return this.notationSpan;
+    // A narrow grid outgrows any plausible height long before it has a wide grid's bytes.
+    return min(this.dataSpan, max(this.notationSpan, this.dataCopies * period));
   }
 }

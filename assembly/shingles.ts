@@ -6,7 +6,8 @@
 import { foldDigits, laneBits } from "./lanes";
 import { Ring } from "./ring";
 
-/** The sampler's unit, and the widest shingle. */
+export const WINDOW_BYTES: i32 = 48;
+/** The sampler's unit. */
 export const BLOCK_BYTES: i32 = 64;
 export const MAX_SAMPLES_PER_BLOCK: i32 = 8;
 
@@ -88,9 +89,9 @@ export function finish(low: u64, high: u64): u64 {
   return (mixed ^ (mixed >> 32)) * ODD_A;
 }
 
-/** Hashes the last 32 bytes of the block-wide window at `window`. */
+/** Hashes the last 32 bytes of the window at `window`. */
 export function hashWording(window: usize): u64 {
-  const hash = chain(v128.load(window, 32), v128.load(window, 48));
+  const hash = chain(v128.load(window, 16), v128.load(window, 32));
   return finish(i64x2.extract_lane(hash, 0), i64x2.extract_lane(hash, 1));
 }
 
@@ -99,6 +100,5 @@ export function hashTemplate(window: usize): u64 {
   let hash = foldDigits(v128.load(window));
   hash = chain(hash, foldDigits(v128.load(window, 16)));
   hash = chain(hash, foldDigits(v128.load(window, 32)));
-  hash = chain(hash, foldDigits(v128.load(window, 48)));
   return finish(i64x2.extract_lane(hash, 0), i64x2.extract_lane(hash, 1));
 }

@@ -3,16 +3,21 @@
 // the limit for the kind of text that caused it, so a stretch that turns from a grid into prose
 // is judged as part grid and part prose.
 
-import { CENSUS_BYTES, takeCensus } from "./census";
+import { takeCensus } from "./census";
 import { Ring } from "./ring";
 
 export const FALL: i32 = 10;
 
-/** Prose has this many distinct letters, and letters for this share of its bytes. */
+/** The kind of text is judged on this many of its last bytes, by the counts below. */
+const CENSUS_BYTES = 512;
+/** With this many numbers it is data, whatever labels stand among them. */
+const DATA_NUMBERS = 90;
+/** Prose has a wide alphabet, is mostly letters, and has fewer signs than code. */
 const PROSE_LETTERS = 18;
-const PROSE_LETTER_SHARE: f64 = 0.58;
-/** Formulas and code have as many letters as prose, or this many distinct signs and a letter. */
-const NOTATION_SIGNS = 5;
+const PROSE_LETTER_BYTES = 300;
+const PROSE_ALL_SIGNS = 50;
+/** A formula has few letters, but this many distinct signs. */
+const NOTATION_SIGNS = 4;
 
 @unmanaged
 export class Staleness {
@@ -55,8 +60,9 @@ export class Staleness {
 
   private limitFor(ring: Ring, now: i64): f64 {
     const text = takeCensus(ring, now, CENSUS_BYTES);
+    if (text.numbers >= DATA_NUMBERS) return this.dataLimit;
     if (text.letters >= PROSE_LETTERS) {
-      const isProse = text.letterBytes >= PROSE_LETTER_SHARE * CENSUS_BYTES;
+      const isProse = text.letterBytes >= PROSE_LETTER_BYTES && text.allSigns <= PROSE_ALL_SIGNS;
       return isProse ? this.proseLimit : this.notationLimit;
     }
     return text.signs >= NOTATION_SIGNS && text.letters ? this.notationLimit : this.dataLimit;

@@ -17,6 +17,8 @@ export interface StreamRules<Limit = number> {
     notationSpanBytes: Limit;
     /** For a row of a grid. */
     dataSpanBytes: Limit;
+    /** A grid with this many equal rows needs only the span for notation. */
+    dataCopies: Limit;
     /** The longest block that is looked for. A stream's ring grows to twice this. */
     maxPeriodBytes: Limit;
   };
@@ -51,12 +53,13 @@ const balanced: StreamRules<StreamLimit> = {
     textSpanBytes: span(1),
     notationSpanBytes: span(3),
     dataSpanBytes: span(14),
+    dataCopies: { text: 128, reasoning: 128, "tool-input": 1024 },
     maxPeriodBytes: 64 * KiB,
   },
   drift: {
     proseBytes: span(1.5),
-    notationBytes: span(3),
-    dataBytes: span(13),
+    notationBytes: span(4),
+    dataBytes: span(14),
     templateProseBytes: span(2),
     templateNotationBytes: span(3),
     templateDataBytes: span(18),

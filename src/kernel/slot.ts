@@ -125,6 +125,7 @@ function watch(kernel: Kernel, id: number, rules: Partial<StreamRules>): void {
       period.textSpanBytes,
       period.notationSpanBytes,
       period.dataSpanBytes,
+      period.dataCopies,
       period.maxPeriodBytes,
     );
   }

@@ -213,11 +213,7 @@ describe("trimLoop", () => {
   });
 
   test("extends a copy that ends inside a word", () => {
-    const text = `We agree${"d. So it was agree".repeat(9)}`;
-    expect(trimmed(text, strict)).toBe("We agreed.");
-    expect(trimmed(`#${"ing on, go".repeat(2).replace("ing", "ne").repeat(9)}`, strict)).toBe(
-      "#ne on, going on, gone",
-    );
+    expect(trimmed(`Re${"check and re".repeat(9)}`, strict)).toBe("Recheck and recheck");
   });
 
   test("does not run on through a script with no spaces", () => {
