@@ -108,7 +108,8 @@ export class PeriodRule {
       latch.due = this.reachedAt(latch, this.warnCopies, WARN_SHARE * this.leastSpan(latch.period));
       if (now < latch.due) return false;
       const period = latch.period;
-      const counts = period <= this.finder.maxPeriod && shortestPeriod(ring, now, period) === period;
+      const counts =
+        period <= this.finder.maxPeriod && shortestPeriod(ring, now, period) === period;
       latch.stopSpan = counts ? this.spanFor(ring, period, now) : Infinity;
     }
     latch.due = this.reachedAt(latch, this.warnCopies, WARN_SHARE * latch.stopSpan);
@@ -131,7 +132,8 @@ export class PeriodRule {
 
   private spanFor(ring: Ring, period: i32, now: i64): f64 {
     if (period < MIN_BLOCK_BYTES) return this.shortSpan;
-    if (this.textSpan === this.notationSpan && this.textSpan === this.dataSpan) return this.textSpan;
+    if (this.textSpan === this.notationSpan && this.textSpan === this.dataSpan)
+      return this.textSpan;
     // Three more bytes than a copy, so that the character at the cut is whole once.
     const block = takeCensus(ring, now, min(period + 3, min(CENSUS_BYTES, ring.reach(now))));
     if (block.letters >= WORD_LETTERS) return this.textSpan;

@@ -6,7 +6,8 @@ import { block, lines, sentence, times, writing } from "./text.js";
 
 const copy = "Let me count the cases again. ";
 const loop = `Well:${copy.repeat(100)}`;
-const failure = (code, message) => expect.objectContaining({ code, message: expect.stringMatching(message) });
+const failure = (code, message) =>
+  expect.objectContaining({ code, message: expect.stringMatching(message) });
 
 describe("verdicts", () => {
   test('"continue" is one frozen object', () => {
@@ -85,7 +86,11 @@ describe("observe mode", () => {
     const guard = createStreamGuard({ mode: "observe", onFinding });
     expect([guard.push(loop).action, guard.push(loop).action]).toEqual(["continue", "continue"]);
     guard.mode = "enforce";
-    expect(guard.push("")).toMatchObject({ action: "stop", enforced: true, evidence: { offset: 1029 } });
+    expect(guard.push("")).toMatchObject({
+      action: "stop",
+      enforced: true,
+      evidence: { offset: 1029 },
+    });
     expect(onFinding.mock.calls.map(([{ action, enforced }]) => [action, enforced])).toEqual([
       ["warn", false],
       ["stop", false],
@@ -107,7 +112,10 @@ describe("pass-budget", () => {
     const options = { preset: "strict", channel: "reasoning" };
     expect(stopIn(thinking.slice(0, 16384), options)).toBeUndefined();
     const stop = stopIn(thinking, options);
-    expect(stop).toMatchObject({ rule: "pass-budget", evidence: { offset: 16385, limitBytes: 16384 } });
+    expect(stop).toMatchObject({
+      rule: "pass-budget",
+      evidence: { offset: 16385, limitBytes: 16384 },
+    });
     expect(stop.message + stop.feedback).toMatch(/over budget/);
     expect(stop.message + stop.feedback).not.toMatch(/repeat/);
   });
@@ -141,7 +149,12 @@ describe("duplicate-lines", () => {
     const text = (width) => lines(30, (i) => `${i % 5}`.repeat(width));
     expect(replay(text(39), options)).toEqual([]);
     expect(replay(text(40), options)).toHaveLength(1);
-    expect(replay(lines(30, (i) => line(i % 2 ? i : 0)), options)).toEqual([]);
+    expect(
+      replay(
+        lines(30, (i) => line(i % 2 ? i : 0)),
+        options,
+      ),
+    ).toEqual([]);
   });
 });
 

@@ -20,12 +20,24 @@ test.each([
   ["two signs", "?!".repeat(5000), 1100],
   ["a word glued to itself", "Value".repeat(2000), 1100],
   ["a paragraph with a counter", lines(200, (i) => `Try ${i}: ${sentence(6, 170)}`), 6000],
-  ["a formula with a counter", lines(300, (i) => `For n = ${i}: f(${i}) = (${i} + 1) / 2, so it fails.`), 6000],
+  [
+    "a formula with a counter",
+    lines(300, (i) => `For n = ${i}: f(${i}) = (${i} + 1) / 2, so it fails.`),
+    6000,
+  ],
   ["sentences in shuffled order", shuffled(300, (i) => `${sentence(10 + i, 120)}. `), 9000],
   ["shuffled sentences in Russian", shuffled(300, (i) => writing(10 + i, 90, "russian")), 12_000],
-  ["a nest that grows", lines(200, (i) => `Next try: ${"[value, ".repeat(i)}0${"]".repeat(i)}`), 24_000],
+  [
+    "a nest that grows",
+    lines(200, (i) => `Next try: ${"[value, ".repeat(i)}0${"]".repeat(i)}`),
+    24_000,
+  ],
   ["a grid that never ends", grid(7, 2000, 30, 5), 20_000],
-  ["a second loop after a first broke", writing(8, 500).repeat(3) + writing(9, 800).repeat(9), 4700],
+  [
+    "a second loop after a first broke",
+    writing(8, 500).repeat(3) + writing(9, 800).repeat(9),
+    4700,
+  ],
 ])("stops %s", (_, loop, withinBytes) => {
   expect(stopIn(opening + loop).evidence.offset).toBeLessThanOrEqual(opening.length + withinBytes);
 });
@@ -41,13 +53,19 @@ const refrain = lines(4, (i) => sentence(30 + i, 45));
 test.each([
   ["three copies, then something new", writing(11, 700).repeat(3)],
   ["a 30 KB document given twice", writing(12, 30_000).repeat(2)],
-  ["a wide table with equal cells", lines(15, (i) => `| ${sentence(i, 10)} |${" n/a |".repeat(30)}`)],
+  [
+    "a wide table with equal cells",
+    lines(15, (i) => `| ${sentence(i, 10)} |${" n/a |".repeat(30)}`),
+  ],
   ["dividers", lines(10, (i) => `${"═".repeat(120)}\n${sentence(40 + i, 150)}`)],
   ["dot leaders", lines(50, (i) => `${sentence(50 + i, 24)}${" .".repeat(28)} ${3 * i}`)],
   ["base64 padding", `R0lGODlh${"A".repeat(900)}`],
   ["a zeroed byte array", lines(20, () => "0x00, ".repeat(12))],
   ["a 60 by 60 grid of zeros", lines(60, () => `[${times(60, () => 0)}],`)],
-  ["paths with a long prefix", lines(150, (i) => `apps/storefront/src/components/checkout/forms/${sentence(i, 28)}.tsx`)],
+  [
+    "paths with a long prefix",
+    lines(150, (i) => `apps/storefront/src/components/checkout/forms/${sentence(i, 28)}.tsx`),
+  ],
   ["JSON records", JSON.stringify(records, null, 2)],
   ["code drafted, checked and restated", times(3, (i) => writing(60 + i, 400) + listing).join("")],
   ["a song with a refrain", lines(6, (i) => `${writing(70 + i, 180)}\n${refrain}`)],

@@ -25,30 +25,38 @@ async function inProcess(flags, body) {
 }
 
 test.concurrent("a 5 GB stream keeps exact offsets, in one megabyte", async () => {
-  const { start, evidence, heap } = await inProcess([], `
+  const { start, evidence, heap } = await inProcess(
+    [],
+    `
     const guard = createStreamGuard();
     const chunk = Buffer.from(writing(1, 1_000_003));
     while (guard.bytes < 5e9) guard.push(chunk);
     guard.push("#");
     const start = guard.bytes;
     return { start, evidence: guard.push(block(300).repeat(9)).evidence, heap: heapBytes() };
-  `);
+  `,
+  );
   expect(evidence).toMatchObject({ start, offset: start + 1200, period: 300 });
   expect(heap).toBeLessThan(1.1 * 2 ** 20);
 }, 300_000);
 
 test.concurrent("one 100 MB chunk, as text or bytes, needs no room of its own size", async () => {
-  const { offsets, heap } = await inProcess([], `
+  const { offsets, heap } = await inProcess(
+    [],
+    `
     const text = writing(1, 1_000_000, "latin").repeat(100) + "#" + block(300).repeat(9);
     const offsets = [text, Buffer.from(text)].map((chunk) => createStreamGuard().push(chunk).evidence.offset);
     return { offsets, heap: heapBytes() };
-  `);
+  `,
+  );
   expect(offsets).toEqual([100_001_201, 100_001_201]);
   expect(heap).toBeLessThan(1.1 * 2 ** 20);
 });
 
 test.concurrent("when memory runs out one stream fails, the others go on, and room is reused", async () => {
-  const outcome = await inProcess(["--wasm-max-mem-pages=40"], `
+  const outcome = await inProcess(
+    ["--wasm-max-mem-pages=40"],
+    `
     const [bystander, grower] = [createStreamGuard(), createStreamGuard()];
     bystander.push(block(100).repeat(7));
     const crowd = [];
@@ -59,13 +67,16 @@ test.concurrent("when memory runs out one stream fails, the others go on, and ro
     for (const guard of crowd) guard.close();
     for (const _ of crowd) createStreamGuard();
     return { onCreate, onPush, onNextPush, offset };
-  `);
+  `,
+  );
   const error = { code: "NO_MEMORY", message: expect.stringContaining("memory has run out") };
   expect(outcome).toEqual({ onCreate: error, onPush: error, onNextPush: error, offset: 1024 });
 });
 
 test.concurrent("closed guards, and dropped ones once collected, give back all they held", async () => {
-  const [closed, dropped] = await inProcess(["--expose-gc"], `
+  const [closed, dropped] = await inProcess(
+    ["--expose-gc"],
+    `
     const text = writing(1, 20_000) + "0".repeat(600) + block(200).repeat(2);
     const growth = async (finish) => {
       const sizes = [];
@@ -82,7 +93,8 @@ test.concurrent("closed guards, and dropped ones once collected, give back all t
       return sizes.at(-1) / sizes[0];
     };
     return [await growth((guard) => guard.close()), await growth(() => {})];
-  `);
+  `,
+  );
   expect(closed).toBe(1);
   expect(dropped).toBeLessThan(3);
 });

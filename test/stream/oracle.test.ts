@@ -76,8 +76,15 @@ const { nested } = fc.letrec((tie) => ({
     fc.tuple(fc.nat(99), fc.integer({ min: 1, max: 9 })).map(([seed, n]) => grid(seed, n, 30, 40)),
   ),
   repeat: fc
-    .tuple(tie("nested"), fc.oneof(fc.integer({ min: 10, max: 60 }), fc.integer({ min: 10, max: 900 })))
-    .map(([text, tenths]) => text.repeat(Math.min(tenths, 6000 / text.length + 10)).slice(0, Math.min(6000, (text.length * tenths) / 10))),
+    .tuple(
+      tie("nested"),
+      fc.oneof(fc.integer({ min: 10, max: 60 }), fc.integer({ min: 10, max: 900 })),
+    )
+    .map(([text, tenths]) =>
+      text
+        .repeat(Math.min(tenths, 6000 / text.length + 10))
+        .slice(0, Math.min(6000, (text.length * tenths) / 10)),
+    ),
   joined: fc
     .array(tie("nested"), { minLength: 2, maxLength: 3 })
     .map((parts) => parts.join("").slice(0, 6000)),
@@ -91,18 +98,27 @@ const limits = fc.record({
   span: fc.constantFrom(1, 1, 100, 1024),
   maxPeriod: fc.constantFrom(40, 300, 1500, 65536),
 });
-const chunkSizes = fc.array(fc.oneof(fc.integer({ min: 1, max: 9 }), fc.integer({ min: 1, max: 5000 })), { minLength: 1 });
+const chunkSizes = fc.array(
+  fc.oneof(fc.integer({ min: 1, max: 9 }), fc.integer({ min: 1, max: 5000 })),
+  { minLength: 1 },
+);
 
 describe("the period rule against a naive oracle", () => {
   test("any text, limits and chunking, in slots that earlier runs left dirty", () => {
-    const text = fc.array(nested, { minLength: 1, maxLength: 3 }).map((parts) => Buffer.from(parts.join("")).subarray(0, 9000));
+    const text = fc
+      .array(nested, { minLength: 1, maxLength: 3 })
+      .map((parts) => Buffer.from(parts.join("")).subarray(0, 9000));
     fc.assert(fc.property(text, limits, chunkSizes, expectOracle), { seed: 1, numRuns: RUNS });
   });
 
   test("a loop across each place where the ring grows or wraps, at every SIMD alignment", () => {
     const tight = { warnCopies: 2, stopCopies: 4, shortSpan: 1024, span: 1 };
     const opening = writing(1, 8192);
-    for (const [seam, maxPeriod] of [[4096, 64], [8192, 64], [4096, 2100]]) {
+    for (const [seam, maxPeriod] of [
+      [4096, 64],
+      [8192, 64],
+      [4096, 2100],
+    ]) {
       for (let shift = 0; shift < (maxPeriod > 64 ? 32 : 150); shift++) {
         const bytes = Buffer.from(`${opening.slice(0, seam - shift)}#${block(37).repeat(5)}`);
         expectOracle(bytes, { ...tight, maxPeriod }, [61]);
@@ -133,7 +149,11 @@ describe("with every rule on", () => {
     const property = fc.property(fc.array(text, { minLength: 2, maxLength: 6 }), (texts) => {
       const streams = texts.map((input) => {
         const findings = [];
-        return { input, findings, guard: createStreamGuard({ onFinding: (f) => findings.push(f) }) };
+        return {
+          input,
+          findings,
+          guard: createStreamGuard({ onFinding: (f) => findings.push(f) }),
+        };
       });
       for (let at = 0; texts.some((input) => at < input.length); at += 50) {
         for (const { input, guard } of streams) guard.push(input.slice(at, at + 50));
