@@ -11,7 +11,7 @@ export interface Output {
   masked: string;
   /** A hash for each line that is not blank, without its white space or line number. */
   lines: number[];
-  /** The same lines, hashed without their digits. */
+  /** The same lines, hashed without their digits; 0 for a line that has none. */
   shapes: number[];
   /** The masked text, less its middle if it is long. */
   ends: string;
@@ -31,12 +31,14 @@ function hashLines(text: string, { lines, shapes }: Pick<Output, "lines" | "shap
     if (LINE_NUMBER.test(text)) at = LINE_NUMBER.lastIndex;
     let line = 0;
     let shape = 1;
+    let digits = false;
     for (; at < text.length; at++) {
       const code = text.charCodeAt(at);
       if (code === NEWLINE) break;
       if (code <= SPACE) continue;
       line = mix(line, code);
-      if (!isDigit(code)) shape = mix(shape, code);
+      if (isDigit(code)) digits = true;
+      else shape = mix(shape, code);
     }
     if (line === 0) continue;
     if (lines.length > CAPS.resultLines) {
@@ -44,7 +46,7 @@ function hashLines(text: string, { lines, shapes }: Pick<Output, "lines" | "shap
       shape = mix(shape, shapes.pop() as number);
     }
     lines.push(line);
-    shapes.push(shape);
+    shapes.push(digits ? shape : 0);
   }
 }
 

@@ -48,7 +48,8 @@ export class Recall {
     let renumbered = 0;
     lines.forEach((line, index) => {
       const seen = this.see(line);
-      if (seen === "news" && this.see(shapes[index] as number) !== "news") renumbered++;
+      const shape = shapes[index];
+      if (seen === "news" && shape && this.see(shape) !== "news") renumbered++;
       else if (seen !== gain) gain = best(gain, seen);
     });
     return { gain, renumbered };

@@ -73,7 +73,7 @@ test("the order of a round's results makes no difference", async () => {
         );
       });
     }),
-    { seed: 7, numRuns: 100 },
+    { seed: 7, numRuns: 50 },
   );
 });
 

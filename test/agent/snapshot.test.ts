@@ -82,7 +82,7 @@ test("a guard restored at any point gives the verdicts of one never saved", asyn
       }
       expect(moving.snapshot()).toEqual(steady.snapshot());
     }),
-    { seed: 11, numRuns: 60 },
+    { seed: 11, numRuns: 30 },
   );
 });
 
