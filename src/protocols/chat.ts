@@ -1,73 +1,13 @@
 /** OpenAI chat completions, and the older completions, whose choices hold `text` for `delta`. */
-import { callsOf, chatEntries, contentEntries, readCall, reasoningOf } from "./chat-history.js";
+import { CallNumbers, ChoiceReader, indexOf } from "./chat-deltas.js";
+import { callsOf, chatEntries } from "./chat-history.js";
 import { fields, items, type Json, without } from "./json.js";
 import { merge } from "./merge.js";
-import {
-  addDelta,
-  CUT_CALL,
-  type Delta,
-  type DeltaReader,
-  finishReason,
-  type Protocol,
-  type Reply,
-  type Stop,
-} from "./protocol.js";
-
-const indexOf = (choice: Readonly<Json>): number =>
-  typeof choice.index === "number" ? choice.index : 0;
+import { CUT_CALL, finishReason, type Protocol, type Reply, type Stop } from "./protocol.js";
 
 const error = (code: string, message: string): Json => ({
   error: { message, type: code, param: null, code },
 });
-
-/** Numbers one choice's tool calls, since some providers omit `index` or always send 0. */
-class CallNumbers {
-  #byIndex = new Map<unknown, { id: unknown; number: number }>();
-  #count = 0;
-
-  of(call: unknown): number {
-    const { index, id } = fields(call);
-    const known = this.#byIndex.get(index);
-    if (known && !(id && id !== known.id && readCall(call).name)) return known.number;
-    this.#byIndex.set(index, { id, number: this.#count });
-    return this.#count++;
-  }
-}
-
-class ChoiceReader implements DeltaReader {
-  /** The choices that have begun a tool call and not finished. */
-  #calling = new Map<number, CallNumbers>();
-
-  get callOpen(): boolean {
-    return this.#calling.size > 0;
-  }
-
-  read(event: unknown): Delta[] {
-    const deltas: Delta[] = [];
-    for (const item of items(fields(event).choices)) {
-      const choice = fields(item);
-      const index = indexOf(choice);
-      const delta = fields(choice.delta);
-      const reasoning = reasoningOf(delta);
-      if (reasoning) addDelta(deltas, `${index}.reasoning`, "reasoning", reasoning);
-      const text = delta.content || delta.refusal || choice.text;
-      if (typeof text === "string") addDelta(deltas, `${index}.text`, "text", text);
-      else if (text) {
-        for (const part of contentEntries(text)) {
-          if (part.kind === "text")
-            addDelta(deltas, `${index}.${part.channel}`, part.channel, part.text);
-        }
-      }
-      for (const call of callsOf(delta)) {
-        const numbers = this.#calling.get(index) ?? new CallNumbers();
-        this.#calling.set(index, numbers);
-        addDelta(deltas, `${index}.tool.${numbers.of(call)}`, "tool-input", readCall(call).args);
-      }
-      if (choice.finish_reason) this.#calling.delete(index);
-    }
-    return deltas;
-  }
-}
 
 interface Choice {
   whole: Json;
@@ -84,6 +24,8 @@ class ChoiceReply implements Reply {
   readonly #whole: Json = {};
   /** The latest chunk, whose id and model the ending repeats. */
   #latest: Readonly<Json> = {};
+  /** A piece holds about one token or more, so this is near the least that was generated. */
+  #pieces = 0;
 
   constructor(isChat: boolean, keepText = true) {
     this.#isChat = isChat;
@@ -99,6 +41,7 @@ class ChoiceReply implements Reply {
     if (this.#keepText) merge(this.#whole, without(chunk, "choices", "obfuscation"));
     for (const item of items(chunk.choices)) {
       this.#latest = chunk;
+      this.#pieces++;
       this.#addChoice(fields(item));
     }
   }
@@ -145,6 +88,9 @@ class ChoiceReply implements Reply {
       })),
       loopbrake: stop.finding,
     };
+    // Clients take the usage of a reply that was not streamed for granted.
+    const tokens = this.#pieces;
+    this.#whole.usage ??= { prompt_tokens: 0, completion_tokens: tokens, total_tokens: tokens };
     this.add(ending);
     for (const [, { whole }] of open) whole.delta &&= withoutCalls(whole.delta);
     const cut = open.some(([, choice]) => choice.numbers);

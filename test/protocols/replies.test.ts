@@ -105,6 +105,12 @@ describe("chat completions", () => {
     ]);
   });
 
+  test("a stopped reply has a usage, though the server never gave one", () => {
+    const reply = replyOf(chat, [chatChunk({ content: "a" }), chatChunk({ content: "b" })]);
+    reply.stop({ finding });
+    expect(reply.assemble().usage).toMatchObject({ completion_tokens: 2 });
+  });
+
   test("assembly keeps logprobs, usage and a provider's own fields", () => {
     const chunk = (token, finish = null) => ({
       ...chatChunk({}),

@@ -1,0 +1,56 @@
+/** The text in the chunks of OpenAI chat completions and completions, by choice and tool call. */
+import { callsOf, contentEntries, readCall, reasoningOf } from "./chat-history.js";
+import { fields, items, type Json } from "./json.js";
+import { addDelta, type Delta, type DeltaReader } from "./protocol.js";
+
+export const indexOf = (choice: Readonly<Json>): number =>
+  typeof choice.index === "number" ? choice.index : 0;
+
+/** Numbers one choice's tool calls, since some providers omit `index` or always send 0. */
+export class CallNumbers {
+  #byIndex = new Map<unknown, { id: unknown; number: number }>();
+  #count = 0;
+
+  of(call: unknown): number {
+    const { index, id } = fields(call);
+    const known = this.#byIndex.get(index);
+    if (known && !(id && id !== known.id && readCall(call).name)) return known.number;
+    this.#byIndex.set(index, { id, number: this.#count });
+    return this.#count++;
+  }
+}
+
+export class ChoiceReader implements DeltaReader {
+  /** The choices that have begun a tool call and not finished. */
+  #calling = new Map<number, CallNumbers>();
+
+  get callOpen(): boolean {
+    return this.#calling.size > 0;
+  }
+
+  read(event: unknown): Delta[] {
+    const deltas: Delta[] = [];
+    for (const item of items(fields(event).choices)) {
+      const choice = fields(item);
+      const index = indexOf(choice);
+      const delta = fields(choice.delta);
+      const reasoning = reasoningOf(delta);
+      if (reasoning) addDelta(deltas, `${index}.reasoning`, "reasoning", reasoning);
+      const text = delta.content || delta.refusal || choice.text;
+      if (typeof text === "string") addDelta(deltas, `${index}.text`, "text", text);
+      else if (text) {
+        for (const part of contentEntries(text)) {
+          if (part.kind !== "text") continue;
+          addDelta(deltas, `${index}.${part.channel}`, part.channel, part.text);
+        }
+      }
+      for (const call of callsOf(delta)) {
+        const numbers = this.#calling.get(index) ?? new CallNumbers();
+        this.#calling.set(index, numbers);
+        addDelta(deltas, `${index}.tool.${numbers.of(call)}`, "tool-input", readCall(call).args);
+      }
+      if (choice.finish_reason) this.#calling.delete(index);
+    }
+    return deltas;
+  }
+}
