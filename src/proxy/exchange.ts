@@ -102,7 +102,9 @@ export class Exchange {
     this.#outgoing = outgoing;
     outgoing.once("timeout", () => {
       const message = `nothing came from the upstream for ${idleSeconds} s (--idle-timeout)`;
-      this.abort(new Failure("upstream_stalled", message));
+      // An upstream that is held back by the client is not the one that stalled.
+      if (this.response.writableNeedDrain) this.response.destroy();
+      else this.abort(new Failure("upstream_stalled", message));
     });
     if (body) outgoing.end(body);
     else request.pipe(outgoing);
@@ -128,13 +130,19 @@ export class Exchange {
   async write(bytes: Buffer | string): Promise<void> {
     const { response } = this;
     if (response.write(bytes, "latin1") || response.destroyed) return;
+    this.awaitReader();
     await new Promise<void>((resolve) => {
       const resume = () => {
-        response.off("drain", resume).off("close", resume);
+        response.off("drain", resume).off("close", resume).setTimeout(0);
         resolve();
       };
       response.on("drain", resume).on("close", resume);
     });
+  }
+
+  /** Drops the client if it leaves what has been written unread for too long. */
+  awaitReader(): void {
+    this.response.setTimeout(this.settings.idleSeconds * 1000);
   }
 
   /** Hands an answer on untouched. */

@@ -53,6 +53,7 @@ async function serve(exchange: Exchange, reporter: Reporter, closing: boolean): 
   } catch (error) {
     reporter.failed(exchange, exchange.fail(error));
   }
+  if (!response.writableFinished) exchange.awaitReader();
 }
 
 export async function startProxy(settings: ProxySettings): Promise<RunningProxy> {

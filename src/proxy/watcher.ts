@@ -26,7 +26,9 @@ export class Watcher {
   readonly #reader: DeltaReader;
   readonly #guard: ReplyGuard;
   #guarding = true;
-  #frame: Frame = { bytes: "", kind: "empty", event: undefined };
+  /** What the parser has made of the frame that it was last fed. */
+  #kind: Frame["kind"] = "empty";
+  #event: unknown;
 
   constructor(exchange: Exchange, protocol: Protocol, reporter: Reporter) {
     const { options, dumpDir, maxBodyBytes, maxEventBytes } = exchange.settings;
@@ -36,14 +38,14 @@ export class Watcher {
     this.#reader = protocol.createReader();
     this.#parser = createEventParser(protocol.framing, {
       onEvent: (event) => {
-        this.#frame.kind = "event";
-        this.#frame.event = event;
+        this.#kind = "event";
+        this.#event = event;
       },
       onDone: () => {
-        this.#frame.kind = "done";
+        this.#kind = "done";
       },
       onInvalid: () => {
-        this.#frame.kind = "invalid";
+        this.#kind = "invalid";
         reporter.invalidEvent();
       },
     });
@@ -85,10 +87,11 @@ export class Watcher {
   }
 
   #read(bytes: string, flush: boolean): Frame {
-    const frame: Frame = { bytes, kind: "empty", event: undefined };
-    this.#frame = frame;
     this.#parser.feed(decodeFrame(bytes));
     if (flush) this.#parser.flush();
+    const frame: Frame = { bytes, kind: this.#kind, event: this.#event };
+    this.#kind = "empty";
+    this.#event = undefined;
     if (frame.kind === "event" && this.#guarding) this.#judge(frame.event);
     return frame;
   }

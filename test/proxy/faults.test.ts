@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { formatEvent } from "../../src/protocols/framing.js";
 import { openStream, playing } from "../support/upstream.js";
 import { ALL, chatChunk, DIALECTS, HEALTHY, LOOP } from "../support/upstream-events.js";
-import { eventsOf, MESSAGES, setUp } from "./support.js";
+import { eventsOf, MESSAGES, rawRequest, setUp } from "./support.js";
 
 const { chat } = DIALECTS;
 const FIRST = formatEvent("sse", chatChunk({ role: "assistant", content: "Hello" }));
@@ -136,6 +136,24 @@ test("a tool call that the upstream dies in is not handed on", async () => {
     dyingAfter(wire.slice(0, wire.indexOf('"finish_reason":"tool_calls"'))),
   );
   expect(await (await post(chat.path)).text()).not.toContain("write");
+});
+
+test.each([true, false])("a client that stops reading is dropped (stream: %s)", async (stream) => {
+  const huge = formatEvent("sse", chatChunk({ padding: "x".repeat(12e6) }, "stop"));
+  const { url, metrics, logged } = await setUp((response) => openStream(response).end(huge), {
+    idleSeconds: 0.5,
+  });
+  const response = await rawRequest(
+    url + chat.path,
+    { method: "POST" },
+    JSON.stringify({ stream }),
+  );
+  await vi.waitFor(
+    async () => expect(await metrics()).toContain("loopbrake_active_requests 0"),
+    10_000,
+  );
+  await expect(json(response)).rejects.toThrow("aborted");
+  expect(logged("failure")).toEqual([]);
 });
 
 test("an upstream that is down is a 502", async () => {
