@@ -1,0 +1,79 @@
+/**
+ * Streams different healthy text to each request, an HTTP chunk for each event as real servers do.
+ * It writes ready-made bytes to plain sockets, so as to leave the processor to the proxy.
+ */
+import { createHash } from "node:crypto";
+import { createServer } from "node:net";
+import { setImmediate } from "node:timers/promises";
+
+const HEAD = [
+  "HTTP/1.1 200 OK",
+  "Content-Type: text/event-stream",
+  "Transfer-Encoding: chunked",
+  "Connection: close",
+  "\r\n",
+].join("\r\n");
+
+const LETTERS = "etaoinshrdlucmfwypvbgé";
+let seed = 1;
+
+function random(below) {
+  seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+  return (seed >>> 8) % below;
+}
+
+const word = () =>
+  Array.from({ length: 2 + random(4) }, () => LETTERS[random(LETTERS.length)]).join("");
+
+function event(id) {
+  const choices = [{ index: 0, delta: { content: ` ${word()}` }, finish_reason: null }];
+  const chunk = { id: `chatcmpl-${id}`, object: "chat.completion.chunk", created: 1767225600 };
+  return `data: ${JSON.stringify({ ...chunk, model: "local-model", choices })}\n\n`;
+}
+
+const httpChunk = (text) => `${Buffer.byteLength(text).toString(16)}\r\n${text}\r\n`;
+
+/** By the number in the request's query. */
+let streams = [];
+
+function prepare({ events, burst }) {
+  streams.forEach((stream, id) => {
+    const texts = [...Array.from({ length: events - 1 }, () => event(id)), "data: [DONE]\n\n"];
+    stream.digest = createHash("sha1").update(texts.join("")).digest("hex");
+    stream.writes = [];
+    while (texts.length > 0)
+      stream.writes.push(Buffer.from(texts.splice(0, burst).map(httpChunk).join("")));
+  });
+  return streams.filter(({ socket }) => socket.writable).length;
+}
+
+async function play() {
+  for (let turn = 0; turn < streams[0].writes.length; turn++) {
+    for (const { socket, writes } of streams) socket.write(writes[turn]);
+    await setImmediate();
+  }
+  return "played";
+}
+
+function end() {
+  const ended = streams;
+  streams = [];
+  for (const { socket } of ended) socket.end(httpChunk(""));
+  return ended.map(({ digest }) => digest);
+}
+
+process.on("message", async (order) => {
+  if (order.prepare) process.send(prepare(order.prepare));
+  else process.send(order === "play" ? await play() : end());
+});
+
+const server = createServer({ noDelay: true }, (socket) => {
+  socket.once("data", (request) => {
+    streams[/\?(\d+) /.exec(request)[1]] = { socket };
+    socket.write(HEAD);
+  });
+});
+
+server.listen({ host: "127.0.0.1", port: 0, backlog: 4096 }, () => {
+  console.log(JSON.stringify({ url: `http://127.0.0.1:${server.address().port}` }));
+});
