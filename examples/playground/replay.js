@@ -1,6 +1,7 @@
 import { createStreamGuard } from "loopbrake";
 
-const MEASURING_MS = 40;
+const ROUNDS = 16;
+const ROUND_MS = 8;
 
 /** Four characters stand in for a token. The verdict is the same however the text is cut. */
 const tokenize = (text) => text.match(/.{1,4}/gsu) ?? [];
@@ -43,21 +44,20 @@ export class Replay {
 
   /**
    * Guards the tokens read so far again and again, opening and closing included, because a
-   * browser's clock is too coarse for one pass. The first round only warms the compiler up.
+   * browser's clock is too coarse for one pass. The best round is the least disturbed.
    */
   measureNanosecondsPerToken() {
     const tokens = this.tokens.slice(0, this.tokensRead);
     const round = () => {
       const start = performance.now();
       let passes = 0;
-      for (; performance.now() - start < MEASURING_MS; passes++) {
+      for (; performance.now() - start < ROUND_MS; passes++) {
         const guard = createStreamGuard(this.options);
         for (const token of tokens) guard.push(token);
         guard.close();
       }
       return ((performance.now() - start) * 1e6) / (passes * tokens.length);
     };
-    round();
-    return round();
+    return Math.min(...Array.from({ length: ROUNDS }, round));
   }
 }
