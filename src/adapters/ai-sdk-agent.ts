@@ -104,7 +104,7 @@ const textOf = (error: unknown): unknown => (error instanceof Error ? error.mess
 export function guardSteps<Tools extends ToolSet>(
   agent: AgentGuard,
   { tools, stopWhen = [], prepareStep }: StepSettings<Tools>,
-): Required<StepSettings<Tools>> {
+): NoInfer<Required<StepSettings<Tools>>> {
   const watcher = new StepWatcher(checkAgent(agent));
   const gated = Object.entries(tools).map(([name, tool]) => [name, watcher.gate(name, tool)]);
   const halted: StopCondition<Tools> = ({ steps }) => {
