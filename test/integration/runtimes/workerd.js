@@ -1,0 +1,4 @@
+import { smoke } from "./smoke.js";
+
+// Inside a handler, workerd refuses to compile wasm from bytes.
+export default { test: async () => console.log(await smoke()) };
