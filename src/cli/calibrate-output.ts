@@ -3,7 +3,8 @@ import { count, number, percent, size } from "../scan/wording.js";
 
 function limitText(setting: string, value: number): string {
   if (value === Infinity) return "none";
-  return /Bytes\b/.test(setting) && value % 512 === 0 ? size(value) : number(value);
+  if (!/Bytes\b/.test(setting)) return number(value);
+  return value % 512 === 0 && value < 2 ** 20 ? size(value) : `${number(value)} B`;
 }
 
 /** The first column is set to the left, and the rest to the right. */

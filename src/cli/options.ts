@@ -6,6 +6,7 @@ import { type Options, resolveOptions } from "../core/options.js";
 import { parseLimit, parseSetting, withRule, withSetting } from "../scan/settings.js";
 import { decode } from "../transcripts/encoding.js";
 import { errorPosition, lineAt, reason } from "../transcripts/errors.js";
+import { printable } from "./terminal.js";
 
 /** The flags that every command takes. */
 const SHARED_FLAGS = {
@@ -56,7 +57,7 @@ function parseConfig(text: string): Options {
     return JSON.parse(text);
   } catch (error) {
     const line = lineAt(text, errorPosition(text, error) ?? 0);
-    throw new Error(`not valid JSON at line ${line}: ${reason(error)}`);
+    throw new Error(`not valid JSON at line ${line}: ${printable(reason(error))}`);
   }
 }
 

@@ -10,7 +10,9 @@ const BUCKETS = 160;
 const LEAST_BUCKET_BYTES = 32;
 /** Past this many, marks for the copies would run together. */
 const MAX_COPY_MARKS = 60;
-const CONTEXT_BYTES = 400;
+const CONTEXT_BYTES = 160;
+/** The chart ends at this multiple of the stop, or a long tail would squeeze the loop out of sight. */
+const CHART_REACH = 3;
 /** Shown at each end of a long loop. */
 const LOOP_BYTES = 3000;
 
@@ -25,8 +27,10 @@ interface View {
   period?: number;
 }
 
-function noveltyChart({ finding, text, from, start, period = 0 }: View): Html {
+function noveltyChart({ finding, from, bytes, start, period = 0, ...view }: View): Html {
   const { offset } = finding.evidence;
+  const stopped = finding.action === "stop";
+  const text = view.text.subarray(0, stopped ? (offset - from) * CHART_REACH : Infinity);
   const to = from + text.length;
   const x = scale(from, to);
   const shares = novelty(
@@ -39,7 +43,6 @@ function noveltyChart({ finding, text, from, start, period = 0 }: View): Html {
     { length: copies <= MAX_COPY_MARKS ? copies : 0 },
     (_, copy) => start + copy * period,
   );
-  const stopped = finding.action === "stop";
   const verdict = `${stopped ? "stop" : "warning"} at ${size(offset)}`;
   const parts = html`
     ${band("loop", x(start), x(offset))}${stopped && band("saved", x(offset), 100)}
@@ -49,12 +52,13 @@ function noveltyChart({ finding, text, from, start, period = 0 }: View): Html {
     )}
     ${marks.filter((at) => at >= from).map((at) => rule("copy", x(at)))}
     ${rule(finding.action, x(offset))}${label(finding.action, x(offset), TOP - 10, verdict)}
-    ${[0, 0.5, 1].map((part) => label("axis", part * 100, BOTTOM + 16, size(from + part * text.length)))}`;
+    ${label("axis", 0, BOTTOM + 16, size(from))}
+    ${label("axis", 100, BOTTOM + 16, to < bytes ? `${size(to)} of ${size(bytes)}` : size(to))}`;
   return chart(`The share of new text along the stream, with the ${verdict}`, BOTTOM + 22, parts, {
     new: "new text, 0 to 100%",
     loop:
       start < offset &&
-      (copies ? `${count(copies, "copy", "copies")} of ${size(period)}` : "recycled text"),
+      (copies > 1 ? `${count(copies, "copy", "copies")} of ${size(period)}` : "recycled text"),
     saved: stopped && "saved",
   });
 }
@@ -81,7 +85,8 @@ function loopText({ finding, text, from, bytes, start, period }: View): Html {
     }
     return marks;
   };
-  const first = Math.max(from, start - CONTEXT_BYTES);
+  const space = text.lastIndexOf(" ", Math.max(0, start - from - CONTEXT_BYTES)) + 1;
+  const first = Math.max(from, Math.min(start, from + space), start - 2 * CONTEXT_BYTES);
   const loopStart = Math.max(from, start);
   const headEnd = Math.min(offset, loopStart + LOOP_BYTES);
   const tailStart = Math.max(headEnd, offset - LOOP_BYTES);

@@ -1,5 +1,5 @@
 import type { Options } from "../core/options.js";
-import { family, mainFinding, notableFindings, type RunResult } from "../scan/result.js";
+import { ends, family, mainFinding, notableFindings, type RunResult } from "../scan/result.js";
 import type { Summary } from "../scan/summary.js";
 import {
   contentsText,
@@ -41,11 +41,11 @@ function runDetails(run: RunResult, report: Report): Html {
     run.id && placeName(run),
     run.format,
     run.label && `labelled ${run.label}`,
-    contentsText(run),
+    run.kind === "agent" && contentsText(run),
   ];
   const findings = notableFindings(run).map(
     (finding) => html`<li><span class="badge ${finding.action}">${finding.action}</span>
-      <div><b>${finding.rule}</b> ${whereText(finding, run.kind)}<p>${finding.message}</p></div></li>`,
+      <div><b>${finding.rule}</b> ${whereText(finding, run.kind)}${ends(finding) && html`<p>${finding.message}</p>`}</div></li>`,
   );
   const passes = trace?.passes.map(
     ({ finding, excerpt }) =>

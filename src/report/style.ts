@@ -36,11 +36,11 @@ summary { cursor: pointer }
 .badge { display: inline-block; padding: 0 8px; border-radius: 9px; color: var(--c); white-space: nowrap;
   background: color-mix(in srgb, var(--c) 13%, var(--card)); font: 600 12px/18px system-ui, sans-serif }
 
-.totals { display: grid; grid-template-columns: repeat(auto-fit, minmax(200px, 1fr)); gap: 12px; margin: 16px 0 10px }
+.totals { display: grid; grid-template-columns: repeat(auto-fit, minmax(160px, 1fr)); gap: 12px; margin: 16px 0 10px }
 .totals div, .runs, .problems { border: 1px solid var(--line); border-radius: 10px; background: var(--card) }
 .totals div { padding: 10px 16px; color: var(--dim) }
 .totals dd { margin: 0 }
-.totals b { margin-right: 4px; color: var(--ink); font-size: 26px; letter-spacing: -.02em }
+.totals b { display: inline-block; margin-right: 4px; color: var(--ink); font-size: 26px; letter-spacing: -.02em }
 .problems { margin-top: 12px; padding: 10px 16px; border-color: var(--red) }
 .problems summary { color: var(--red); font-weight: 600 }
 
@@ -57,7 +57,7 @@ summary { cursor: pointer }
 .amount { text-align: right; font-variant-numeric: tabular-nums }
 .body { padding: 0 16px 16px 38px }
 .findings { margin: 8px 0; padding: 0 }
-.findings li { display: grid; grid-template-columns: 64px 1fr; place-items: baseline start; margin: 3px 0 }
+.findings li { display: grid; grid-template-columns: 72px 1fr; place-items: baseline start; margin: 3px 0 }
 .findings p { color: var(--dim); font-size: 13px }
 
 figure { margin: 8px 0 }
@@ -68,7 +68,7 @@ text { font-size: 12px; font-weight: 600 }
 text.axis { font-weight: 400 }
 rect.plot { fill: var(--well) }
 rect.loop { opacity: .24 }
-rect.saved { opacity: .16; shape-rendering: crispEdges }
+rect.saved { opacity: .1; shape-rendering: crispEdges }
 rect.saved:has(title) { opacity: .45; shape-rendering: auto }
 polygon { fill: var(--c); opacity: .14 }
 polyline, line { fill: none; stroke: var(--c); stroke-width: 1.5; vector-effect: non-scaling-stroke }
@@ -81,7 +81,7 @@ figcaption :is(.saved, .loop) { opacity: .5 }
 figcaption :is(.new, .count) { width: 14px; height: 2px; vertical-align: middle }
 figcaption :is(.user, .compacted, .milestone) { width: 2px; height: 11px }
 
-pre { max-height: 220px; margin: 10px 0 0; padding: 10px 12px; overflow: auto; border-radius: 8px;
+pre { max-height: 340px; margin: 10px 0 0; padding: 10px 12px; overflow: auto; border-radius: 8px;
   background: var(--well); font: 12px/1.6 var(--mono); white-space: pre-wrap }
 mark { color: inherit; background: color-mix(in srgb, var(--loop) 32%, transparent) }
 mark:nth-of-type(even) { background: color-mix(in srgb, var(--loop) 14%, transparent) }
@@ -105,6 +105,8 @@ tr.saved, tr.between { color: var(--dim) }
   .name { grid-column: 2 / 4 }
   .verdict { grid-column: 2 }
   .bar { display: none }
+  .steps { overflow-x: auto }
+  table { min-width: 620px }
   .body { padding: 0 10px 12px }
 }
 `;

@@ -6,6 +6,7 @@ import { BOTTOM, band, chart, curve, label, rule, scale, TOP } from "./chart.js"
 import { type Html, html } from "./html.js";
 
 const STRIP = { y: BOTTOM + 6, height: 14 };
+const LEAST_STEPS = 50;
 const ROWS_BEFORE = 30;
 const ROWS_AFTER = 3;
 
@@ -22,7 +23,10 @@ function stepKind(step: TracedStep, previous: TracedStep | undefined): string {
   return step.newStates > (counted ? previous.newStates : 0) ? "progress" : "idle";
 }
 
-function timeline(run: RunResult, { steps, marks }: Trace, redact: boolean): Html {
+function timeline(run: RunResult, { marks, ...trace }: Trace, redact: boolean): Html {
+  // A long tail after the last halt would squeeze the steps that matter out of sight.
+  const guarded = trace.steps.findLastIndex(({ saved }) => !saved) + 1;
+  const steps = trace.steps.slice(0, Math.max(LEAST_STEPS, 2 * guarded));
   const [first, last] = [steps[0]?.step ?? 1, steps.at(-1)?.step ?? 1];
   const x = scale(first - 1, last);
   const most = Math.max(...steps.map((step) => step.stepsSinceMilestone));
@@ -51,7 +55,7 @@ function timeline(run: RunResult, { steps, marks }: Trace, redact: boolean): Htm
     ${run.findings.filter(inView).map(({ action, rule: name, step }) => rule(action, x(step), `${action}: ${name}`))}
     ${main && inView(main) && label(main.action, x(main.step), TOP - 10, `${main.action} at step ${number(main.step)}`)}
     ${label("axis", 0.6, TOP + 14, number(most))}
-    ${label("axis", 0, axis, `step ${number(first)}`)}${label("axis", 100, axis, number(last))}`;
+    ${label("axis", 0, axis, `step ${number(first)}`)}${label("axis", 100, axis, last < run.steps ? `${number(last)} of ${number(run.steps)}` : number(last))}`;
   return chart(`A timeline of steps ${first} to ${last}`, axis + 6, parts, {
     count: "steps since a milestone",
     new: "new states",

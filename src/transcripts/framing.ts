@@ -1,11 +1,18 @@
 import { extname } from "node:path";
 
 /** How a file's records are laid out, or what it is if it has none that can be read. */
-export type Framing = "text" | "json" | "sse" | { unreadable: string };
+export type Framing =
+  | "text"
+  | "json"
+  /** JSON after a comment or in a Markdown fence: a pasted transcript, or else a model's answer. */
+  | "wrapped-json"
+  | "sse"
+  | { unreadable: string };
 
 export const HEAD_BYTES = 256 * 1024;
 
 const JSON_START = /^(\{\s*["}]|\[\s*[[\]{"\d-])/;
+const WRAPPED_START = /^((```|\/\/|#).*\n\s*){1,20}(\[\s*)?\{\s*"/;
 const SSE_START = /^(data:|event:|id:|retry:|:|HTTP\/\d)/;
 
 /** Models write all of these too, so the extension and the content must agree. */
@@ -35,6 +42,7 @@ export function detectFraming(head: string, path: string): Framing {
   const start = head.trimStart();
   if (SSE_START.test(start) && /^data: ?\{/m.test(start)) return "sse";
   if (JSON_START.test(start) || isMostlyRecords(start)) return "json";
+  if (WRAPPED_START.test(start)) return "wrapped-json";
   const extension = extname(path.toLowerCase().replace(/\.gz$/, ""));
   const other = OTHER_STRUCTURES.find(
     ([, name, opening]) => name.test(extension) && opening.test(start),

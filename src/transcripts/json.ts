@@ -11,6 +11,9 @@ export const tooLarge = (line: number, maxBytes: number): Parsed => ({
   problem: `skipped a record that is over the limit of ${maxBytes / 2 ** 20} MiB`,
 });
 
+/** A line that a person put around JSON: a Markdown fence or a comment. */
+const WRAPPING = /^(```|\/\/|#).*/;
+
 /** The lines of a value that did not parse by itself. */
 interface Pending {
   line: number;
@@ -72,7 +75,7 @@ export async function* jsonValues(
       yield* parsePending(pending, pending.texts.filter(Boolean).length > 1);
       pending = undefined;
     }
-    const trimmed = text?.trim();
+    const trimmed = text?.trim().replace(WRAPPING, "");
     if (trimmed === undefined) yield tooLarge(line, maxBytes);
     else if (pending) {
       if (!extend(pending, trimmed, maxBytes)) yield tooLarge(pending.line, maxBytes);

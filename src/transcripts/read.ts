@@ -3,10 +3,10 @@ import { type Chunks, cleanBytes, Rewindable } from "./bytes.js";
 import { reason } from "./errors.js";
 import { generations } from "./formats/generations.js";
 import { FORMATS } from "./formats/index.js";
-import { BINARY, detectFraming, HEAD_BYTES } from "./framing.js";
+import { BINARY, detectFraming, type Framing, HEAD_BYTES } from "./framing.js";
 import { jsonValues } from "./json.js";
 import { lines, MAX_RECORD_BYTES } from "./lines.js";
-import { type Event, Records, type Run } from "./records.js";
+import { type Event, type Problem, Records, type Run } from "./records.js";
 import { sseValues } from "./sse.js";
 
 export interface Input {
@@ -27,14 +27,8 @@ export interface ReadOptions {
 /** How far a file that opens like JSON is read for a known record before it may be plain text. */
 const DOUBT = { bytes: 1024 * 1024, lines: 1000 };
 
-const problem = (file: string, message: string): Event => ({
-  type: "problem",
-  problem: { file, message },
-});
-
-async function* readText(file: string, source: Chunks, doubt?: Event): AsyncIterable<Event> {
-  const run: Run = { info: { kind: "generation", format: "text" }, place: { file } };
-  if (doubt?.type === "problem") run.doubt = doubt.problem;
+async function* readText(file: string, source: Chunks, doubt?: Problem): AsyncIterable<Event> {
+  const run: Run = { info: { kind: "generation", format: "text" }, place: { file }, doubt };
   for await (const chunk of source)
     yield { type: "entries", run, entries: [{ kind: "raw", chunk }] };
   yield { type: "end", run };
@@ -50,7 +44,7 @@ function unknownLayout(records: Records, field: string | undefined): string {
 async function* readRecords(
   file: string,
   input: Rewindable,
-  sse: boolean,
+  framing: Framing,
   options: ReadOptions,
 ): AsyncIterable<Event> {
   const { field, maxRecordBytes = MAX_RECORD_BYTES } = options;
@@ -58,25 +52,23 @@ async function* readRecords(
     field === undefined
       ? new Records(file, FORMATS, "skipped a record in an unknown layout")
       : new Records(file, [generations(field)], `skipped a record with no text in "${field}"`);
-  const mayBeText = () => !records.recognised && records.damaged && input.canRewind;
-  input.keep(sse || field !== undefined ? 0 : maxRecordBytes);
-  const values = (sse ? sseValues : jsonValues)(
-    lines(input.fromStart(), maxRecordBytes),
-    maxRecordBytes,
-  );
-  for await (const parsed of values) {
+  const wrapped = framing === "wrapped-json";
+  // A model that loops inside a JSON answer never closes it.
+  const mayBeText = () => !records.recognised && (wrapped || records.damage) && input.canRewind;
+  input.keep(framing === "sse" || field !== undefined ? 0 : maxRecordBytes);
+  const values = framing === "sse" ? sseValues : jsonValues;
+  for await (const parsed of values(lines(input.fromStart(), maxRecordBytes), maxRecordBytes)) {
     records.add(parsed);
     if (records.recognised) yield* records.take();
-    if (!records.recognised && input.readBytes <= DOUBT.bytes && parsed.line <= DOUBT.lines)
-      continue;
+    else if (input.readBytes <= DOUBT.bytes && parsed.line <= DOUBT.lines) continue;
     if (mayBeText()) break;
     input.keep(0);
   }
-  // A model that loops inside a JSON answer never closes it.
-  if (mayBeText()) return yield* readText(file, input.rest(), records.take()[0]);
+  if (mayBeText()) return yield* readText(file, input.rest(), wrapped ? undefined : records.damage);
   records.end();
   yield* records.take();
-  if (!records.recognised) yield problem(file, unknownLayout(records, field));
+  if (!records.recognised)
+    yield { type: "problem", problem: { file, message: unknownLayout(records, field) } };
 }
 
 /** Everything in one file. What goes wrong is an event too, and what was read before it counts. */
@@ -84,6 +76,10 @@ export async function* readInput(
   { file, open, found }: Input,
   options: ReadOptions,
 ): AsyncIterable<Event> {
+  const note = (type: "problem" | "skipped", message: string): Event => ({
+    type,
+    problem: { file, message },
+  });
   let failure: string | undefined;
   async function* untilFailure(): Chunks {
     try {
@@ -95,12 +91,16 @@ export async function* readInput(
   const input = new Rewindable(untilFailure());
   const head = await input.head(HEAD_BYTES);
   const framing = options.text ? "text" : detectFraming(head.toString(), file);
-  if (framing === BINARY && found)
-    yield { type: "skipped", problem: { file, message: "skipped binary data" } };
+  if (head.length === 0) {
+    if (!failure) yield note("skipped", "it is empty");
+  } else if (framing === BINARY && found) yield note("skipped", "skipped binary data");
   else if (typeof framing === "object") {
-    yield problem(file, `${framing.unreadable}, not a known layout; --text scans it as plain text`);
-  } else if (framing !== "text") yield* readRecords(file, input, framing === "sse", options);
-  else if (head.length > 0 || !failure) yield* readText(file, input.rest());
+    yield note(
+      "problem",
+      `${framing.unreadable}, not a known layout; --text scans it as plain text`,
+    );
+  } else if (framing === "text") yield* readText(file, input.rest());
+  else yield* readRecords(file, input, framing, options);
   await input.close();
-  if (failure) yield problem(file, failure);
+  if (failure) yield note("problem", failure);
 }

@@ -23,7 +23,7 @@ export type Event =
   | { type: "entries"; run: Run; entries: Entry[] }
   | { type: "end"; run: Run }
   | { type: "problem"; problem: Problem }
-  /** Something in a folder that is no transcript of any kind. */
+  /** An empty file, or something in a folder that is no transcript of any kind. */
   | { type: "skipped"; problem: Problem }
   | { type: "include"; path: string };
 
@@ -33,8 +33,8 @@ const MAX_WAITING = 1000;
 /** Takes one file's JSON values to the readers of their formats, and collects what they find. */
 export class Records implements Output {
   readonly file: string;
-  /** Whether some of the file was not JSON. */
-  damaged = false;
+  /** The first part of the file that was not JSON. */
+  damage: Problem | undefined;
   readonly #formats: readonly Format[];
   readonly #misfit: string;
   readonly #readers = new Map<Format, Reader>();
@@ -64,7 +64,7 @@ export class Records implements Output {
     const place = { file: this.file, line: parsed.line };
     this.#place = place;
     if ("problem" in parsed) {
-      this.damaged = true;
+      this.damage ??= { ...place, message: parsed.problem };
       if (this.#events.length < MAX_WAITING) this.problem(parsed.problem);
     } else if (Array.isArray(parsed.value)) this.#addList(place, parsed.value);
     else this.#addValue(place, parsed.value);

@@ -32,15 +32,19 @@ function walk(text: string, from: number, visit: (at: number) => unknown): void 
   }
 }
 
-/** Python writes NaN and Infinity into JSON. Each becomes a zero, padded to keep every index. */
-function withFiniteNumbers(text: string): string {
-  let finite = "";
+/** Python's NaN and Infinity, and a comma before a closing bracket. */
+const SLIP = /NaN|Infinity|,(?=\s*[}\]])/y;
+
+/** Each slip becomes a zero or a blank, padded to keep every index. */
+function mend(text: string): string {
+  let mended = "";
   walk(text, 0, (at) => {
-    if (text[at] !== "N" && text[at] !== "I") return;
-    const word = ["NaN", "Infinity"].find((name) => text.startsWith(name, at));
-    if (word) finite += text.slice(finite.length, at) + "0".padEnd(word.length);
+    SLIP.lastIndex = at;
+    const slip = SLIP.exec(text)?.[0];
+    if (slip)
+      mended += text.slice(mended.length, at) + (slip === "," ? " " : "0").padEnd(slip.length);
   });
-  return finite + text.slice(finite.length);
+  return mended + text.slice(mended.length);
 }
 
 /** Follows the brackets from `start`, to the end of the value or else to the last one closed. */
@@ -73,7 +77,7 @@ function findDamage(text: string, start: number): Salvage["damage"] {
 }
 
 export function salvage(damaged: string): Salvage {
-  const text = withFiniteNumbers(damaged);
+  const text = mend(damaged);
   const values: unknown[] = [];
   const nextValue = /[^\s,]/g;
   for (let found = nextValue.exec(text); found; found = nextValue.exec(text)) {

@@ -2,6 +2,8 @@ import { createEventParser } from "../protocols/framing.js";
 import { type Parsed, tooLarge } from "./json.js";
 import type { Line } from "./lines.js";
 
+const FIELD_OR_HEADER = /^([\w-]*:|HTTP\/)/;
+
 /** The events in a capture of server-sent events, each with the line of its first `data:`. */
 export async function* sseValues(
   source: AsyncIterable<Line>,
@@ -28,6 +30,7 @@ export async function* sseValues(
       bytes += text.length;
       parser.feed(`${text}\n`);
     } else if (text.trim() === "") endEvent();
+    else if (!FIELD_OR_HEADER.test(text)) parsed.push({ line, problem: "not a line of an event" });
     yield* parsed.splice(0);
   }
   endEvent();

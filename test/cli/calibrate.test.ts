@@ -160,7 +160,7 @@ describe("what is swept", () => {
         "identical-call.stopCalls",
       ]),
     );
-    expect(names.join()).not.toMatch(/warn|maxPeriod|duplicate-lines|revert/);
+    expect(names.join()).not.toMatch(/warn|block|maxPeriod|duplicate-lines|revert/);
   });
 
   test("keeps the other channels in proportion", () => {

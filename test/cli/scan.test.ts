@@ -63,6 +63,13 @@ describe("scan", () => {
     });
   });
 
+  test("says that an empty input is empty", () => {
+    expect(loopbrake(["scan"])).toMatchObject({
+      status: 0,
+      stderr: "loopbrake: (standard input): it is empty\n",
+    });
+  });
+
   test("reports a bad line, scans the rest, and sums up in JSON", () => {
     const records = [
       { id: "g", label: "loop", text: looping() },

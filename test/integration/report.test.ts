@@ -60,7 +60,7 @@ test("runs are ranked by waste, and open by keyboard", async () => {
 });
 
 test("a generation shows its novelty, its copies, its stop and the looped text", async () => {
-  const text = `Проверка. ${looping(100, "Подожди, я должен ещё раз проверить этот ответ. ")}`;
+  const text = `Проверка. ${looping(40, "Подожди, я должен ещё раз проверить этот ответ. ")}`;
   const { page, runs } = await report([{ text }]);
   const { start, offset, copies } = runs[0].findings.at(-1).evidence;
   const marked = (await page.locator("mark").allTextContents()).join("");

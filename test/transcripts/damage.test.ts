@@ -29,6 +29,12 @@ describe("a bad record is reported with its line, and the rest is read", () => {
       "b",
       "1: skipped a record in an unknown layout",
     ],
+    [
+      "a stray line in a capture",
+      `${sse(chatChunks("a"))}\x1b[31mdata: {}\n`,
+      "a",
+      "5: not a line of an event",
+    ],
     ["a null", `${A}\nnull\n`, "a", "2: skipped a record in an unknown layout"],
     [
       "a cut-off document",
@@ -70,12 +76,20 @@ test.each([
     "pretty-printed records in a row",
     [A, B].map((each) => JSON.stringify(JSON.parse(each), null, 2)).join("\n"),
   ],
+  ["records in a Markdown fence", `\`\`\`jsonl\n${A}\n${B}\n\`\`\`\n`],
+  ["a comment above a document", `// exported today\n[\n  ${A},\n  ${B}\n]`],
+  ["trailing commas", `[\n{"text":"a",},\n${B},\n]`],
   ["a list with a record a line", `[\n${A},\n${B}\n]`],
   ["files joined without a line end", A + B],
   ["files joined with their byte-order marks", `\ufeff${A}\n\ufeff${B}\n`],
   ["Python's NaN and Infinity", '{"score":NaN,"text":"a"}\n{"score":-Infinity,"text":"b"}\n'],
 ])("%s are no damage", async (_, content) => {
   expect(await texts(content)).toEqual({ texts: "a,b", problems: [] });
+});
+
+test("a model's answer in a fence is plain text", async () => {
+  const answer = '```json\n{"total": 7}\n```\n';
+  expect(await read(answer)).toEqual({ runs: [["text", [`raw ${answer}`]]], problems: [] });
 });
 
 describe("the limit on a record", () => {

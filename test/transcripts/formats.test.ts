@@ -66,6 +66,11 @@ describe("a structured file in an unknown layout is named, and never clean", () 
       JSON.stringify({ messages: [{ role: "user", content: "hi" }, foreign] }),
       /message 2 is in an unknown/,
     ],
+    [
+      "x.json",
+      '{"sessionId":"s","projectHash":"p","messages":[{"type":"model"}]}',
+      /unknown type "model"/,
+    ],
     ["x.csv", "id,text\n1,hello\n", /a table, not a known layout/],
     ["x.yaml", "steps:\n  - tool: bash\n", /YAML, not a known layout/],
     ["x.png", Buffer.alloc(100, "\0\x01\0\0"), /binary data/],

@@ -1,4 +1,5 @@
 /** What `loopbrake proxy --dump-dir` writes. It is scanned afresh, under the scan's own options. */
+import { describe } from "../../core/errors.js";
 import { CHANNELS } from "../../core/stream-presets.js";
 import { DUMP_FORMAT, DUMP_VERSION } from "../../protocols/dump.js";
 import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
@@ -27,7 +28,9 @@ export const dump: Format = {
   createReader: (output) => ({
     add(record) {
       if (record.version !== DUMP_VERSION) {
-        return output.problem(`a dump of version ${record.version} needs a later loopbrake`);
+        return output.problem(
+          `a dump of version ${describe(record.version)} needs a later loopbrake`,
+        );
       }
       const info = { format: "proxy-dump", id: idOf(record.request) };
       const history = items(record.history).map(fields).filter(isEntry);

@@ -1,5 +1,6 @@
 /** Gemini CLI chats: one JSON document, or a header and then a message a line. */
 import { basename, dirname, resolve } from "node:path";
+import { describe } from "../../core/errors.js";
 import { textEntries, textOf } from "../../protocols/history.js";
 import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
 import type { Entry, Format, Output, Recorder } from "../format.js";
@@ -53,6 +54,8 @@ function openSession(output: Output, header: Json): Recorder {
   });
 }
 
+const MESSAGE_TYPES = new Set<unknown>(["user", "gemini", "info", "warning", "error"]);
+
 const isHeader = (record: Json): boolean => "sessionId" in record && "projectHash" in record;
 
 export const geminiCli: Format = {
@@ -67,6 +70,10 @@ export const geminiCli: Format = {
       if (message.id === undefined || message.id !== held.id) run?.add(messageEntries(held));
       held = message;
     };
+    const addMessage = (message: Json) => {
+      if (MESSAGE_TYPES.has(message.type)) hold(message);
+      else output.problem(`skipped a message of the unknown type ${describe(message.type)}`);
+    };
     return {
       add(record) {
         if (!run || isHeader(record)) {
@@ -74,8 +81,8 @@ export const geminiCli: Format = {
           run?.end();
           run = openSession(output, record);
         }
-        for (const message of items(record.messages)) hold(fields(message));
-        if ("type" in record) hold(record);
+        for (const message of items(record.messages)) addMessage(fields(message));
+        if ("type" in record) addMessage(record);
       },
       end: () => hold({}),
     };

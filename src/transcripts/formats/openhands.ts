@@ -5,6 +5,8 @@ import { fields, idOf, items, type Json, string, without } from "../../protocols
 import { addRun, type Entry, type Format, identity, type Recorder } from "../format.js";
 import { exitCodeOf } from "../shell.js";
 
+const SOURCES = new Set<unknown>(["agent", "user", "environment", "hook"]);
+
 /** The agent's actions that run no tool. */
 const NOT_CALLS = new Set<unknown>(["system", "recall", "null", "change_agent_state"]);
 
@@ -78,7 +80,8 @@ function sdkEntries(event: Json): Entry[] {
 const isSdkEvent = (event: Json): boolean => /Event$|^Condensation/.test(string(event.kind));
 
 const isEvent = (event: Json): boolean =>
-  "source" in event && (isSdkEvent(event) || (event.action ? "args" in event : "extras" in event));
+  SOURCES.has(event.source) &&
+  (isSdkEvent(event) || (event.action ? "args" in event : "extras" in event));
 
 const entriesOf = (event: Json) =>
   isSdkEvent(event) ? sdkEntries(event) : applicationEntries(event);
