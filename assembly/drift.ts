@@ -1,6 +1,6 @@
 // The `drift` rule: the stream goes on, but little in it is new. One score follows its wording,
 // and sees recycled sentences in any order; another ignores the digits, and sees a template with
-// a counter. Saying a thing again is normal, so a second copy moves neither score.
+// a counter.
 
 import { create, destroy } from "./heap";
 import { Ring } from "./ring";
@@ -12,14 +12,12 @@ import {
   sampleBlock,
   WINDOW_BYTES,
 } from "./shingles";
-import { FALL, Staleness } from "./staleness";
+import { ENOUGH_SIGHTINGS, rescore, Staleness } from "./staleness";
 import { Tally } from "./tally";
 
 /** The scores are brought up to date, and judged, at multiples of this. */
 export const STEP_BYTES: i32 = 256;
 const MAX_TALLY_BYTES = 64 * 1024;
-/** How often a shingle must have been seen before to be old. */
-const OLD = 2;
 const WARN_PRESSURE: f64 = 0.7;
 
 /** The offsets sampled in one step, from its start. */
@@ -105,19 +103,13 @@ export class DriftRule {
       const covered = end - sampled;
       sampled = end;
 
-      const wordingSeen = tally.count(inline.always(hashWording(window)), OLD);
-      if (wordingSeen >= OLD) wording += covered;
-      else if (!wordingSeen) {
-        wording = max<i64>(0, wording - FALL * covered);
-        if (!wording) wordingStart = end;
-      }
+      const wordingSeen = tally.count(inline.always(hashWording(window)), ENOUGH_SIGHTINGS);
+      wording = inline.always(rescore(wording, wordingSeen, covered));
+      wordingStart = select(wordingStart, end, wording | wordingSeen);
 
-      const templateSeen = tally.count(inline.always(hashTemplate(window)), OLD);
-      if (templateSeen >= OLD) template += covered;
-      else if (!templateSeen) {
-        template = max<i64>(0, template - FALL * covered);
-        if (!template) templateStart = end;
-      }
+      const templateSeen = tally.count(inline.always(hashTemplate(window)), ENOUGH_SIGHTINGS);
+      template = inline.always(rescore(template, templateSeen, covered));
+      templateStart = select(templateStart, end, template | templateSeen);
     }
     this.sampled = sampled;
     this.wording.update(ring, now, wording, wordingStart);

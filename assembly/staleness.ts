@@ -1,12 +1,22 @@
 // A score for how long the stream has said nothing new. It rises by the bytes that old shingles
-// cover, and falls ten times as fast on new ones, to no less than zero. Each rise is charged to
-// the limit for the kind of text that caused it, so a stretch that turns from a grid into prose
-// is judged as part grid and part prose.
+// cover, and falls much faster on new ones, to no less than zero. Each rise is charged to the
+// limit for the kind of text that caused it, so a stretch that turns from a grid into prose is
+// judged as part grid and part prose.
 
 import { takeCensus } from "./census";
 import { Ring } from "./ring";
 
-export const FALL: i32 = 10;
+/**
+ * What a byte adds to the score, in halves, by how often its shingle was seen before. Restating
+ * a passage is normal, and so is drafting, checking and then giving it.
+ */
+const HALVES_BY_SIGHTINGS = memory.data<i8>([-20, 0, 1, 2]);
+export const ENOUGH_SIGHTINGS: i32 = 3;
+
+export function rescore(score: i64, sightings: i32, bytes: i64): i64 {
+  const halves = load<i8>(HALVES_BY_SIGHTINGS + min(sightings, ENOUGH_SIGHTINGS));
+  return max<i64>(0, score + ((halves * bytes) >> 1));
+}
 
 /** The kind of text is judged on this many of its last bytes, by the counts below. */
 const CENSUS_BYTES = 512;

@@ -34,7 +34,7 @@ export class Tally {
     this.size = size * GROWTH;
   }
 
-  /** Counts a sighting, and returns how many came before it, up to `enough`. */
+  /** Counts a sighting, and returns how many came before it. Counting stops at `enough`. */
   @inline count(hash: u64, enough: i32): i32 {
     const bucket = this.base + (<usize>(hash >> 32) & (<usize>this.size - BUCKET_BYTES));
     const tags = v128.load(bucket);

@@ -53,11 +53,11 @@ const balanced: StreamRules<StreamLimit> = {
     textSpanBytes: span(1),
     notationSpanBytes: span(3),
     dataSpanBytes: span(14),
-    dataCopies: { text: 128, reasoning: 128, "tool-input": 1024 },
+    dataCopies: { text: 100, reasoning: 100, "tool-input": 1000 },
     maxPeriodBytes: 64 * KiB,
   },
   drift: {
-    proseBytes: span(1.5),
+    proseBytes: span(1.125),
     notationBytes: span(4),
     dataBytes: span(14),
     templateProseBytes: span(2),

@@ -51,7 +51,7 @@ const records = times(200, (id) => ({ id, name: sentence(id, 24), enabled: false
 const refrain = lines(4, (i) => sentence(30 + i, 45));
 
 test.each([
-  ["three copies, then something new", writing(11, 700).repeat(3)],
+  ["three copies, then something new", writing(11, 2000).repeat(3)],
   ["a 30 KB document given twice", writing(12, 30_000).repeat(2)],
   [
     "a wide table with equal cells",

@@ -68,7 +68,7 @@ describe("under balanced", () => {
     ["words of another script", "Давайте проверим это ещё раз|", 1024],
     ["a formula", "x^2 + 3x - 14 = (x + 7)(x - 2) + 0|", 3072],
     ["a wide grid's row", grid(1, 1, 80, 9), 14 * 1024],
-    ["a narrow grid's row", grid(1, 1, 20, 9), 128 * 43],
+    ["a narrow grid's row", grid(1, 1, 20, 9), 100 * 43],
     ["a row of emoji", `${"⬛⬜⬛".repeat(20)}\n`, 14 * 1024],
   ])("a block of %s needs its own span", (_, copy, span) => {
     expect(spanAtStop(copy.repeat(1000))).toBe(span);
