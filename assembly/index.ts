@@ -96,6 +96,13 @@ export function isWarning(slot: Slot, start: f64): bool {
   return slot.isWarning(<i64>start);
 }
 
-export function byteAt(slot: Slot, offset: f64): u8 {
-  return slot.ring.byte(<i64>offset);
+const MAX_EXCERPT_BYTES = 128;
+const excerpt = memory.data(MAX_EXCERPT_BYTES, 16);
+
+/** Copies a few bytes out of the ring, where they may be in two pieces, and returns their address. */
+export function copyOut(slot: Slot, start: f64, length: i32): usize {
+  for (let i = 0; i < min(length, MAX_EXCERPT_BYTES); i += 16) {
+    v128.store(excerpt + i, v128.load(slot.ring.at(<i64>start + i)));
+  }
+  return excerpt;
 }

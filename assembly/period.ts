@@ -1,7 +1,7 @@
 // The `period` rule: the tail of the stream is back-to-back copies of a block. The finder
 // proposes, the latches verify, and this file decides when a latched run is long enough.
 
-import { takeCensus } from "./census";
+import { alphabet, takeCensus } from "./census";
 import { Finder } from "./finder";
 import { create, destroy } from "./heap";
 import { Latch, Latches, shortestPeriod } from "./latch";
@@ -14,8 +14,8 @@ const MIN_BLOCK_BYTES = 12;
 const CENSUS_BYTES = 4096;
 /** A block with this many distinct letters is words. */
 const WORD_LETTERS = 6;
-/** A grid's row has no more distinct characters, and letters, than these. */
-const ROW_CHARACTERS = 8;
+/** A grid's row has no more distinct visible characters, and letters, than these. */
+const ROW_CHARACTERS = 7;
 const ROW_LETTERS = 3;
 /** What must recur for a cycle to be named in another rule's evidence. */
 const CYCLE_NEEDLE_BYTES = 256;
@@ -135,9 +135,10 @@ export class PeriodRule {
     if (this.textSpan === this.notationSpan && this.textSpan === this.dataSpan)
       return this.textSpan;
     // Three more bytes than a copy, so that the character at the cut is whole once.
-    const block = takeCensus(ring, now, min(period + 3, min(CENSUS_BYTES, ring.reach(now))));
-    if (block.letters >= WORD_LETTERS) return this.textSpan;
-    if (block.characters > ROW_CHARACTERS || block.letters > ROW_LETTERS) return this.notationSpan;
+    takeCensus(ring, now, min(period + 3, min(CENSUS_BYTES, ring.reach(now))));
+    if (alphabet.letters >= WORD_LETTERS) return this.textSpan;
+    const characters = alphabet.letters + alphabet.digits + alphabet.signs;
+    if (characters > ROW_CHARACTERS || alphabet.letters > ROW_LETTERS) return this.notationSpan;
     // A narrow grid outgrows any plausible height long before it has a wide grid's bytes.
     return min(this.dataSpan, max(this.notationSpan, this.dataCopies * period));
   }

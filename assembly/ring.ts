@@ -3,6 +3,7 @@
 // after its end, so 64 bytes can be loaded from any offset without a test for the seam.
 
 import { allocate, ceilLog2, LARGE_BYTES, release, SPARE_BYTES } from "./heap";
+import { LANES, laneBits } from "./lanes";
 
 @unmanaged
 export class Ring {
@@ -60,26 +61,33 @@ export class Ring {
     for (let i = 0; i < SPARE_BYTES; i += 16) v128.store(mirror + i, v128.load(this.base + i));
   }
 
-  /** A bit for each of the 16 bytes at `offset` that differs from the one `distance` earlier. */
-  @inline private differences(offset: i64, distance: i32): i32 {
-    const same = i8x16.eq(v128.load(this.at(offset)), v128.load(this.at(offset - distance)));
-    return i8x16.bitmask(same) ^ 0xffff;
+  /** A bit for each of the 64 bytes at `offset` that differs from the one `distance` earlier. */
+  @inline private differences(offset: i64, distance: i32): u64 {
+    const later = this.at(offset);
+    const earlier = this.at(offset - distance);
+    const same0 = i8x16.eq(v128.load(later), v128.load(earlier));
+    const same1 = i8x16.eq(v128.load(later, 16), v128.load(earlier, 16));
+    const same2 = i8x16.eq(v128.load(later, 32), v128.load(earlier, 32));
+    const same3 = i8x16.eq(v128.load(later, 48), v128.load(earlier, 48));
+    if (i8x16.bitmask(v128.and(v128.and(same0, same1), v128.and(same2, same3))) === 0xffff)
+      return 0;
+    return ~inline.always(laneBits(same0, same1, same2, same3));
   }
 
   /** How many bytes from `start` on, up to `limit`, equal those `distance` earlier. */
   matchAfter(start: i64, distance: i32, limit: i32): i32 {
-    for (let matched = 0; matched < limit; matched += 16) {
+    for (let matched = 0; matched < limit; matched += LANES) {
       const differing = this.differences(start + matched, distance);
-      if (differing) return min(limit, matched + ctz(differing));
+      if (differing) return min(limit, matched + <i32>ctz(differing));
     }
     return limit;
   }
 
   /** How many bytes before `end`, up to `limit`, equal those `distance` earlier. */
   matchBefore(end: i64, distance: i32, limit: i32): i32 {
-    for (let matched = 0; matched < limit; matched += 16) {
-      const differing = this.differences(end - matched - 16, distance);
-      if (differing) return min(limit, matched + clz(differing << 16));
+    for (let matched = 0; matched < limit; matched += LANES) {
+      const differing = this.differences(end - matched - LANES, distance);
+      if (differing) return min(limit, matched + <i32>clz(differing));
     }
     return limit;
   }

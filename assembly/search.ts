@@ -7,11 +7,9 @@
 // and matches all along its own run. Verifying each of those matches would be quadratic, so the
 // search gives up and says so.
 
-import { laneBits } from "./lanes";
+import { LANES, laneBits } from "./lanes";
 import { Latches } from "./latch";
 import { Ring } from "./ring";
-
-const LANES = 64;
 
 /** Which of 16 distances, from `address` on, have the wanted byte. */
 function probe(address: usize, wanted: v128): v128 {
@@ -54,7 +52,7 @@ function nextCandidate(
     if (!v128.any_true(v128.or(v128.or(hits0, hits1), v128.or(hits2, hits3)))) continue;
 
     // The highest bit is the nearest distance.
-    let hits = laneBits(hits0, hits1, hits2, hits3);
+    let hits = inline.always(laneBits(hits0, hits1, hits2, hits3));
     while (hits) {
       const lane = 63 - clz(hits);
       const distance = farthest - <i32>lane;

@@ -3,12 +3,11 @@
 // back. The window is hashed afresh at each sample, in a few vector operations: that is cheaper
 // than updating a hash at every byte.
 
-import { foldDigits, laneBits } from "./lanes";
+import { foldDigits, LANES, laneBits } from "./lanes";
 import { Ring } from "./ring";
 
 export const WINDOW_BYTES: i32 = 48;
-/** The sampler's unit. */
-export const BLOCK_BYTES: i32 = 64;
+export const BLOCK_BYTES: i32 = LANES;
 export const MAX_SAMPLES_PER_BLOCK: i32 = 8;
 
 /** Which of 16 offsets to sample, judging by the three bytes that end at each. */

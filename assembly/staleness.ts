@@ -3,7 +3,7 @@
 // limit for the kind of text that caused it, so a stretch that turns from a grid into prose is
 // judged as part grid and part prose.
 
-import { takeCensus } from "./census";
+import { alphabet, takeCensus, whole } from "./census";
 import { Ring } from "./ring";
 
 /**
@@ -25,7 +25,7 @@ const DATA_NUMBERS = 90;
 /** Prose has a wide alphabet, is mostly letters, and has fewer signs than code. */
 const PROSE_LETTERS = 18;
 const PROSE_LETTER_BYTES = 300;
-const PROSE_ALL_SIGNS = 50;
+const PROSE_SIGNS = 50;
 /** A formula has few letters, but this many distinct signs. */
 const NOTATION_SIGNS = 4;
 
@@ -69,12 +69,13 @@ export class Staleness {
   }
 
   private limitFor(ring: Ring, now: i64): f64 {
-    const text = takeCensus(ring, now, CENSUS_BYTES);
-    if (text.numbers >= DATA_NUMBERS) return this.dataLimit;
-    if (text.letters >= PROSE_LETTERS) {
-      const isProse = text.letterBytes >= PROSE_LETTER_BYTES && text.allSigns <= PROSE_ALL_SIGNS;
+    takeCensus(ring, now, CENSUS_BYTES);
+    if (whole.numbers >= DATA_NUMBERS) return this.dataLimit;
+    if (alphabet.letters >= PROSE_LETTERS) {
+      const isProse = whole.letters >= PROSE_LETTER_BYTES && whole.signs <= PROSE_SIGNS;
       return isProse ? this.proseLimit : this.notationLimit;
     }
-    return text.signs >= NOTATION_SIGNS && text.letters ? this.notationLimit : this.dataLimit;
+    const isFormula = alphabet.letters > 0 && alphabet.signs >= NOTATION_SIGNS;
+    return isFormula ? this.notationLimit : this.dataLimit;
   }
 }

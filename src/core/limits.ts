@@ -58,7 +58,7 @@ export function mergeRules<Rules extends object>(
     const name = `rules.${rule}`;
     const given = rules[rule];
     if (given === false || (given === undefined && preset.off.includes(rule))) continue;
-    const limits = { ...base };
+    const limits = given === undefined ? base : { ...base };
     merged[rule] = limits;
     if (given === undefined) continue;
     if (!isRecord(given)) throw badOption(name, "false or an object of settings", given);

@@ -92,17 +92,3 @@ export const STREAM_PRESETS: Record<PresetName, Preset<StreamRules<StreamLimit>>
 export function limitFor(channel: Channel, limit: StreamLimit): number {
   return typeof limit === "number" ? limit : limit[channel];
 }
-
-/** The same rules, with one number for each limit. */
-export function rulesFor(
-  channel: Channel,
-  rules: Partial<StreamRules<StreamLimit>>,
-): Partial<StreamRules> {
-  const chosen: Record<string, Record<string, number>> = {};
-  for (const [rule, limits] of Object.entries(rules)) {
-    const numbers: Record<string, number> = {};
-    for (const [name, limit] of Object.entries(limits)) numbers[name] = limitFor(channel, limit);
-    chosen[rule] = numbers;
-  }
-  return chosen;
-}

@@ -25,7 +25,7 @@ export interface Kernel {
   room(slot: number): number;
   untilDue(slot: number): number;
   isWarning(slot: number, start: number): number;
-  byteAt(slot: number, offset: number): number;
+  copyOut(slot: number, start: number, length: number): number;
 }
 
 /** The kernel's memory. It is replaced when that grows, so never keep it across a call. */

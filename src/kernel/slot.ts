@@ -1,4 +1,5 @@
-import type { StreamRules } from "../core/stream-presets.js";
+import type { Settings } from "../core/options.js";
+import { limitFor, type StreamLimit } from "../core/stream-presets.js";
 import { heap, type Kernel, loadKernel, type Sighting, sightings } from "./instance.js";
 
 /** Above this many code units, TextEncoder's speed makes up for the cost of calling it. */
@@ -23,13 +24,13 @@ export class Slot {
   private due = 0;
   private end = 0;
 
-  constructor(rules: Partial<StreamRules>, module?: WebAssembly.Module) {
-    this.kernel = loadKernel(module);
+  constructor(settings: Settings) {
+    this.kernel = loadKernel(settings.wasm);
     this.id = this.kernel.reserve();
     abandoned.register(this, this.id, this);
     try {
       this.kernel.open(this.id);
-      watch(this.kernel, this.id, rules);
+      watch(this.kernel, this.id, settings);
       this.advance();
     } catch (error) {
       this.close();
@@ -99,9 +100,10 @@ export class Slot {
     return this.kernel.isWarning(this.id, start) !== 0;
   }
 
-  /** Bytes from shortly before an offset that the last `advance()` passed. */
+  /** Up to 128 bytes from shortly before a sighting, valid until the next call. */
   read(start: number, length: number): Uint8Array {
-    return new Uint8Array(length).map((_, i) => this.kernel.byteAt(this.id, start + i));
+    const address = this.kernel.copyOut(this.id, start, length);
+    return heap.subarray(address, address + length);
   }
 
   /** Afterwards `writeShort` refuses everything, and no other method may be called. */
@@ -114,32 +116,30 @@ export class Slot {
   }
 }
 
-function watch(kernel: Kernel, id: number, rules: Partial<StreamRules>): void {
-  const { period, drift, "duplicate-lines": lines, "pass-budget": budget } = rules;
+function watch(kernel: Kernel, id: number, { streamRules, channel }: Settings): void {
+  const { period, drift, "duplicate-lines": lines, "pass-budget": budget } = streamRules;
+  const numbers = (...limits: StreamLimit[]) => limits.map((limit) => limitFor(channel, limit));
   if (period) {
+    const { shortSpanBytes, textSpanBytes, notationSpanBytes, dataSpanBytes } = period;
     kernel.watchPeriod(
       id,
-      period.warnCopies,
-      period.stopCopies,
-      period.shortSpanBytes,
-      period.textSpanBytes,
-      period.notationSpanBytes,
-      period.dataSpanBytes,
-      period.dataCopies,
-      period.maxPeriodBytes,
+      ...numbers(period.warnCopies, period.stopCopies),
+      ...numbers(shortSpanBytes, textSpanBytes, notationSpanBytes, dataSpanBytes),
+      ...numbers(period.dataCopies, period.maxPeriodBytes),
     );
   }
   if (drift) {
     kernel.watchDrift(
       id,
-      drift.proseBytes,
-      drift.notationBytes,
-      drift.dataBytes,
-      drift.templateProseBytes,
-      drift.templateNotationBytes,
-      drift.templateDataBytes,
+      ...numbers(drift.proseBytes, drift.notationBytes, drift.dataBytes),
+      ...numbers(drift.templateProseBytes, drift.templateNotationBytes, drift.templateDataBytes),
     );
   }
-  if (lines) kernel.watchLines(id, lines.warnPercent, lines.minLineBytes, lines.minRecurringLines);
-  if (budget) kernel.watchBudget(id, budget.maxBytes);
+  if (lines) {
+    kernel.watchLines(
+      id,
+      ...numbers(lines.warnPercent, lines.minLineBytes, lines.minRecurringLines),
+    );
+  }
+  if (budget) kernel.watchBudget(id, limitFor(channel, budget.maxBytes));
 }

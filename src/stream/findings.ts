@@ -5,6 +5,8 @@ import type { Slot } from "../kernel/slot.js";
 
 const SAMPLE_BYTES = 96;
 
+const decoder = /* @__PURE__ */ new TextDecoder();
+
 const MOVE_ON = "Do not go over it again. Continue from what you have established, or conclude.";
 
 /** The start of a late copy of a cycle, or else the bytes just before the finding. */
@@ -14,7 +16,7 @@ function sample(slot: Slot, sighting: Sighting): string {
   const length = Math.min(SAMPLE_BYTES, offset - start);
   const from = offset - length - ((offset - length - start) % period);
   // The cut may fall inside a character at either end.
-  return new TextDecoder().decode(slot.read(from, length)).replace(/^\uFFFD+|\uFFFD+$/g, "");
+  return decoder.decode(slot.read(from, length)).replace(/^\uFFFD+|\uFFFD+$/g, "");
 }
 
 /** Puts what the kernel saw into words. Each rule claims only what it can know. */

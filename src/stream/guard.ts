@@ -7,7 +7,6 @@ import {
   reword,
   type Settings,
 } from "../core/options.js";
-import { rulesFor } from "../core/stream-presets.js";
 import { CONTINUE, type StreamFinding, stronger } from "../core/verdict.js";
 import type { Sighting } from "../kernel/instance.js";
 import { Slot } from "../kernel/slot.js";
@@ -52,7 +51,7 @@ class Guard implements StreamGuard {
 
   constructor(settings: Settings) {
     this.settings = settings;
-    this.slot = new Slot(rulesFor(settings.channel, settings.streamRules), settings.wasm);
+    this.slot = new Slot(settings);
   }
 
   push(chunk: string | Uint8Array): StreamVerdict {
