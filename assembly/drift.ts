@@ -12,7 +12,7 @@ import {
   sampleBlock,
   WINDOW_BYTES,
 } from "./shingles";
-import { ENOUGH_SIGHTINGS, rescore, Staleness } from "./staleness";
+import { ENOUGH_SIGHTINGS, kindOfText, rescore, Staleness } from "./staleness";
 import { Tally } from "./tally";
 
 /** The scores are brought up to date, and judged, at multiples of this. */
@@ -77,6 +77,11 @@ export class DriftRule {
   step(ring: Ring, now: i64): bool {
     this.tally.fit(<i32>min<i64>(now, MAX_TALLY_BYTES));
     this.score(ring, now);
+    if (this.wording.needsCharge || this.template.needsCharge) {
+      const kind = kindOfText(ring, now);
+      this.wording.charge(kind);
+      this.template.charge(kind);
+    }
     const worst = this.worst;
     if (worst.pressure < WARN_PRESSURE) {
       this.warnedStart = -1;
@@ -112,7 +117,7 @@ export class DriftRule {
       templateStart = select(templateStart, end, template | templateSeen);
     }
     this.sampled = sampled;
-    this.wording.update(ring, now, wording, wordingStart);
-    this.template.update(ring, now, template, templateStart);
+    this.wording.update(wording, wordingStart);
+    this.template.update(template, templateStart);
   }
 }

@@ -54,16 +54,21 @@ export class Latches {
     return latch;
   }
 
-  /** Latches a period, comparing backwards from `now` to learn where its run began. */
-  hold(ring: Ring, now: i64, period: i32): Latch {
-    const held = this.find(period);
-    if (held) return held;
+  /** The caller has compared every byte from `start` on. */
+  add(period: i32, start: i64): Latch {
     const latch = create<Latch>();
     latch.period = period;
-    latch.start = now - period - ring.matchBefore(now, period, ring.reach(now) - period);
+    latch.start = start;
     latch.next = this.first;
     this.first = latch;
     return latch;
+  }
+
+  /** The latch for a period that holds at `now`, made if need be. */
+  hold(ring: Ring, now: i64, period: i32): Latch {
+    const held = this.find(period);
+    if (held) return held;
+    return this.add(period, now - period - ring.matchBefore(now, period, ring.reach(now) - period));
   }
 
   /** Puts a scale to sleep for as long as a latch holds. */

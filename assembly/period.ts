@@ -11,7 +11,7 @@ import { Ring } from "./ring";
 /** Shorter blocks are dividers, padding and dot leaders, and have a span of their own. */
 const MIN_BLOCK_BYTES = 12;
 /** The kind of a block is judged on no more of it than this. */
-const CENSUS_BYTES = 4096;
+const CENSUS_BYTES = 2048;
 /** A block with this many distinct letters is words. */
 const WORD_LETTERS = 6;
 /** A grid's row has no more distinct visible characters, and letters, than these. */
@@ -132,8 +132,9 @@ export class PeriodRule {
 
   private spanFor(ring: Ring, period: i32, now: i64): f64 {
     if (period < MIN_BLOCK_BYTES) return this.shortSpan;
-    if (this.textSpan === this.notationSpan && this.textSpan === this.dataSpan)
-      return this.textSpan;
+    // The kind of a block does not matter if its copies alone outrun every span.
+    const longest = max(this.textSpan, max(this.notationSpan, this.dataSpan));
+    if (this.warnCopies * period >= longest) return longest;
     // Three more bytes than a copy, so that the character at the cut is whole once.
     takeCensus(ring, now, min(period + 3, min(CENSUS_BYTES, ring.reach(now))));
     if (alphabet.letters >= WORD_LETTERS) return this.textSpan;

@@ -78,10 +78,10 @@ export function search(
   maxGap: i32,
 ): i32 {
   const start = now - length;
-  const farthest = min(to, ring.reach(now) - length);
+  const reach = ring.reach(now);
+  const farthest = min(to, reach - length);
   let probeA = start;
   let probeB = start + (length >> 1);
-  let deepest = -1;
 
   let previous = 0;
   while (true) {
@@ -93,20 +93,17 @@ export function search(
     if (previous && gap <= maxGap) {
       const depth = ring.matchBefore(now, gap, length - gap);
       if (depth === length - gap) return gap;
-      if (depth > deepest) {
-        deepest = depth;
-        probeA = now - depth - 1;
-        probeB = probeA - gap;
-      }
+      probeA = now - depth - 1;
+      probeB = probeA - gap;
     }
     previous = distance;
 
+    if (latches.find(distance)) continue;
+
     // Outwards from the probe, which is where a near miss ends soonest.
     const after = <i32>(now - probeA);
-    const recurs =
-      !latches.find(distance) &&
-      ring.matchAfter(probeA, distance, after) === after &&
-      ring.matchBefore(probeA, distance, length - after) === length - after;
-    if (recurs) latches.hold(ring, now, distance);
+    if (ring.matchAfter(probeA, distance, after) < after) continue;
+    const matched = after + ring.matchBefore(probeA, distance, reach - distance - after);
+    if (matched >= length) latches.add(distance, now - matched - distance);
   }
 }

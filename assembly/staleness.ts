@@ -29,6 +29,22 @@ const PROSE_SIGNS = 50;
 /** A formula has few letters, but this many distinct signs. */
 const NOTATION_SIGNS = 4;
 
+export enum Kind {
+  Prose,
+  Notation,
+  Data,
+}
+
+export function kindOfText(ring: Ring, now: i64): Kind {
+  takeCensus(ring, now, CENSUS_BYTES);
+  if (whole.numbers >= DATA_NUMBERS) return Kind.Data;
+  if (alphabet.letters >= PROSE_LETTERS) {
+    const isProse = whole.letters >= PROSE_LETTER_BYTES && whole.signs <= PROSE_SIGNS;
+    return isProse ? Kind.Prose : Kind.Notation;
+  }
+  return alphabet.letters > 0 && alphabet.signs >= NOTATION_SIGNS ? Kind.Notation : Kind.Data;
+}
+
 @unmanaged
 export class Staleness {
   score: i64;
@@ -38,7 +54,7 @@ export class Staleness {
   charged: i64;
   /** The share of the allowance that is used up: 1 stops the stream. */
   pressure: f64;
-  /** The limit for the kind of text seen last; Infinity before the first charge. */
+  /** The limit for the kind of text charged last; Infinity before the first charge. */
   limit: f64;
   proseLimit: f64;
   notationLimit: f64;
@@ -51,31 +67,27 @@ export class Staleness {
     this.limit = Infinity;
   }
 
-  /** Takes the score and its start as they stand at `now`. */
-  @inline update(ring: Ring, now: i64, score: i64, start: i64): void {
-    if (start !== this.start) {
-      this.start = start;
-      this.charged = 0;
-      this.pressure = 0;
-      this.limit = Infinity;
-    }
+  @inline update(score: i64, start: i64): void {
     this.score = score;
-    const rise = score - this.charged;
-    // A census costs more than all else here, so wait until one could decide something.
-    if (rise < CENSUS_BYTES && this.pressure + <f64>rise / this.limit < 1) return;
-    this.limit = this.limitFor(ring, now);
-    this.pressure += <f64>rise / this.limit;
-    this.charged = score;
+    if (start === this.start) return;
+    this.start = start;
+    this.charged = 0;
+    this.pressure = 0;
+    this.limit = Infinity;
   }
 
-  private limitFor(ring: Ring, now: i64): f64 {
-    takeCensus(ring, now, CENSUS_BYTES);
-    if (whole.numbers >= DATA_NUMBERS) return this.dataLimit;
-    if (alphabet.letters >= PROSE_LETTERS) {
-      const isProse = whole.letters >= PROSE_LETTER_BYTES && whole.signs <= PROSE_SIGNS;
-      return isProse ? this.proseLimit : this.notationLimit;
-    }
-    const isFormula = alphabet.letters > 0 && alphabet.signs >= NOTATION_SIGNS;
-    return isFormula ? this.notationLimit : this.dataLimit;
+  /** A census costs more than all the scoring, so it waits until it could decide something. */
+  @inline get needsCharge(): bool {
+    const rise = this.score - this.charged;
+    return rise >= CENSUS_BYTES || this.pressure + <f64>rise / this.limit >= 1;
+  }
+
+  charge(kind: Kind): void {
+    if (this.score <= this.charged) return;
+    this.limit = this.dataLimit;
+    if (kind === Kind.Prose) this.limit = this.proseLimit;
+    if (kind === Kind.Notation) this.limit = this.notationLimit;
+    this.pressure += <f64>(this.score - this.charged) / this.limit;
+    this.charged = this.score;
   }
 }
