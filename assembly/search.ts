@@ -29,8 +29,8 @@ function nextCandidate(
   const wantedA = v128.load8_splat(ring.at(probeA));
   const wantedB = v128.load8_splat(ring.at(probeB));
   const wantedLast = v128.load8_splat(ring.at(now - 1));
-  const tail = load<u64>(ring.at(now - 8));
-  const outsideNeedle: u64 = 64 - 8 * min(length, 8);
+  const tail = v128.load(ring.at(now - 16));
+  const outsideNeedle = max(16 - length, 0);
 
   for (let farthest = from + LANES - 1; farthest < to + LANES; farthest += LANES) {
     const a = ring.at(probeA - farthest);
@@ -57,7 +57,8 @@ function nextCandidate(
       const lane = 63 - clz(hits);
       const distance = farthest - <i32>lane;
       if (distance > to) return 0;
-      if (!((load<u64>(ring.at(now - 8 - distance)) ^ tail) >> outsideNeedle)) return distance;
+      const differing = i8x16.bitmask(probe(ring.at(now - 16 - distance), tail)) ^ 0xffff;
+      if (!(differing >> outsideNeedle)) return distance;
       hits ^= (<u64>1) << lane;
     }
   }
