@@ -3,9 +3,10 @@
 //
 // On grids most distances would pass that filter, so it learns. Two candidates `gap` apart mean
 // that the needle nearly repeats at that gap, and the place where it fails to is the rarest thing
-// about it: those two bytes become the probes. If there is no such place the needle is periodic,
-// and matches all along its own run. Verifying each of those matches would be quadratic, so the
-// search gives up and says so.
+// about it: those two bytes become probes A and B. Probe C is where the last near miss failed.
+//
+// If the needle repeats at that gap throughout, it is periodic and matches all along its own run.
+// Verifying each of those matches would be quadratic, so the search gives up and says so.
 
 import { LANES, laneBits } from "./lanes";
 import { Latches } from "./latch";
@@ -16,38 +17,39 @@ function probe(address: usize, wanted: v128): v128 {
   return i8x16.eq(v128.load(address), wanted);
 }
 
-/** The least distance in `from`..`to` at which both probes and the last bytes match; else 0. */
+/** The least distance in `from`..`to` at which the probes and the last bytes match; else 0. */
 function nextCandidate(
   ring: Ring,
   now: i64,
   length: i32,
   probeA: i64,
   probeB: i64,
+  probeC: i64,
   from: i32,
   to: i32,
 ): i32 {
   const wantedA = v128.load8_splat(ring.at(probeA));
   const wantedB = v128.load8_splat(ring.at(probeB));
-  const wantedLast = v128.load8_splat(ring.at(now - 1));
+  const wantedC = v128.load8_splat(ring.at(probeC));
   const tail = v128.load(ring.at(now - 16));
   const outsideNeedle = max(16 - length, 0);
 
   for (let farthest = from + LANES - 1; farthest < to + LANES; farthest += LANES) {
     const a = ring.at(probeA - farthest);
     const b = ring.at(probeB - farthest);
-    const last = ring.at(now - 1 - farthest);
-    const hits0 = v128.and(v128.and(probe(a, wantedA), probe(b, wantedB)), probe(last, wantedLast));
+    const c = ring.at(probeC - farthest);
+    const hits0 = v128.and(v128.and(probe(a, wantedA), probe(b, wantedB)), probe(c, wantedC));
     const hits1 = v128.and(
       v128.and(probe(a + 16, wantedA), probe(b + 16, wantedB)),
-      probe(last + 16, wantedLast),
+      probe(c + 16, wantedC),
     );
     const hits2 = v128.and(
       v128.and(probe(a + 32, wantedA), probe(b + 32, wantedB)),
-      probe(last + 32, wantedLast),
+      probe(c + 32, wantedC),
     );
     const hits3 = v128.and(
       v128.and(probe(a + 48, wantedA), probe(b + 48, wantedB)),
-      probe(last + 48, wantedLast),
+      probe(c + 48, wantedC),
     );
     if (!v128.any_true(v128.or(v128.or(hits0, hits1), v128.or(hits2, hits3)))) continue;
 
@@ -83,11 +85,12 @@ export function search(
   const farthest = min(to, reach - length);
   let probeA = start;
   let probeB = start + (length >> 1);
+  let probeC = now - 1;
 
   let previous = 0;
   while (true) {
     const next = max(from, previous + 1);
-    const distance = nextCandidate(ring, now, length, probeA, probeB, next, farthest);
+    const distance = nextCandidate(ring, now, length, probeA, probeB, probeC, next, farthest);
     if (!distance) return 0;
 
     const gap = distance - previous;
@@ -103,8 +106,13 @@ export function search(
 
     // Outwards from the probe, which is where a near miss ends soonest.
     const after = <i32>(now - probeA);
-    if (ring.matchAfter(probeA, distance, after) < after) continue;
+    const agreed = ring.matchAfter(probeA, distance, after);
+    if (agreed < after) {
+      probeC = probeA + agreed;
+      continue;
+    }
     const matched = after + ring.matchBefore(probeA, distance, reach - distance - after);
     if (matched >= length) latches.add(distance, now - matched - distance);
+    else probeC = now - matched - 1;
   }
 }

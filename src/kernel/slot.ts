@@ -5,8 +5,8 @@ import { heap, type Kernel, loadKernel, type Sighting, sightings } from "./insta
 /** Above this many code units, TextEncoder's speed makes up for the cost of calling it. */
 const SHORT_TEXT = 128;
 
-/** Frees the slots of guards that were dropped without `close()`. */
-const abandoned = /* @__PURE__ */ new FinalizationRegistry<number>((id) => loadKernel().close(id));
+/** Frees the slots of guards that were dropped without `close()`. Older workerd has no registry. */
+let abandoned: FinalizationRegistry<number> | undefined;
 
 /**
  * One stream's place in the kernel. Bytes are written straight into its ring, and wasm is entered
@@ -27,7 +27,10 @@ export class Slot {
   constructor(settings: Settings) {
     this.kernel = loadKernel(settings.wasm);
     this.id = this.kernel.reserve();
-    abandoned.register(this, this.id, this);
+    if (typeof FinalizationRegistry !== "undefined") {
+      abandoned ??= new FinalizationRegistry(this.kernel.close);
+      abandoned.register(this, this.id, this);
+    }
     try {
       this.kernel.open(this.id);
       watch(this.kernel, this.id, settings);
@@ -109,7 +112,7 @@ export class Slot {
   /** Afterwards `writeShort` refuses everything, and no other method may be called. */
   close(): void {
     if (!this.id) return;
-    abandoned.unregister(this);
+    abandoned?.unregister(this);
     this.kernel.close(this.id);
     this.id = 0;
     this.end = this.cursor;
