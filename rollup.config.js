@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { dts } from "rollup-plugin-dts";
 import ts from "typescript";
+import { minifySync } from "vite";
 
 const manifest = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
 
@@ -19,7 +20,6 @@ const compilerOptions = {
   target: "ES2022",
   module: "ESNext",
   verbatimModuleSyntax: true,
-  removeComments: true,
 };
 
 /** Works a file at a time. `npm run lint` checks the types; loading them takes seconds a flavour. */
@@ -29,6 +29,17 @@ const stripTypes = {
     importer && id.endsWith(".js") ? resolve(dirname(importer), id.replace(/js$/, "ts")) : null,
   transform: (code, id) =>
     id.endsWith(".ts") ? ts.transpileModule(code, { compilerOptions }).outputText : null,
+};
+
+/** Keeps the core under 30 KB gzipped. Functions and classes keep their names, for stack traces. */
+const shrink = {
+  name: "shrink",
+  renderChunk(code, { fileName }, { format }) {
+    const options = { module: format === "es", compress: false, mangle: { keepNames: true } };
+    const result = minifySync(fileName, code, options);
+    if (result.errors.length) this.error(result.errors[0].message);
+    return result.code;
+  },
 };
 
 /** Makes the default export of a .wasm file its base64 text. The tests use it too. */
@@ -61,7 +72,7 @@ const bundle = (input, wasm, dir, format, extension) => ({
   input,
   external,
   makeAbsoluteExternalsRelative: false,
-  plugins: [wasm, stripTypes],
+  plugins: [wasm, stripTypes, shrink],
   output: output(dir, format, extension),
 });
 

@@ -1,6 +1,7 @@
 export { type AgentGuard, createAgentGuard } from "./agent/guard.js";
+export type { AgentStream } from "./agent/passes.js";
 export type { AgentReport } from "./agent/report.js";
-export type { AgentSnapshot, ToolCall, ToolResult } from "./core/agent-options.js";
+export type { AgentSnapshot, ToolCall, ToolResult, ToolSettings } from "./core/agent-options.js";
 export { type ErrorCode, LoopbrakeError } from "./core/errors.js";
 export type { Options } from "./core/options.js";
 export type { Channel } from "./core/stream-presets.js";

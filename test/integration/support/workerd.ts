@@ -9,7 +9,7 @@ const config = (wasmFiles: string[]) => `
 using Workerd = import "/workerd/workerd.capnp";
 const config :Workerd.Config = (services = [
   (name = "internet", network = (allow = [])),
-  (name = "main", worker = (compatibilityDate = "2025-05-05", modules = [
+  (name = "main", worker = (compatibilityDate = "2025-01-01", modules = [
     (name = "worker.js", esModule = embed "worker.js"),
     ${wasmFiles.map((file) => `(name = "${file}", wasm = embed "${file}"),`).join("\n")}
   ])),
