@@ -77,7 +77,7 @@ export async function run(args: string[]): Promise<number> {
   const others = labelled.length > 0 ? positionals : pathsOrStdin("calibrate", positionals);
   if (out !== undefined) checkOutput("--out", out, [...labelled, ...others]);
 
-  const inputs = new Inputs(flags);
+  const inputs = new Inputs(flags, [out, flags.config]);
   const progress = new Progress();
   let problems = 0;
   const onProblem = (problem: Problem) => {

@@ -54,7 +54,7 @@ export async function run(args: string[]): Promise<number> {
   const paths = pathsOrStdin("scan", positionals);
   if (html !== undefined) checkOutput("--html", html, paths);
 
-  const inputs = new Inputs(flags);
+  const inputs = new Inputs(flags, [html, flags.config]);
   const progress = new Progress();
   const printer = flags.json ? jsonPrinter() : textPrinter(flags.all === true);
   const ranking = html === undefined ? undefined : new Ranking();

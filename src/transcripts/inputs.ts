@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
-import { basename, dirname, join, sep } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import type { Chunks } from "./bytes.js";
 import { reason } from "./errors.js";
 import { type Input, type ReadOptions, readInput } from "./read.js";
@@ -28,10 +28,13 @@ export class Inputs {
   /** For a display of progress. */
   readonly progress = { file: "", files: 0, bytes: 0 };
   readonly #options: ReadOptions;
+  readonly #own: Set<string>;
   readonly #seen = new Set<string>();
 
-  constructor(options: ReadOptions = {}) {
+  /** `own` are the command's own files, such as last time's report, which a folder may hold. */
+  constructor(options: ReadOptions = {}, own: (string | undefined)[] = []) {
     this.#options = options;
+    this.#own = new Set(own.flatMap((path) => (path === undefined ? [] : resolve(path))));
   }
 
   async *read(paths: string[]): AsyncIterable<Event> {
@@ -43,6 +46,7 @@ export class Inputs {
   }
 
   async *#path(path: string, found: boolean): AsyncIterable<Event> {
+    if (found && this.#own.has(resolve(path))) return;
     try {
       const stats = await stat(path);
       // A pipe, as in `<(command)`, has no real path; in a folder it would wait for ever.

@@ -27,7 +27,9 @@ export interface ReadOptions {
 /** How far a file that opens like JSON is read for a known record before it may be plain text. */
 const DOUBT = { bytes: 1024 * 1024, lines: 1000 };
 
-async function* readText(file: string, source: Chunks, doubt?: Problem): AsyncIterable<Event> {
+async function* readText(file: string, source: Chunks, damage?: Problem): AsyncIterable<Event> {
+  const advice = "scanned as plain text instead; if that is what it is, pass --text";
+  const doubt = damage && { ...damage, message: `${damage.message}, so it was ${advice}` };
   const run: Run = { info: { kind: "generation", format: "text" }, place: { file }, doubt };
   for await (const chunk of source)
     yield { type: "entries", run, entries: [{ kind: "raw", chunk }] };

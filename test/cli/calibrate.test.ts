@@ -1,10 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { createAgentGuard } from "../../src/agent/guard.js";
 import { hitsAllowed, interval, trialsNeeded } from "../../src/calibrate/interval.js";
 import { defaultKnobs, parseKnob } from "../../src/calibrate/knobs.js";
-import { createStreamGuard } from "../../src/index.js";
+import { createAgentGuard, createStreamGuard } from "../../src/index.js";
 import { limitsOf } from "../../src/scan/settings.js";
 import { folderWith } from "../scan/files.js";
 import { failingStep, looping, prose, readingStep, times } from "../scan/made-up.js";

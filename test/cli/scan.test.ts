@@ -70,6 +70,18 @@ describe("scan", () => {
     });
   });
 
+  test("leaves its own report and config out of a folder", () => {
+    const cwd = folderWith({ "a.txt": "a", "report.html": looping(), "config.json": "{}" });
+    const { status, stdout } = loopbrake(
+      ["scan", ".", "--html", "report.html", "--config", "config.json"],
+      { cwd },
+    );
+    expect({ status, stdout }).toEqual({
+      status: 0,
+      stdout: expect.stringContaining("1 file: 1 run"),
+    });
+  });
+
   test("reports a bad line, scans the rest, and sums up in JSON", () => {
     const records = [
       { id: "g", label: "loop", text: looping() },
