@@ -12,6 +12,8 @@ export class Counts {
   digits: i32;
   /** Runs of digits. */
   numbers: i32;
+  /** Lines that start with white space. */
+  indents: i32;
 }
 
 /** The last census: of the whole text, and of its alphabet, which has each character once. */
@@ -25,6 +27,10 @@ const WIDE_ENTRIES: i32 = 512;
 const seen = memory.data(BYTE_ENTRIES + WIDE_ENTRIES, 16);
 const lowered = memory.data(16, 16);
 
+const TAB: i8 = 0x09;
+const NEWLINE: i8 = 0x0a;
+const SPACE: i8 = 0x20;
+
 function within(bytes: v128, first: i8, count: i8): v128 {
   return i8x16.lt_u(i8x16.sub(bytes, i8x16.splat(first)), i8x16.splat(count));
 }
@@ -33,7 +39,7 @@ function within(bytes: v128, first: i8, count: i8): v128 {
 function countAscii(counts: Counts, bytes: v128): i32 {
   const letters = i8x16.bitmask(within(bytes, 0x61, 26));
   const digits = i8x16.bitmask(within(bytes, 0x30, 10));
-  const visible = i8x16.bitmask(i8x16.gt_s(bytes, i8x16.splat(0x20)));
+  const visible = i8x16.bitmask(i8x16.gt_s(bytes, i8x16.splat(SPACE)));
   counts.letters += popcnt(letters);
   counts.digits += popcnt(digits);
   counts.signs += popcnt(visible & ~(letters | digits));
@@ -74,6 +80,7 @@ export function takeCensus(ring: Ring, end: i64, length: i32): void {
   memory.fill(changetype<usize>(alphabet), 0, offsetof<Counts>());
   const lanes = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   let afterDigit = 0;
+  let afterNewline = 0;
 
   for (let offset = end - length; offset < end; offset += 16) {
     const inText = i8x16.lt_s(lanes, i8x16.splat(<i8>min<i64>(end - offset, 16)));
@@ -83,6 +90,11 @@ export function takeCensus(ring: Ring, end: i64, length: i32): void {
     const digits = inline.always(countAscii(whole, bytes));
     whole.numbers += popcnt(digits & ~((digits << 1) | afterDigit));
     afterDigit = digits >> 15;
+
+    const newlines = i8x16.bitmask(within(bytes, NEWLINE, 1));
+    const blanks = i8x16.bitmask(v128.or(within(bytes, SPACE, 1), within(bytes, TAB, 1)));
+    whole.indents += popcnt(blanks & ((newlines << 1) | afterNewline));
+    afterNewline = newlines >> 15;
 
     v128.store(lowered, bytes);
     for (let i = 0; i < 16; i += 2) {

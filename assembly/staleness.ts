@@ -22,10 +22,11 @@ export function rescore(score: i64, sightings: i32, bytes: i64): i64 {
 const CENSUS_BYTES = 512;
 /** With this many numbers it is data, whatever labels stand among them. */
 const DATA_NUMBERS = 90;
-/** Prose has a wide alphabet, is mostly letters, and has fewer signs than code. */
+/** Prose has a wide alphabet, is mostly letters, and has fewer signs and indents than code. */
 const PROSE_LETTERS = 18;
 const PROSE_LETTER_BYTES = 300;
 const PROSE_SIGNS = 50;
+const PROSE_INDENTS = 4;
 /** A formula has few letters, but this many distinct signs. */
 const NOTATION_SIGNS = 4;
 
@@ -39,8 +40,8 @@ export function kindOfText(ring: Ring, now: i64): Kind {
   takeCensus(ring, now, CENSUS_BYTES);
   if (whole.numbers >= DATA_NUMBERS) return Kind.Data;
   if (alphabet.letters >= PROSE_LETTERS) {
-    const isProse = whole.letters >= PROSE_LETTER_BYTES && whole.signs <= PROSE_SIGNS;
-    return isProse ? Kind.Prose : Kind.Notation;
+    const isCode = whole.signs > PROSE_SIGNS || whole.indents > PROSE_INDENTS;
+    return isCode || whole.letters < PROSE_LETTER_BYTES ? Kind.Notation : Kind.Prose;
   }
   return alphabet.letters > 0 && alphabet.signs >= NOTATION_SIGNS ? Kind.Notation : Kind.Data;
 }
