@@ -10,7 +10,11 @@ const CHUNK_CHARACTERS = 16;
 
 const [file] = process.argv.slice(2);
 if (!file) throw new Error("usage: node bench/detection.js FILE");
-const rows = gunzipSync(readFileSync(file)).toString().trim().split("\n").map((line) => JSON.parse(line));
+const rows = gunzipSync(readFileSync(file))
+  .toString()
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
 
 /** The bytes of `text` that were not yet pushed when `stops` said so; undefined if it never did. */
 function bytesSaved(text, stops) {
@@ -36,10 +40,14 @@ const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const percent = (part, whole) => (whole ? `${((100 * part) / whole).toFixed(2)}%` : "");
 
 function score(detector, chosen) {
-  const [healthy, loops] = ["healthy", "loop"].map((label) => chosen.filter((row) => row.label === label));
-  const stops = (group) => group.map(({ text }) => detector(text)).filter((saved) => saved !== undefined);
+  const [healthy, loops] = ["healthy", "loop"].map((label) =>
+    chosen.filter((row) => row.label === label),
+  );
+  const stops = (group) =>
+    group.map(({ text }) => detector(text)).filter((saved) => saved !== undefined);
   const [wrong, right] = [stops(healthy), stops(loops)];
-  const count = (part, whole) => `${part.length} of ${whole.length} ${percent(part.length, whole.length)}`;
+  const count = (part, whole) =>
+    `${part.length} of ${whole.length} ${percent(part.length, whole.length)}`;
   return {
     "healthy stopped": count(wrong, healthy),
     "loops caught": count(right, loops),
@@ -57,6 +65,9 @@ console.table({
 const sourceOf = (row) => row.source.split("@")[0];
 const bySource = [...new Set(rows.map(sourceOf))].map((source) => [
   source,
-  score(ours(), rows.filter((row) => sourceOf(row) === source)),
+  score(
+    ours(),
+    rows.filter((row) => sourceOf(row) === source),
+  ),
 ]);
 console.table(Object.fromEntries(bySource));

@@ -70,7 +70,10 @@ test.each([
   ["code drafted, checked and restated", times(3, (i) => writing(60 + i, 400) + listing).join("")],
   [
     "functions that share a long doc comment",
-    times(6, (i) => `def ${sentence(80 + i, 30)}:\n${lines(12, (j) => `    ${sentence(j, 60)}`)}`).join(""),
+    times(
+      6,
+      (i) => `def ${sentence(80 + i, 30)}:\n${lines(12, (j) => `    ${sentence(j, 60)}`)}`,
+    ).join(""),
   ],
   ["a song with a refrain", lines(6, (i) => `${writing(70 + i, 180)}\n${refrain}`)],
   ["the 511 moves of a nine-disk tower", hanoi(9, "LMR")],
