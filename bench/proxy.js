@@ -12,6 +12,7 @@ import { createInterface } from "node:readline";
 
 const STREAMS = 1000;
 const WAVES = 5;
+const PATIENCE_MS = 120_000;
 const MiB = 1024 * 1024;
 
 /** A server writes each token as it is made. In bursts the upstream is cheap, and the proxy is the limit. */
@@ -40,40 +41,43 @@ async function start(path, args = []) {
   return { url: log[0].url, log, ask };
 }
 
-/** Resolves once the stream is open. Its `received` resolves when the last token has come. */
 async function openStream(url, id) {
   const body = JSON.stringify({ stream: true, messages: [{ role: "user", content: "Go on." }] });
   const sending = request(`${url}/v1/chat/completions?${id}`, { method: "POST", agent: false });
+  sending.setTimeout(PATIENCE_MS, () => sending.destroy(new Error(`${url} lost stream ${id}`)));
   const [response] = await once(sending.end(body), "response");
+  return response;
+}
+
+/** Resolves to the digest of a stream's first `bytes` bytes, and leaves it open. */
+function receive(response, bytes) {
   const hash = createHash("sha1");
-  const received = new Promise((resolve, reject) => {
+  let left = bytes;
+  return new Promise((resolve, reject) => {
     response.on("error", reject).on("data", (chunk) => {
       hash.update(chunk);
-      if (chunk.includes("[DONE]", -16)) resolve();
+      left -= chunk.length;
+      if (left <= 0) resolve(hash.digest("hex"));
     });
   });
-  return { received, digest: once(response, "end").then(() => hash.digest("hex")) };
 }
 
 async function wave(upstream, proxy, load) {
-  const streams = await Promise.all(
-    Array.from({ length: STREAMS }, (_, id) => openStream(proxy.url, id)),
-  );
-  assert.equal(await upstream.ask({ prepare: load }), STREAMS, "every stream is open at once");
+  const opening = Array.from({ length: STREAMS }, (_, id) => openStream(proxy.url, id));
+  const streams = await Promise.all(opening);
+  const planned = await upstream.ask({ prepare: load });
+  const receiving = streams.map((stream, id) => receive(stream, planned[id].bytes));
 
   const cpuBefore = await proxy.ask("cpu");
   const began = performance.now();
-  await Promise.all([upstream.ask("play"), ...streams.map(({ received }) => received)]);
+  const [digests] = await Promise.all([Promise.all(receiving), upstream.ask("play")]);
   const seconds = (performance.now() - began) / 1000;
   const cpu = (await proxy.ask("cpu")) - cpuBefore;
   const memory = await proxy.ask("memory");
 
-  const sent = await upstream.ask("end");
-  assert.deepEqual(
-    await Promise.all(streams.map(({ digest }) => digest)),
-    sent,
-    "none is lost or mixed",
-  );
+  await Promise.all([...streams.map((stream) => once(stream, "end")), upstream.ask("end")]);
+  const sent = planned.map(({ digest }) => digest);
+  assert.deepEqual(digests, sent, "no stream is lost or mixed");
   const events = STREAMS * load.events;
   return { rate: events / seconds, cpu: cpu / events, ...memory };
 }

@@ -34,17 +34,18 @@ function event(id) {
 const httpChunk = (text) => `${Buffer.byteLength(text).toString(16)}\r\n${text}\r\n`;
 
 /** By the number in the request's query. */
-let streams = [];
+const streams = [];
 
 function prepare({ events, burst }) {
-  streams.forEach((stream, id) => {
+  return streams.map((stream, id) => {
     const texts = [...Array.from({ length: events - 1 }, () => event(id)), "data: [DONE]\n\n"];
-    stream.digest = createHash("sha1").update(texts.join("")).digest("hex");
+    const body = Buffer.from(texts.join(""));
     stream.writes = [];
-    while (texts.length > 0)
+    while (texts.length > 0) {
       stream.writes.push(Buffer.from(texts.splice(0, burst).map(httpChunk).join("")));
+    }
+    return { bytes: body.length, digest: createHash("sha1").update(body).digest("hex") };
   });
-  return streams.filter(({ socket }) => socket.writable).length;
 }
 
 async function play() {
@@ -56,10 +57,8 @@ async function play() {
 }
 
 function end() {
-  const ended = streams;
-  streams = [];
-  for (const { socket } of ended) socket.end(httpChunk(""));
-  return ended.map(({ digest }) => digest);
+  for (const { socket } of streams.splice(0)) socket.end(httpChunk(""));
+  return "ended";
 }
 
 process.on("message", async (order) => {
