@@ -25,10 +25,10 @@ function random(below) {
 const word = () =>
   Array.from({ length: 2 + random(4) }, () => LETTERS[random(LETTERS.length)]).join("");
 
-function event(id) {
+function event(id, number) {
   const choices = [{ index: 0, delta: { content: ` ${word()}` }, finish_reason: null }];
   const chunk = { id: `chatcmpl-${id}`, object: "chat.completion.chunk", created: 1767225600 };
-  return `data: ${JSON.stringify({ ...chunk, model: "local-model", choices })}\n\n`;
+  return `data: ${JSON.stringify({ ...chunk, model: "local-model", choices, number })}\n\n`;
 }
 
 const httpChunk = (text) => `${Buffer.byteLength(text).toString(16)}\r\n${text}\r\n`;
@@ -36,9 +36,10 @@ const httpChunk = (text) => `${Buffer.byteLength(text).toString(16)}\r\n${text}\
 /** By the number in the request's query. */
 const streams = [];
 
-function prepare({ events, burst }) {
+function prepare({ events, burst, numbered }) {
   return streams.map((stream, id) => {
-    const texts = [...Array.from({ length: events - 1 }, () => event(id)), "data: [DONE]\n\n"];
+    const texts = Array.from({ length: events - 1 }, (_, at) => event(id, numbered && at));
+    texts.push("data: [DONE]\n\n");
     const body = Buffer.from(texts.join(""));
     stream.writes = [];
     while (texts.length > 0) {

@@ -20,9 +20,13 @@ export interface EventParser {
   flush(): void;
 }
 
-export function createEventParser(framing: Framing, handlers: EventHandlers): EventParser {
+export function createEventParser(
+  framing: Framing,
+  handlers: EventHandlers,
+  parse = parseJson,
+): EventParser {
   const onData = (data: string): void => {
-    const event = data === DONE ? undefined : parseJson(data);
+    const event = data === DONE ? undefined : parse(data);
     if (event !== undefined) handlers.onEvent(event);
     else if (data.trim() === DONE) handlers.onDone?.();
     else if (data.trim() !== "") handlers.onInvalid?.(data);

@@ -1,7 +1,8 @@
-import { createEventParser, type EventParser } from "../protocols/framing.js";
+import { createEventParser, type EventHandlers, type EventParser } from "../protocols/framing.js";
 import type { DeltaReader, Protocol } from "../protocols/protocol.js";
 import { type LaneStop, ReplyGuard } from "../protocols/reply-guard.js";
 import { createStreamGuard } from "../stream/guard.js";
+import { createEnvelopeParser } from "./envelope.js";
 import type { Exchange } from "./exchange.js";
 import { decodeFrame, FrameSplitter } from "./frames.js";
 import type { Reporter } from "./reporter.js";
@@ -36,7 +37,7 @@ export class Watcher {
     this.#reporter = reporter;
     this.#frames = new FrameSplitter(protocol.framing, maxEventBytes);
     this.#reader = protocol.createReader();
-    this.#parser = createEventParser(protocol.framing, {
+    const handlers: EventHandlers = {
       onEvent: (event) => {
         this.#kind = "event";
         this.#event = event;
@@ -48,7 +49,8 @@ export class Watcher {
         this.#kind = "invalid";
         reporter.invalidEvent();
       },
-    });
+    };
+    this.#parser = createEventParser(protocol.framing, handlers, createEnvelopeParser());
     this.#guard = new ReplyGuard(
       (channel, lane) =>
         createStreamGuard({
