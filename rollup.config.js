@@ -84,9 +84,7 @@ export default () => {
     bundle(libraries, importWasm, "dist/workerd", "es", "js"),
     {
       input: libraries,
-      // The rules' state is private to their files, so it cannot be declared. No public type has it.
-      external: (id) => external(id) || id.endsWith("/rules/index.js"),
-      treeshake: { moduleSideEffects: false },
+      external,
       plugins: [dts()],
       output: [output("dist", "es", "d.ts"), output("dist/cjs", "es", "d.cts")],
     },

@@ -110,6 +110,7 @@ export class DriftRule {
 
       const wordingSeen = tally.count(inline.always(hashWording(window)), ENOUGH_SIGHTINGS);
       wording = inline.always(rescore(wording, wordingSeen, covered));
+      // A stretch starts afresh when the score is zero and the shingle is new.
       wordingStart = select(wordingStart, end, wording | wordingSeen);
 
       const templateSeen = tally.count(inline.always(hashTemplate(window)), ENOUGH_SIGHTINGS);

@@ -12,46 +12,10 @@ export const MAX_SAMPLES_PER_BLOCK: i32 = 8;
 
 /** Which of 16 offsets to sample, judging by the three bytes that end at each. */
 function choose(before: v128, bytes: v128): v128 {
-  const back1 = i8x16.shuffle(
-    before,
-    bytes,
-    15,
-    16,
-    17,
-    18,
-    19,
-    20,
-    21,
-    22,
-    23,
-    24,
-    25,
-    26,
-    27,
-    28,
-    29,
-    30,
-  );
-  const back2 = i8x16.shuffle(
-    before,
-    bytes,
-    14,
-    15,
-    16,
-    17,
-    18,
-    19,
-    20,
-    21,
-    22,
-    23,
-    24,
-    25,
-    26,
-    27,
-    28,
-    29,
-  );
+  // biome-ignore format: a list of lanes
+  const back1 = i8x16.shuffle(before, bytes, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30);
+  // biome-ignore format: a list of lanes
+  const back2 = i8x16.shuffle(before, bytes, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29);
   // bytes + 3 × back1 + 9 × back2, by Horner's rule: there is no multiplication of bytes.
   const inner = i8x16.add(i8x16.add(back2, back2), i8x16.add(back2, back1));
   const mixed = i8x16.add(i8x16.add(inner, inner), i8x16.add(inner, bytes));

@@ -20,7 +20,7 @@ const RANGES: [name: RegExp, least: number, most: number][] = [
   [/Percent/, 1, 100],
 ];
 
-export function checkLimit(name: string, value: unknown): number {
+function checkLimit(name: string, value: unknown): number {
   const [, least, most] = RANGES.find(([pattern]) => pattern.test(name)) ?? [name, 1, Infinity];
   if (typeof value === "number" && Math.floor(value) === value && value >= least && value <= most) {
     return value;

@@ -13,27 +13,27 @@ let abandoned: FinalizationRegistry<number> | undefined;
  * only when they reach the offset that the kernel last named.
  */
 export class Slot {
-  private readonly kernel: Kernel;
-  private id: number;
+  readonly #kernel: Kernel;
+  #id: number;
   /** The bytes that the kernel has seen. */
-  private seen = 0;
+  #seen = 0;
   // Addresses in the ring: unseen bytes lie from `first` to `cursor`. The kernel has work once
   // the cursor reaches `due`, and the cursor may not pass `end`.
-  private first = 0;
-  private cursor = 0;
-  private due = 0;
-  private end = 0;
+  #first = 0;
+  #cursor = 0;
+  #due = 0;
+  #end = 0;
 
   constructor(settings: Settings) {
-    this.kernel = loadKernel(settings.wasm);
-    this.id = this.kernel.reserve();
+    this.#kernel = loadKernel(settings.wasm);
+    this.#id = this.#kernel.reserve();
     if (typeof FinalizationRegistry !== "undefined") {
-      abandoned ??= new FinalizationRegistry(this.kernel.close);
-      abandoned.register(this, this.id, this);
+      abandoned ??= new FinalizationRegistry(this.#kernel.close);
+      abandoned.register(this, this.#id, this);
     }
     try {
-      this.kernel.open(this.id);
-      watch(this.kernel, this.id, settings);
+      this.#kernel.open(this.#id);
+      watch(this.#kernel, this.#id, settings);
       this.advance();
     } catch (error) {
       this.close();
@@ -42,11 +42,11 @@ export class Slot {
   }
 
   get length(): number {
-    return this.seen + this.cursor - this.first;
+    return this.#seen + this.#cursor - this.#first;
   }
 
   get isDue(): boolean {
-    return this.cursor >= this.due;
+    return this.#cursor >= this.#due;
   }
 
   /**
@@ -55,8 +55,8 @@ export class Slot {
    */
   writeShort(text: string): boolean {
     const { length } = text;
-    let at = this.cursor;
-    if (length > SHORT_TEXT || 3 * length >= this.end - at) return false;
+    let at = this.#cursor;
+    if (length > SHORT_TEXT || 3 * length >= this.#end - at) return false;
     const bytes = heap;
     for (let i = 0; i < length; i++) {
       const unit = text.charCodeAt(i);
@@ -73,49 +73,50 @@ export class Slot {
       }
       bytes[at++] = 0x80 | (unit & 0x3f);
     }
-    this.cursor = at;
+    this.#cursor = at;
     return true;
   }
 
   /** Writes as much of `bytes`, from `start` on, as fits. Returns where to go on from. */
   write(bytes: Uint8Array, start: number): number {
-    const count = Math.min(bytes.length - start, this.end - this.cursor);
-    heap.set(count === bytes.length ? bytes : bytes.subarray(start, start + count), this.cursor);
-    this.cursor += count;
+    const count = Math.min(bytes.length - start, this.#end - this.#cursor);
+    heap.set(count === bytes.length ? bytes : bytes.subarray(start, start + count), this.#cursor);
+    this.#cursor += count;
     return start + count;
   }
 
   /** Runs the rules over what has been written. Returns what they found, if anything. */
   advance(): Sighting[] | undefined {
-    const { kernel, id } = this;
-    const written = this.cursor - this.first;
+    const kernel = this.#kernel;
+    const id = this.#id;
+    const written = this.#cursor - this.#first;
     const next = kernel.advance(id, written) >>> 0;
-    this.seen += written;
-    this.first = next;
-    this.cursor = next;
-    this.due = next + kernel.untilDue(id);
-    this.end = next + kernel.room(id);
+    this.#seen += written;
+    this.#first = next;
+    this.#cursor = next;
+    this.#due = next + kernel.untilDue(id);
+    this.#end = next + kernel.room(id);
     return sightings.length ? sightings.splice(0) : undefined;
   }
 
   /** Whether the repetition that began at `start` went on up to the last `advance()`. */
   isWarning(start: number): boolean {
-    return this.kernel.isWarning(this.id, start) !== 0;
+    return this.#kernel.isWarning(this.#id, start) !== 0;
   }
 
   /** Up to 128 bytes from shortly before a sighting, valid until the next call. */
   read(start: number, length: number): Uint8Array {
-    const address = this.kernel.copyOut(this.id, start, length);
+    const address = this.#kernel.copyOut(this.#id, start, length);
     return heap.subarray(address, address + length);
   }
 
   /** Afterwards `writeShort` refuses everything, and no other method may be called. */
   close(): void {
-    if (!this.id) return;
+    if (!this.#id) return;
     abandoned?.unregister(this);
-    this.kernel.close(this.id);
-    this.id = 0;
-    this.end = this.cursor;
+    this.#kernel.close(this.#id);
+    this.#id = 0;
+    this.#end = this.#cursor;
   }
 }
 

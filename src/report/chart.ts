@@ -9,7 +9,7 @@ export const scale =
     Number(Math.min(100, Math.max(0, (100 * (value - from)) / Math.max(1, to - from))).toFixed(2));
 
 export const TOP = 24;
-export const PLOT_HEIGHT = 84;
+const PLOT_HEIGHT = 84;
 export const BOTTOM = TOP + PLOT_HEIGHT;
 
 /** Points run from 0 to 100 both ways, with 0 at the bottom. */

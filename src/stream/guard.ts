@@ -38,29 +38,29 @@ const isBytes = (value: unknown): value is Uint8Array =>
   ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === "Uint8Array";
 
 class Guard implements StreamGuard {
-  private readonly slot: Slot;
-  private readonly settings: Settings;
+  readonly #slot: Slot;
+  readonly #settings: Settings;
   /** What a push that finds nothing returns: "continue", or the stop once it is enforced. */
-  private standing: StreamVerdict = CONTINUE;
+  #standing: StreamVerdict = CONTINUE;
   /** The first half of a surrogate pair whose second has yet to come. */
-  private halfPair = "";
-  private stop: StreamFinding | undefined;
-  private warnings: StreamFinding[] = [];
+  #halfPair = "";
+  #stop: StreamFinding | undefined;
+  #warnings: StreamFinding[] = [];
   /** Makes what every further push throws, once the slot is gone. */
-  private failure: (() => unknown) | undefined;
+  #failure: (() => unknown) | undefined;
 
   constructor(settings: Settings) {
-    this.settings = settings;
-    this.slot = new Slot(settings);
+    this.#settings = settings;
+    this.#slot = new Slot(settings);
   }
 
   push(chunk: string | Uint8Array): StreamVerdict {
-    if (typeof chunk === "string" && this.halfPair === "" && this.slot.writeShort(chunk)) {
-      return this.slot.isDue ? this.verdict(this.advance()) : this.standing;
+    if (typeof chunk === "string" && this.#halfPair === "" && this.#slot.writeShort(chunk)) {
+      return this.#slot.isDue ? this.#verdict(this.#advance()) : this.#standing;
     }
-    if (this.failure) throw this.failure();
-    if (typeof chunk === "string") return this.verdict(this.pushText(chunk));
-    if (isBytes(chunk)) return this.verdict(this.pushBytes(chunk));
+    if (this.#failure) throw this.#failure();
+    if (typeof chunk === "string") return this.#verdict(this.#pushText(chunk));
+    if (isBytes(chunk)) return this.#verdict(this.#pushBytes(chunk));
     throw new LoopbrakeError(
       "BAD_CHUNK",
       `push() takes a string or a Uint8Array, not ${describe(chunk)}`,
@@ -68,105 +68,107 @@ class Guard implements StreamGuard {
   }
 
   get finding(): StreamFinding | undefined {
-    if (this.stop || !this.warnings.length) return this.stop;
+    if (this.#stop || !this.#warnings.length) return this.#stop;
     // Nothing is due, so this finds nothing; it only compares the latest bytes.
-    this.advance();
-    this.dropEndedWarnings();
-    return this.warnings.at(-1);
+    this.#advance();
+    this.#dropEndedWarnings();
+    return this.#warnings.at(-1);
   }
 
   get bytes(): number {
-    return this.slot.length;
+    return this.#slot.length;
   }
 
   get mode(): Mode {
-    return this.settings.mode;
+    return this.#settings.mode;
   }
 
   set mode(mode: Mode) {
-    this.settings.mode = checkMode(mode);
-    if (mode === "enforce" && this.stop?.enforced === false) {
-      this.stop = { ...this.stop, enforced: true };
+    this.#settings.mode = checkMode(mode);
+    if (mode === "enforce" && this.#stop?.enforced === false) {
+      this.#stop = { ...this.#stop, enforced: true };
     }
-    this.standing = (mode === "enforce" && this.stop) || CONTINUE;
+    this.#standing = (mode === "enforce" && this.#stop) || CONTINUE;
   }
 
   close(): void {
-    this.fail(() => new LoopbrakeError("CLOSED", "push() was called on a guard after close()"));
+    this.#fail(() => new LoopbrakeError("CLOSED", "push() was called on a guard after close()"));
   }
 
   [Symbol.dispose](): void {
     this.close();
   }
 
-  private fail(failure: () => unknown): void {
-    this.failure = failure;
-    this.warnings = [];
-    this.slot.close();
+  #fail(failure: () => unknown): void {
+    this.#failure = failure;
+    this.#warnings = [];
+    this.#slot.close();
   }
 
-  private verdict(found: StreamFinding | undefined): StreamVerdict {
-    return found?.enforced && !this.stop ? found : this.standing;
+  #verdict(found: StreamFinding | undefined): StreamVerdict {
+    return found?.enforced && !this.#stop ? found : this.#standing;
   }
 
-  private pushText(text: string): StreamFinding | undefined {
+  #pushText(text: string): StreamFinding | undefined {
     let strongest: StreamFinding | undefined;
-    for (let at = 0; at < text.length && !this.failure; at += PIECE_UNITS) {
-      const piece = this.halfPair + text.slice(at, at + PIECE_UNITS);
+    for (let at = 0; at < text.length && !this.#failure; at += PIECE_UNITS) {
+      const piece = this.#halfPair + text.slice(at, at + PIECE_UNITS);
       const splitsPair = (piece.charCodeAt(piece.length - 1) & 0xfc00) === 0xd800;
-      this.halfPair = splitsPair ? piece.slice(-1) : "";
-      strongest = this.write(encoder.encode(splitsPair ? piece.slice(0, -1) : piece), strongest);
+      this.#halfPair = splitsPair ? piece.slice(-1) : "";
+      strongest = this.#write(encoder.encode(splitsPair ? piece.slice(0, -1) : piece), strongest);
     }
     return strongest;
   }
 
-  private pushBytes(bytes: Uint8Array): StreamFinding | undefined {
-    if (this.halfPair === "" || !bytes.length) return this.write(bytes);
-    const loneSurrogate = encoder.encode(this.halfPair);
-    this.halfPair = "";
-    return this.write(bytes, this.write(loneSurrogate));
+  #pushBytes(bytes: Uint8Array): StreamFinding | undefined {
+    if (this.#halfPair === "" || !bytes.length) return this.#write(bytes);
+    const loneSurrogate = encoder.encode(this.#halfPair);
+    this.#halfPair = "";
+    return this.#write(bytes, this.#write(loneSurrogate));
   }
 
-  private write(bytes: Uint8Array, earlier?: StreamFinding): StreamFinding | undefined {
+  #write(bytes: Uint8Array, earlier?: StreamFinding): StreamFinding | undefined {
     let strongest = earlier;
     // `onFinding` may close the guard.
-    for (let at = 0; at < bytes.length && !this.failure; ) {
-      at = this.slot.write(bytes, at);
-      const found = this.slot.isDue ? this.advance() : undefined;
+    for (let at = 0; at < bytes.length && !this.#failure; ) {
+      at = this.#slot.write(bytes, at);
+      const found = this.#slot.isDue ? this.#advance() : undefined;
       if (found) strongest = stronger(strongest, found);
     }
     return strongest;
   }
 
-  private advance(): StreamFinding | undefined {
+  #advance(): StreamFinding | undefined {
     let sightings: Sighting[] | undefined;
     try {
-      sightings = this.slot.advance();
+      sightings = this.#slot.advance();
     } catch (error) {
-      this.fail(() => error);
+      this.#fail(() => error);
       throw error;
     }
-    return sightings && this.report(sightings);
+    return sightings && this.#report(sightings);
   }
 
   /** Records every finding before telling of any, since `onFinding` may throw or call back. */
-  private report(sightings: Sighting[]): StreamFinding {
-    const { slot, settings } = this;
-    const findings = sightings.map((seen) => reword(toFinding(seen, slot, settings), settings));
+  #report(sightings: Sighting[]): StreamFinding {
+    const settings = this.#settings;
+    const findings = sightings.map((seen) =>
+      reword(toFinding(seen, this.#slot, settings), settings),
+    );
     const strongest = findings.reduce(stronger);
     if (strongest.action === "stop") {
-      this.stop = strongest;
-      if (strongest.enforced) this.standing = strongest;
+      this.#stop = strongest;
+      if (strongest.enforced) this.#standing = strongest;
     } else {
-      this.warnings.push(...findings);
-      this.dropEndedWarnings();
+      this.#warnings.push(...findings);
+      this.#dropEndedWarnings();
     }
     for (const finding of findings) settings.onFinding?.(finding);
     return strongest;
   }
 
-  private dropEndedWarnings(): void {
-    this.warnings = this.warnings.filter(({ evidence }) => this.slot.isWarning(evidence.start));
+  #dropEndedWarnings(): void {
+    this.#warnings = this.#warnings.filter(({ evidence }) => this.#slot.isWarning(evidence.start));
   }
 }
 

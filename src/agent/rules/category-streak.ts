@@ -6,13 +6,13 @@ import { isProgress } from "../gain.js";
 import { climb } from "../ladder.js";
 import { type Rule, withStep } from "./rule.js";
 
-export interface State {
+type State = {
   category: string;
   id: string;
   calls: number;
   count: number;
   steps: StepRef[];
-}
+};
 
 const initial: State = { category: "", id: "", calls: 0, count: 0, steps: [] };
 

@@ -9,7 +9,7 @@ import { climb } from "../ladder.js";
 import { append, plural } from "../util.js";
 import { type Context, type Rule, withStep } from "./rule.js";
 
-export interface State {
+type State = {
   /** The distinct errors seen, and the operations that failed with them. */
   errors: ErrorPrint[];
   operations: string[];
@@ -20,7 +20,7 @@ export interface State {
   /** Attempts since the last failure. */
   quiet: number;
   steps: StepRef[];
-}
+};
 
 const initial: State = {
   errors: [],

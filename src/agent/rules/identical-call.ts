@@ -6,13 +6,13 @@ import { HALF_STEP } from "../../core/agent-presets.js";
 import { climb } from "../ladder.js";
 import { type Rule, subject, withStep } from "./rule.js";
 
-export interface State {
+type State = {
   raw: string;
   masked: string;
   calls: number;
   count: number;
   steps: StepRef[];
-}
+};
 
 export const identicalCall: Rule<"identical-call", State> = {
   initial: { raw: "", masked: "", calls: 0, count: 0, steps: [] },

@@ -10,32 +10,32 @@ import type { Call } from "../tools.js";
 import { append, plural } from "../util.js";
 import { type Context, type Rule, type Signal, subject, withStep } from "./rule.js";
 
-interface Entry {
+type Entry = {
   id: string;
   calls: string[];
   results: string[];
   ref: StepRef;
-}
+};
 
-interface Recurrences {
+type Recurrences = {
   /** The oldest first. */
   window: Entry[];
   /** At index n: how many attempts in a row have matched the one n + 1 before them. */
   matches: number[];
-}
+};
 
 /** An attempt that repeated earlier calls and added nothing. */
-interface Repeat {
+type Repeat = {
   ref: StepRef;
   /** The attempts since, counting itself. */
   age: number;
   /** Whether it may have done something that its output does not show. */
   acted: boolean;
-}
+};
 
-export interface State extends Recurrences {
+type State = Recurrences & {
   repeats: Repeat[];
-}
+};
 
 const initial: State = { window: [], matches: [], repeats: [] };
 

@@ -7,11 +7,11 @@ import { climb } from "../ladder.js";
 import { append, plural } from "../util.js";
 import { type Rule, type Signal, withStep } from "./rule.js";
 
-export interface Reverts {
+type Reverts = {
   file: number;
   count: number;
   steps: StepRef[];
-}
+};
 
 export const revert: Rule<"revert", Reverts[]> = {
   initial: [],

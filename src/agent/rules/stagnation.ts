@@ -7,12 +7,12 @@ import { climb } from "../ladder.js";
 import { plural } from "../util.js";
 import { type Rule, withStep } from "./rule.js";
 
-export interface State {
+type State = {
   /** In hundredths of a step, so that shares add up exactly. */
   pressure: number;
   idleSteps: number;
   steps: StepRef[];
-}
+};
 
 const STEP = 100;
 const initial: State = { pressure: 0, idleSteps: 0, steps: [] };
