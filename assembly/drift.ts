@@ -4,44 +4,12 @@
 
 import { create, destroy } from "./heap";
 import { Ring } from "./ring";
-import {
-  BLOCK_BYTES,
-  hashTemplate,
-  hashWording,
-  MAX_SAMPLES_PER_BLOCK,
-  sampleBlock,
-  WINDOW_BYTES,
-} from "./shingles";
+import { hashStep, STEP_BYTES, shingleAt } from "./shingles";
 import { ENOUGH_SIGHTINGS, kindOfText, rescore, Staleness } from "./staleness";
 import { Tally } from "./tally";
 
-/** The scores are brought up to date, and judged, at multiples of this. */
-export const STEP_BYTES: i32 = 256;
 const MAX_TALLY_BYTES = 64 * 1024;
 const WARN_PRESSURE: f64 = 0.7;
-
-/** The offsets sampled in one step, from its start. */
-const samples = memory.data((STEP_BYTES / BLOCK_BYTES) * MAX_SAMPLES_PER_BLOCK, 16);
-
-/** Fills `samples` for the step at `start`, and returns how many there are. */
-function sampleStep(ring: Ring, start: i64): i32 {
-  let count = 0;
-  // The stream's first block has no window behind it.
-  for (let block = start ? 0 : BLOCK_BYTES; block < STEP_BYTES; block += BLOCK_BYTES) {
-    let chosen = inline.always(sampleBlock(ring, start + block));
-    const found = min(<i32>popcnt(chosen), MAX_SAMPLES_PER_BLOCK);
-    // Always writing the most there can be spares a branch that no processor could predict.
-    for (let i = 0; i < MAX_SAMPLES_PER_BLOCK; i++) {
-      store<u8>(samples + count + i, block + <i32>ctz(chosen));
-      chosen &= chosen - 1;
-    }
-    count += found;
-  }
-  if (count) return count;
-  // Text of very few characters may offer no sample of its own.
-  store<u8>(samples, STEP_BYTES - 1);
-  return 1;
-}
 
 @unmanaged
 export class DriftRule {
@@ -94,8 +62,7 @@ export class DriftRule {
 
   private score(ring: Ring, now: i64): void {
     const tally = this.tally;
-    const stepStart = now - STEP_BYTES;
-    const count = sampleStep(ring, stepStart);
+    const count = hashStep(ring, now - STEP_BYTES);
     let sampled = this.sampled;
     let wording = this.wording.score;
     let wordingStart = this.wording.start;
@@ -103,17 +70,17 @@ export class DriftRule {
     let templateStart = this.template.start;
 
     for (let i = 0; i < count; i++) {
-      const end = stepStart + load<u8>(samples + i) + 1;
-      const window = ring.at(end - WINDOW_BYTES);
+      const shingle = shingleAt(i);
+      const end = shingle.end;
       const covered = end - sampled;
       sampled = end;
 
-      const wordingSeen = tally.count(inline.always(hashWording(window)), ENOUGH_SIGHTINGS);
+      const wordingSeen = tally.count(shingle.wording, ENOUGH_SIGHTINGS);
       wording = inline.always(rescore(wording, wordingSeen, covered));
       // A stretch starts afresh when the score is zero and the shingle is new.
       wordingStart = select(wordingStart, end, wording | wordingSeen);
 
-      const templateSeen = tally.count(inline.always(hashTemplate(window)), ENOUGH_SIGHTINGS);
+      const templateSeen = tally.count(shingle.template, ENOUGH_SIGHTINGS);
       template = inline.always(rescore(template, templateSeen, covered));
       templateStart = select(templateStart, end, template | templateSeen);
     }

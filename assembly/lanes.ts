@@ -7,9 +7,3 @@ export function laneBits(first: v128, second: v128, third: v128, fourth: v128): 
   const high = <u32>(i8x16.bitmask(third) | (i8x16.bitmask(fourth) << 16));
   return <u64>low | ((<u64>high) << 32);
 }
-
-/** Turns every ASCII digit into "0". */
-export function foldDigits(bytes: v128): v128 {
-  const value = v128.xor(bytes, i8x16.splat(0x30));
-  return v128.xor(bytes, v128.and(value, i8x16.le_u(value, i8x16.splat(9))));
-}

@@ -1,7 +1,7 @@
 // The `period` rule: the tail of the stream is back-to-back copies of a block. The finder
 // proposes, the latches verify, and this file decides when a latched run is long enough.
 
-import { alphabet, takeCensus } from "./census";
+import { takeCensus } from "./census";
 import { Finder } from "./finder";
 import { create, destroy } from "./heap";
 import { Latch, Latches, shortestPeriod } from "./latch";
@@ -136,10 +136,10 @@ export class PeriodRule {
     const longest = max(this.textSpan, max(this.notationSpan, this.dataSpan));
     if (this.warnCopies * period >= longest) return longest;
     // Three more bytes than a copy, so that the character at the cut is whole once.
-    takeCensus(ring, now, min(period + 3, min(CENSUS_BYTES, ring.reach(now))));
-    if (alphabet.letters >= WORD_LETTERS) return this.textSpan;
-    const characters = alphabet.letters + alphabet.digits + alphabet.signs;
-    if (characters > ROW_CHARACTERS || alphabet.letters > ROW_LETTERS) return this.notationSpan;
+    const block = takeCensus(ring, now, min(period + 3, min(CENSUS_BYTES, ring.reach(now))));
+    if (block.letters >= WORD_LETTERS) return this.textSpan;
+    const characters = block.letters + block.digits + block.signs;
+    if (characters > ROW_CHARACTERS || block.letters > ROW_LETTERS) return this.notationSpan;
     // A narrow grid outgrows any plausible height long before it has a wide grid's bytes.
     return min(this.dataSpan, max(this.notationSpan, this.dataCopies * period));
   }

@@ -3,12 +3,40 @@
 // back. The window is hashed afresh at each sample, in a few vector operations: that is cheaper
 // than updating a hash at every byte.
 
-import { foldDigits, LANES, laneBits } from "./lanes";
+import { LANES, laneBits } from "./lanes";
 import { Ring } from "./ring";
 
-export const WINDOW_BYTES: i32 = 48;
-export const BLOCK_BYTES: i32 = LANES;
-export const MAX_SAMPLES_PER_BLOCK: i32 = 8;
+/** The stream is sampled this many bytes at a time. */
+export const STEP_BYTES: i32 = 256;
+const WORDING_BYTES = 32;
+const TEMPLATE_BYTES = 48;
+const MAX_SAMPLES_PER_BLOCK = 8;
+const MAX_SAMPLES = (STEP_BYTES / LANES) * MAX_SAMPLES_PER_BLOCK;
+
+@unmanaged
+export class Shingle {
+  /** The offset just after its window. */
+  end: i64;
+  /** The hash of the text as it is. */
+  wording: u32;
+  /** The hash of a wider window, blind to the values of its digits. */
+  template: u32;
+}
+
+/** The last step with every digit made "0", after as much of the one before as a window needs. */
+const folded = memory.data(LANES + STEP_BYTES, 64) + LANES;
+/** Where in that step each sampled window has its last byte. */
+const places = memory.data(MAX_SAMPLES, 16);
+const shingles = memory.data(MAX_SAMPLES * offsetof<Shingle>(), 16);
+
+/** Copies 16 bytes to `folded`, and returns them as they are there. */
+function fold(from: usize, to: usize): v128 {
+  const bytes = v128.load(from);
+  const value = v128.xor(bytes, i8x16.splat(0x30));
+  const result = v128.xor(bytes, v128.and(value, i8x16.le_u(value, i8x16.splat(9))));
+  v128.store(to, result);
+  return result;
+}
 
 /** Which of 16 offsets to sample, judging by the three bytes that end at each. */
 function choose(before: v128, bytes: v128): v128 {
@@ -22,20 +50,41 @@ function choose(before: v128, bytes: v128): v128 {
   return i8x16.eq(v128.and(mixed, i8x16.splat(15)), i8x16.splat(5));
 }
 
-/** A bit for each offset to sample in the block at `start`. Digits do not affect the choice. */
-export function sampleBlock(ring: Ring, start: i64): u64 {
-  const block = ring.at(start);
-  const before = foldDigits(v128.load(ring.at(start - 16)));
-  const first = foldDigits(v128.load(block));
-  const second = foldDigits(v128.load(block, 16));
-  const third = foldDigits(v128.load(block, 32));
-  const fourth = foldDigits(v128.load(block, 48));
+/** Folds the 64 bytes at `from`, and returns a bit for each that ends a sample. */
+function sampleBlock(from: usize, to: usize): u64 {
+  const before = v128.load(to - 16);
+  const first = inline.always(fold(from, to));
+  const second = inline.always(fold(from + 16, to + 16));
+  const third = inline.always(fold(from + 32, to + 32));
+  const fourth = inline.always(fold(from + 48, to + 48));
   return laneBits(
     inline.always(choose(before, first)),
     inline.always(choose(first, second)),
     inline.always(choose(second, third)),
     inline.always(choose(third, fourth)),
   );
+}
+
+/** Chooses the samples of the step at `start`, and returns how many there are. */
+function sampleStep(ring: Ring, start: i64): i32 {
+  for (let i = -TEMPLATE_BYTES; i < 0; i += 16) inline.always(fold(ring.at(start + i), folded + i));
+  let count = 0;
+  for (let block = 0; block < STEP_BYTES; block += LANES) {
+    let chosen = inline.always(sampleBlock(ring.at(start + block), folded + block));
+    // The stream's first block has no window behind it.
+    if (start + block === 0) continue;
+    const found = min(<i32>popcnt(chosen), MAX_SAMPLES_PER_BLOCK);
+    // Always writing the most there can be spares a branch that no processor could predict.
+    for (let i = 0; i < MAX_SAMPLES_PER_BLOCK; i++) {
+      store<u8>(places + count + i, block + <i32>ctz(chosen));
+      chosen &= chosen - 1;
+    }
+    count += found;
+  }
+  if (count) return count;
+  // Text of very few characters may offer no sample of its own.
+  store<u8>(places, STEP_BYTES - 1);
+  return 1;
 }
 
 const ODD_A: u64 = 0x9e3779b97f4a7c15;
@@ -46,22 +95,36 @@ function chain(hash: v128, bytes: v128): v128 {
   return v128.xor(i32x4.mul(hash, i32x4.splat(0x2c1b3c6d)), bytes);
 }
 
-/** The upper half of the result is well mixed. */
-export function finish(low: u64, high: u64): u64 {
+export function finish(low: u64, high: u64): u32 {
   const mixed = low * ODD_A + rotl<u64>(high * ODD_B, 29);
-  return (mixed ^ (mixed >> 32)) * ODD_A;
+  return <u32>(((mixed ^ (mixed >> 32)) * ODD_A) >> 32);
 }
 
-/** Hashes the last 32 bytes of the window at `window`. */
-export function hashWording(window: usize): u64 {
-  const hash = chain(v128.load(window, 16), v128.load(window, 32));
-  return finish(i64x2.extract_lane(hash, 0), i64x2.extract_lane(hash, 1));
+function digest(hash: v128): u32 {
+  return inline.always(finish(i64x2.extract_lane(hash, 0), i64x2.extract_lane(hash, 1)));
 }
 
-/** Hashes the whole window, blind to the values of its digits. */
-export function hashTemplate(window: usize): u64 {
-  let hash = foldDigits(v128.load(window));
-  hash = chain(hash, foldDigits(v128.load(window, 16)));
-  hash = chain(hash, foldDigits(v128.load(window, 32)));
-  return finish(i64x2.extract_lane(hash, 0), i64x2.extract_lane(hash, 1));
+/** One of the shingles of the step that was hashed last. */
+export function shingleAt(index: i32): Shingle {
+  return changetype<Shingle>(shingles + index * offsetof<Shingle>());
+}
+
+/**
+ * Hashes the step at `start`, and returns how many shingles it has. Counting each as soon as it
+ * is hashed, in one loop, measured an eighth slower.
+ */
+export function hashStep(ring: Ring, start: i64): i32 {
+  const count = sampleStep(ring, start);
+  for (let i = 0; i < count; i++) {
+    const inStep = <i32>load<u8>(places + i) + 1;
+    const text = ring.at(start + inStep - WORDING_BYTES);
+    const window = folded + inStep - TEMPLATE_BYTES;
+    const wording = chain(v128.load(text), v128.load(text, 16));
+    const template = chain(chain(v128.load(window), v128.load(window, 16)), v128.load(window, 32));
+    const shingle = shingleAt(i);
+    shingle.end = start + inStep;
+    shingle.wording = inline.always(digest(wording));
+    shingle.template = inline.always(digest(template));
+  }
+  return count;
 }

@@ -1,13 +1,14 @@
 // One stream: its ring and its rules. The rules act at offsets that depend only on the bytes, so
 // the findings are the same however those bytes were split into chunks.
 
-import { DriftRule, STEP_BYTES } from "./drift";
+import { DriftRule } from "./drift";
 import { destroy } from "./heap";
 import { foundDrift, foundDuplicateLines, foundPeriod, passedBudget } from "./host";
 import { LinesRule } from "./lines";
 import { NEVER, nextMultiple } from "./offsets";
 import { PeriodRule } from "./period";
 import { Ring } from "./ring";
+import { STEP_BYTES } from "./shingles";
 
 @unmanaged
 export class Slot {

@@ -3,7 +3,7 @@
 // limit for the kind of text that caused it, so a stretch that turns from a grid into prose is
 // judged as part grid and part prose.
 
-import { alphabet, takeCensus, whole } from "./census";
+import { takeCensus } from "./census";
 import { Ring } from "./ring";
 
 /**
@@ -37,13 +37,13 @@ export enum Kind {
 }
 
 export function kindOfText(ring: Ring, now: i64): Kind {
-  takeCensus(ring, now, CENSUS_BYTES);
-  if (whole.numbers >= DATA_NUMBERS) return Kind.Data;
-  if (alphabet.letters >= PROSE_LETTERS) {
-    const isCode = whole.signs > PROSE_SIGNS || whole.indents > PROSE_INDENTS;
-    return isCode || whole.letters < PROSE_LETTER_BYTES ? Kind.Notation : Kind.Prose;
+  const text = takeCensus(ring, now, CENSUS_BYTES);
+  if (text.numbers >= DATA_NUMBERS) return Kind.Data;
+  if (text.letters >= PROSE_LETTERS) {
+    const isCode = text.allSigns > PROSE_SIGNS || text.indents > PROSE_INDENTS;
+    return isCode || text.letterBytes < PROSE_LETTER_BYTES ? Kind.Notation : Kind.Prose;
   }
-  return alphabet.letters > 0 && alphabet.signs >= NOTATION_SIGNS ? Kind.Notation : Kind.Data;
+  return text.letters > 0 && text.signs >= NOTATION_SIGNS ? Kind.Notation : Kind.Data;
 }
 
 @unmanaged

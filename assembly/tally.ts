@@ -35,11 +35,11 @@ export class Tally {
   }
 
   /** Counts a sighting, and returns how many came before it. Counting stops at `enough`. */
-  @inline count(hash: u64, enough: i32): i32 {
-    const bucket = this.base + (<usize>(hash >> 32) & (<usize>this.size - BUCKET_BYTES));
+  @inline count(hash: u32, enough: i32): i32 {
+    const bucket = this.base + (<usize>hash & (<usize>this.size - BUCKET_BYTES));
     const tags = v128.load(bucket);
     // An empty place is 0, which no tag is.
-    const tag = i16x8.splat(<i16>(hash >> 48) | 1);
+    const tag = i16x8.splat(<i16>(hash >> 16) | 1);
     const before = popcnt(i8x16.bitmask(i16x8.eq(tags, tag))) >> 1;
     // A hash that has been seen enough stays out, or it would flush its neighbours.
     if (before < enough)
