@@ -75,7 +75,7 @@ export class Ring {
   }
 
   /** How many bytes from `start` on, up to `limit`, equal those `distance` earlier. */
-  matchAfter(start: i64, distance: i32, limit: i32): i32 {
+  @inline matchAfter(start: i64, distance: i32, limit: i32): i32 {
     for (let matched = 0; matched < limit; matched += LANES) {
       const differing = this.differences(start + matched, distance);
       if (differing) return min(limit, matched + <i32>ctz(differing));
@@ -84,7 +84,7 @@ export class Ring {
   }
 
   /** How many bytes before `end`, up to `limit`, equal those `distance` earlier. */
-  matchBefore(end: i64, distance: i32, limit: i32): i32 {
+  @inline matchBefore(end: i64, distance: i32, limit: i32): i32 {
     for (let matched = 0; matched < limit; matched += LANES) {
       const differing = this.differences(end - matched - LANES, distance);
       if (differing) return min(limit, matched + <i32>clz(differing));

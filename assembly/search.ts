@@ -90,7 +90,9 @@ export function search(
   let previous = 0;
   while (true) {
     const next = max(from, previous + 1);
-    const distance = nextCandidate(ring, now, length, probeA, probeB, probeC, next, farthest);
+    const distance = inline.always(
+      nextCandidate(ring, now, length, probeA, probeB, probeC, next, farthest),
+    );
     if (!distance) return 0;
 
     const gap = distance - previous;
