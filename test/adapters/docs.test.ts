@@ -1,9 +1,8 @@
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { tool } from "ai";
 import { tool as chatTool } from "langchain";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { examplesIn, runExample } from "../support/examples.js";
 import { playing, startUpstream } from "../support/upstream.js";
 import { calls, says, scriptedModel } from "./support/ai-sdk-model.js";
 import { clientsOf } from "./support/clients.js";
@@ -11,12 +10,9 @@ import { ScriptedChatModel } from "./support/langchain-model.js";
 import { HEALTHY, LOOP, OPENING, tokens } from "./support/texts.js";
 import { webStreamOf } from "./support/web-stream.js";
 
-const page = readFileSync(new URL("../../docs/adapters.md", import.meta.url), "utf8");
-const examples = [...page.matchAll(/```js\n(.*?)```/gs)].map(([, code]) => code);
+const examples = examplesIn("docs/adapters.md");
 
-const AsyncFunction = (async () => {}).constructor;
-
-/** Runs an example on the CommonJS build, with its free names bound to models that loop. */
+/** Runs an example with models that loop. */
 async function run(code: string): Promise<string> {
   const replies = [LOOP, HEALTHY];
   const { origin } = await startUpstream((...exchange) =>
@@ -27,7 +23,6 @@ async function run(code: string): Promise<string> {
   let shown = "";
   const scope = {
     ...clientsOf(origin),
-    require: createRequire(import.meta.url),
     show: (text) => (shown += text),
     source: webStreamOf(tokens(LOOP)),
     model: "m",
@@ -37,9 +32,7 @@ async function run(code: string): Promise<string> {
     chatModel: new ScriptedChatModel(() => [{ name: "look", args: {} }]),
     chatTools: [chatTool(() => "same", { name: "look", schema })],
   };
-  const body = code.replace(/^import (.*) from (".*");$/gm, "const $1 = require($2);");
-  const example = AsyncFunction(...Object.keys(scope), `{${body}}`);
-  return example(...Object.values(scope)).then(
+  return runExample(code, scope).then(
     () => shown,
     (error) => `${shown}[threw ${error.name}]`,
   );
