@@ -38,7 +38,7 @@ export class DriftRule {
 
   /** The score that is nearer its limit. */
   @inline get worst(): Staleness {
-    return this.template.pressure > this.wording.pressure ? this.template : this.wording;
+    return this.template.outlook > this.wording.outlook ? this.template : this.wording;
   }
 
   /** Scores the step that ends at `now`, and tells whether there is a finding. */
@@ -50,12 +50,10 @@ export class DriftRule {
       this.wording.charge(kind);
       this.template.charge(kind);
     }
+    const warned = this.warnedStart;
+    if (warned !== this.wording.start && warned !== this.template.start) this.warnedStart = -1;
     const worst = this.worst;
-    if (worst.pressure < WARN_PRESSURE) {
-      this.warnedStart = -1;
-      return false;
-    }
-    if (this.warnedStart >= 0) return worst.pressure >= 1;
+    if (this.warnedStart >= 0 || worst.outlook < WARN_PRESSURE) return worst.pressure >= 1;
     this.warnedStart = worst.start;
     return true;
   }

@@ -79,10 +79,14 @@ export class Staleness {
     this.limit = Infinity;
   }
 
-  /** A census costs more than all the scoring, so it waits until it could decide something. */
+  /** What the pressure would be now, if the text is still of the kind that was charged last. */
+  @inline get outlook(): f64 {
+    return this.pressure + <f64>max<i64>(0, this.score - this.charged) / this.limit;
+  }
+
+  /** A census is dear, so it waits for a window of new evidence, or for what may be a stop. */
   @inline get needsCharge(): bool {
-    const rise = this.score - this.charged;
-    return rise >= CENSUS_BYTES || this.pressure + <f64>rise / this.limit >= 1;
+    return this.score - this.charged >= CENSUS_BYTES || this.outlook >= 1;
   }
 
   charge(kind: Kind): void {

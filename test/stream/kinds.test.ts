@@ -88,6 +88,14 @@ test("drift gives the period of a long cycle that it stops before the fourth cop
   expect(stop).toMatchObject({ rule: "drift", evidence: { period: 9042, copies: 2 } });
 });
 
+test("drift warns before it stops, wherever in its steps the loop begins", () => {
+  for (let shift = 0; shift < 512; shift += 16) {
+    const text = writing(1, 900 + shift) + writing(shift, 300).repeat(20);
+    const findings = replay(text, { rules: { period: false } });
+    expect(findings.map(({ action }) => action)).toEqual(["warn", "stop"]);
+  }
+});
+
 test("a cycle that both rules see earns one warning", () => {
   for (const period of [50, 300, 600, 900, 1300, 2500]) {
     const findings = replay(opening + writing(period, period).repeat(40));
