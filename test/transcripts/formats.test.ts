@@ -80,3 +80,26 @@ describe("a structured file in an unknown layout is named, and never clean", () 
     expect((await read(text, { file })).problems).toEqual([expect.stringMatching(message)]);
   });
 });
+
+test("Claude Code's stream-json keeps a sub-agent's calls apart from its parent's", async () => {
+  const turn = (role, block, parent = null) => ({
+    type: role,
+    message: { id: `msg_${block.id ?? block.tool_use_id}`, role, content: [block] },
+    parent_tool_use_id: parent,
+    session_id: "s1",
+  });
+  const records = [
+    { type: "system", subtype: "init", session_id: "s1", tools: ["Task", "Read"] },
+    turn("assistant", { type: "tool_use", id: "a", name: "Task", input: {} }),
+    turn("assistant", { type: "tool_use", id: "b", name: "Read", input: {} }, "a"),
+    turn("user", { type: "tool_result", tool_use_id: "b", content: "contents" }, "a"),
+    turn("user", { type: "tool_result", tool_use_id: "a", content: "summary" }),
+    { type: "result", subtype: "success", session_id: "s1", result: "Done." },
+  ];
+  const { runs, problems } = await read(records.map((record) => JSON.stringify(record)).join("\n"));
+  expect(problems).toEqual([]);
+  expect(runs.toSorted()).toEqual([
+    ["claude-code", ["call Read {}", "result contents"]],
+    ["claude-code", ["call Task {}", "result summary"]],
+  ]);
+});
