@@ -3,7 +3,7 @@ import type { AgentGuard } from "../agent/guard.js";
 import { describe } from "../core/errors.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import type { Channel } from "../core/stream-presets.js";
-import type { Finding, StreamFinding } from "../core/verdict.js";
+import { isStreamFinding } from "../core/verdict.js";
 import type { Delta } from "../protocols/protocol.js";
 import { type LaneStop, type OpenGuard, ReplyGuard } from "../protocols/reply-guard.js";
 import { createStreamGuard } from "../stream/guard.js";
@@ -12,10 +12,6 @@ import { type PartialReply, StreamStoppedError } from "./stopped.js";
 
 export const isAgentGuard = (value: unknown): value is AgentGuard =>
   typeof (value as Partial<AgentGuard> | undefined)?.beforeTool === "function";
-
-/** False for a finding of the agent guard, which ends the whole turn. */
-export const isStreamFinding = (finding: Finding): finding is StreamFinding =>
-  "offset" in finding.evidence;
 
 /** Far more than a model writes in one reply, but a bound for a stream that never ends. */
 const MAX_KEPT_CHARS = 16 * 1024 * 1024;

@@ -1,7 +1,6 @@
 /** `loopbrake/recovery`: one more try after a stop, and no third. */
-import type { Finding } from "../core/verdict.js";
+import { type Finding, isStreamFinding } from "../core/verdict.js";
 import { markFeedback } from "../protocols/feedback.js";
-import { isStreamFinding } from "./pass.js";
 import { findStop, type StreamStoppedError } from "./stopped.js";
 
 export { StreamStoppedError } from "./stopped.js";

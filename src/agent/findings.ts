@@ -1,18 +1,16 @@
 // Words a rule's signal as a finding, with the evidence that every finding carries.
 
 import type { StallClass } from "../core/agent-evidence.js";
-import type { Action, Finding } from "../core/verdict.js";
+import { type Finding, halts } from "../core/verdict.js";
 import { ADVICE } from "./ladder.js";
 import { RULES } from "./rules/index.js";
 import type { Signal } from "./rules/rule.js";
 import type { State } from "./state.js";
 import { plain } from "./util.js";
 
-export const halts = (action: Action): boolean => action === "ask" || action === "stop";
-
 /** A budget says nothing of why a run was slow, so only the rules that judge calls name a stall. */
 export function stallOf({ rule, action }: Signal, { turn }: State): StallClass | undefined {
-  if (!(rule in RULES) || !(halts(action) || action === "replan")) return undefined;
+  if (!(rule in RULES) || !(halts({ action }) || action === "replan")) return undefined;
   return turn.rereadLead > 0 ? "amnesia" : "no-gradient";
 }
 
@@ -41,7 +39,7 @@ export function findingOf(
       stepsSinceMilestone,
       newStates,
       stall: stallOf(signal, state),
-      milestones: halts(action) ? state.milestones : undefined,
+      milestones: halts({ action }) ? state.milestones : undefined,
     },
     enforced,
     path: path.length > 0 ? path : undefined,

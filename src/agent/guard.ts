@@ -9,9 +9,9 @@ import {
   type Settings,
 } from "../core/options.js";
 import type { Channel } from "../core/stream-presets.js";
-import { CONTINUE, type Finding, stronger, type Verdict } from "../core/verdict.js";
+import { CONTINUE, type Finding, halts, stronger, type Verdict } from "../core/verdict.js";
 import { Calls } from "./calls.js";
-import { findingOf, halts, stallOf } from "./findings.js";
+import { findingOf, stallOf } from "./findings.js";
 import { loadHash } from "./fingerprint.js";
 import { Memory } from "./memory.js";
 import { type AgentStream, type Owner, type Pass, PassStream } from "./passes.js";
@@ -204,7 +204,7 @@ class Guard implements AgentGuard {
       reword(findingOf(signal, state, enforced, this.#path), settings),
     );
     const winner = findings.reduce(stronger);
-    if (halts(winner.action)) {
+    if (halts(winner)) {
       const stall = stallOf(signals[findings.indexOf(winner)] as Signal, state);
       if (stall) state.stalls[stall]++;
       state.turn.halt = winner;

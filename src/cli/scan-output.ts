@@ -1,10 +1,5 @@
-import {
-  ends,
-  hasFindings,
-  type Located,
-  notableFindings,
-  type RunResult,
-} from "../scan/result.js";
+import { halts } from "../core/verdict.js";
+import { hasFindings, type Located, notableFindings, type RunResult } from "../scan/result.js";
 import type { Summary } from "../scan/summary.js";
 import {
   contentsText,
@@ -48,7 +43,7 @@ const indent = (line: string): string => `  ${line}`;
 
 function findingLines(finding: Located, run: RunResult): string[] {
   const lines = [field(finding.action, `${finding.rule}: ${whereText(finding, run.kind)}`)];
-  if (!ends(finding)) return lines;
+  if (!halts(finding)) return lines;
   const { sample } = finding.evidence;
   return [
     ...lines,

@@ -34,6 +34,14 @@ export const CONTINUE: { readonly action: "continue" } = /* @__PURE__ */ Object.
   action: "continue",
 });
 
+/** Whether it ends a pass or a run. */
+export const halts = ({ action }: { action: Action }): boolean =>
+  action === "ask" || action === "stop";
+
+/** False for a finding of an agent rule, which has no place in any text. */
+export const isStreamFinding = <F extends Finding>(finding: F): finding is F & StreamFinding =>
+  "offset" in finding.evidence;
+
 /** The stronger of two findings; the first if they are as strong. */
 export function stronger<F extends { action: Action }>(first: F | undefined, second: F): F {
   return first && ACTIONS.indexOf(first.action) >= ACTIONS.indexOf(second.action) ? first : second;

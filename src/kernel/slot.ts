@@ -51,7 +51,7 @@ export class Slot {
 
   /**
    * Writes a short text as UTF-8, or returns false having written nothing: when it is long, may
-   * not fit, or holds a surrogate. `encodeInto` for each token costs 8 times as much as this.
+   * not fit, or holds a surrogate. Calling TextEncoder for each token costs several times more.
    */
   writeShort(text: string): boolean {
     const { length } = text;

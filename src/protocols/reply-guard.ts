@@ -1,5 +1,5 @@
 import type { Channel } from "../core/stream-presets.js";
-import type { Finding, Verdict } from "../core/verdict.js";
+import { type Finding, halts, type Verdict } from "../core/verdict.js";
 import type { Delta } from "./protocol.js";
 import { ThinkSplitter } from "./think-tags.js";
 
@@ -73,7 +73,7 @@ export class ReplyGuard {
     this.#keep(delta);
     const guard = this.#guards.get(delta.lane) ?? this.#openLane(delta);
     const verdict = guard.push(delta.text);
-    if (verdict.action === "stop" || verdict.action === "ask") {
+    if (verdict.action !== "continue" && halts(verdict)) {
       this.stop = { finding: verdict, lane: delta.lane };
     }
   }

@@ -1,16 +1,9 @@
+import { closingQuote } from "../protocols/json.js";
+
 /** Gives a member's new JSON text from its old one, if it had one. */
 export type Edits = Record<string, (old: string | undefined) => string>;
 
 const PUNCTUATION = /["{}[\],:]/g;
-
-/** The index just past the string that opens at `start`. */
-function endOfString(json: string, start: number): number {
-  for (let quote = json.indexOf('"', start + 1); ; quote = json.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (json[quote - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return quote + 1;
-  }
-}
 
 /** The text of each name and value in an object, which must be valid JSON. */
 function* members(json: string): Generator<[name: string, value: string]> {
@@ -20,7 +13,7 @@ function* members(json: string): Generator<[name: string, value: string]> {
   let colon = 0;
   for (let match = punctuation.exec(json); match; match = punctuation.exec(json)) {
     const { 0: mark, index } = match;
-    if (mark === '"') punctuation.lastIndex = endOfString(json, index);
+    if (mark === '"') punctuation.lastIndex = closingQuote(json, index) + 1;
     else if (mark === "{" || mark === "[") depth++;
     else if (depth > 1) depth -= mark === "}" || mark === "]" ? 1 : 0;
     else if (mark === ":") colon = index;

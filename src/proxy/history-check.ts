@@ -1,6 +1,6 @@
 import { createAgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
-import { type Finding, stronger } from "../core/verdict.js";
+import { type Finding, isStreamFinding, stronger } from "../core/verdict.js";
 import type { HistoryEntry } from "../protocols/history.js";
 import { Replay } from "../protocols/replay.js";
 
@@ -43,7 +43,7 @@ export async function checkHistory(
     mode: "enforce",
     onFinding(finding) {
       // A finding on a pass's text was reported when that text came through.
-      if (inLatestRound && !("channel" in finding.evidence)) findings.push(inHindsight(finding));
+      if (inLatestRound && !isStreamFinding(finding)) findings.push(inHindsight(finding));
     },
   });
   const replay = new Replay(agent);

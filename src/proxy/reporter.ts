@@ -1,7 +1,7 @@
 import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import type { Finding } from "../core/verdict.js";
+import { type Finding, halts } from "../core/verdict.js";
 import { DUMP_FORMAT, DUMP_VERSION, type Dump } from "../protocols/dump.js";
 import type { Exchange } from "./exchange.js";
 import type { Failure, FailureCode } from "./failure.js";
@@ -87,8 +87,7 @@ export class Reporter {
   finding(exchange: Exchange, finding: Finding, material: Material): void {
     const { rule, action, enforced, message, evidence } = finding;
     this.#findings.inc({ rule, action, enforced: String(enforced) });
-    const halts = action === "stop" || action === "ask";
-    const dump = halts ? this.#dump(exchange, finding, material) : undefined;
+    const dump = halts(finding) ? this.#dump(exchange, finding, material) : undefined;
     const { lane } = material;
     this.log("finding", {
       ...describe(exchange),

@@ -1,5 +1,6 @@
 import type { Options } from "../core/options.js";
-import { ends, family, mainFinding, notableFindings, type RunResult } from "../scan/result.js";
+import { halts } from "../core/verdict.js";
+import { family, mainFinding, notableFindings, type RunResult } from "../scan/result.js";
 import type { Summary } from "../scan/summary.js";
 import {
   contentsText,
@@ -45,7 +46,7 @@ function runDetails(run: RunResult, report: Report): Html {
   ];
   const findings = notableFindings(run).map(
     (finding) => html`<li><span class="badge ${finding.action}">${finding.action}</span>
-      <div><b>${finding.rule}</b> ${whereText(finding, run.kind)}${ends(finding) && html`<p>${finding.message}</p>`}</div></li>`,
+      <div><b>${finding.rule}</b> ${whereText(finding, run.kind)}${halts(finding) && html`<p>${finding.message}</p>`}</div></li>`,
   );
   const passes = trace?.passes.map(
     ({ finding, excerpt }) =>

@@ -1,5 +1,6 @@
 /** An agent run: its steps, the guard's counters, and what happened between them. */
-import { isStream, mainFinding, type RunResult } from "../scan/result.js";
+import { isStreamFinding } from "../core/verdict.js";
+import { mainFinding, type RunResult } from "../scan/result.js";
 import type { Mark, Trace, TracedStep } from "../scan/trace.js";
 import { number } from "../scan/wording.js";
 import { BOTTOM, band, chart, curve, label, rule, scale, TOP } from "./chart.js";
@@ -73,7 +74,7 @@ function stepTable(run: RunResult, { steps, marks }: Trace, redact: boolean): Ht
   const rows = steps.map((step, at) => {
     if (step.step <= focus - ROWS_BEFORE || step.step > focus + ROWS_AFTER) return false;
     const findings = run.findings.filter(
-      (finding) => finding.step === step.step && !isStream(finding),
+      (finding) => finding.step === step.step && !isStreamFinding(finding),
     );
     const after = marks.filter((mark) => mark.step === step.step);
     return html`<tr class="${stepKind(step, steps[at - 1])}">

@@ -1,5 +1,5 @@
 import type { StallClass } from "../core/agent-evidence.js";
-import { type Finding, type StreamFinding, stronger } from "../core/verdict.js";
+import { type Finding, halts, stronger } from "../core/verdict.js";
 import type { RunInfo } from "../transcripts/format.js";
 import type { Place } from "../transcripts/records.js";
 
@@ -29,12 +29,6 @@ export interface RunResult extends Place, Pick<RunInfo, "kind" | "format" | "id"
   children: RunResult[];
 }
 
-export const isStream = (finding: Located): finding is Located<StreamFinding> =>
-  "offset" in finding.evidence;
-
-export const ends = ({ action }: { action: string }): boolean =>
-  action === "stop" || action === "ask";
-
 /** A run and all the runs below it. */
 export const family = (run: RunResult): RunResult[] => [run, ...run.children.flatMap(family)];
 
@@ -43,14 +37,14 @@ export const hasFindings = (run: RunResult): boolean =>
 
 /** The first finding that ended a pass or the run, or else the latest of the strongest. */
 export function mainFinding({ findings }: Pick<RunResult, "findings">): Located | undefined {
-  return findings.find(ends) ?? findings.reduceRight<Located | undefined>(stronger, undefined);
+  return findings.find(halts) ?? findings.reduceRight<Located | undefined>(stronger, undefined);
 }
 
 /** Every stop, but of the milder findings only the first of each rule and action. */
 export function notableFindings({ findings }: RunResult): Located[] {
   const first = (like: Located) =>
     findings.find(({ rule, action }) => rule === like.rule && action === like.action);
-  return findings.filter((finding) => ends(finding) || first(finding) === finding);
+  return findings.filter((finding) => halts(finding) || first(finding) === finding);
 }
 
 export function addCounts(totals: Record<string, number>, counts: Record<string, number>): void {

@@ -1,13 +1,13 @@
 import { type AgentGuard, createAgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
 import type { Channel } from "../core/stream-presets.js";
-import type { Finding } from "../core/verdict.js";
+import { type Finding, halts, isStreamFinding } from "../core/verdict.js";
 import { Replay } from "../protocols/replay.js";
 import { createStreamGuard } from "../stream/guard.js";
 import type { Entry } from "../transcripts/format.js";
 import type { Run } from "../transcripts/records.js";
 import { Pass } from "./pass.js";
-import { addCounts, ends, isStream, type Located, type RunResult } from "./result.js";
+import { addCounts, type Located, type RunResult } from "./result.js";
 import { asText, type Trace } from "./trace.js";
 
 /** A run may warn without end; past this many of one action, findings are only counted. */
@@ -103,9 +103,9 @@ export class RunScan {
     addCounts(result.findingsByRule, { [finding.rule]: 1 });
     const alike = result.findings.filter(({ action }) => action === finding.action);
     if (alike.length < MAX_FINDINGS_OF_ACTION) result.findings.push(located);
-    result.stopped ||= ends(finding);
-    if (!isStream(located)) {
-      if (ends(finding)) result.haltedAtStep ??= result.steps;
+    result.stopped ||= halts(finding);
+    if (!isStreamFinding(located)) {
+      if (halts(finding)) result.haltedAtStep ??= result.steps;
     } else if (this.#pass?.excerpt) this.#trace?.addFinding(located, this.#pass.excerpt);
   }
 }

@@ -1,8 +1,8 @@
 import type { AgentGuard } from "../agent/guard.js";
-import type { StreamFinding } from "../core/verdict.js";
+import { halts, type StreamFinding } from "../core/verdict.js";
 import type { Entry } from "../transcripts/format.js";
 import type { Excerpt } from "./excerpt.js";
-import { ends, type Located } from "./result.js";
+import type { Located } from "./result.js";
 
 export interface TracedStep {
   step: number;
@@ -50,10 +50,10 @@ export class Trace {
   #latest: TracedStep | undefined;
 
   addFinding(finding: Located<StreamFinding>, excerpt: Excerpt): void {
-    if (ends(finding)) excerpt.anchor(finding.evidence.offset);
+    if (halts(finding)) excerpt.anchor(finding.evidence.offset);
     const others = this.passes.filter((pass) => pass.excerpt !== excerpt);
     this.passes = [...others, { finding, excerpt }]
-      .sort((a, b) => Number(ends(b.finding)) - Number(ends(a.finding)))
+      .sort((a, b) => Number(halts(b.finding)) - Number(halts(a.finding)))
       .slice(0, MAX_PASSES);
   }
 

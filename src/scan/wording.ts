@@ -1,6 +1,7 @@
 /** How results are put into words, the same on a terminal and in the report. */
+import { isStreamFinding } from "../core/verdict.js";
 import type { Place } from "../transcripts/records.js";
-import { isStream, type Located, type RunResult } from "./result.js";
+import type { Located, RunResult } from "./result.js";
 import type { Summary } from "./summary.js";
 
 export const number = (value: number): string => value.toLocaleString("en-US");
@@ -44,7 +45,7 @@ export function savedText(totals: RunResult | Summary): string {
 
 /** Where a finding lies: in bytes for a stream rule, and in steps for an agent rule. */
 export function whereText(finding: Located, kind: RunResult["kind"]): string {
-  if (!isStream(finding)) return `at step ${number(finding.step)}`;
+  if (!isStreamFinding(finding)) return `at step ${number(finding.step)}`;
   const { channel, start, offset } = finding.evidence;
   const { period, copies = 0 } = "period" in finding.evidence ? finding.evidence : {};
   return [

@@ -1,4 +1,4 @@
-import { parseJson } from "../protocols/json.js";
+import { closingQuote, parseJson } from "../protocols/json.js";
 import { errorPosition } from "./errors.js";
 
 /** The slow path for text that `JSON.parse` refused: what it holds all the same. */
@@ -17,17 +17,10 @@ export interface Salvage {
 
 const CLOSERS: Record<string, string> = { "{": "}", "[": "]" };
 
-/** The index of the quote that ends a string, or the text's length. */
-function endOfString(text: string, opening: number): number {
-  let at = opening + 1;
-  while (at < text.length && text[at] !== '"') at += text[at] === "\\" ? 2 : 1;
-  return Math.min(at, text.length);
-}
-
 /** Calls `visit` with the index of each character outside a string, until it returns true. */
 function walk(text: string, from: number, visit: (at: number) => unknown): void {
   for (let at = from; at < text.length; at++) {
-    if (text[at] === '"') at = endOfString(text, at);
+    if (text[at] === '"') at = closingQuote(text, at);
     else if (visit(at) === true) return;
   }
 }
