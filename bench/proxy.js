@@ -19,7 +19,7 @@ const MiB = 1024 * 1024;
 const LOADS = {
   "an event a write": { events: 120, burst: 1 },
   "20 events a write": { events: 400, burst: 20 },
-  // As OpenAI and Ollama send them, which rules out the proxy's shortcut for a fixed envelope.
+  // As OpenAI and Ollama send them: a second field changes with every event.
   "an event a write, numbered": { events: 120, burst: 1, numbered: true },
   "20 events a write, numbered": { events: 400, burst: 20, numbered: true },
 };

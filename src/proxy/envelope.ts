@@ -1,7 +1,8 @@
 /**
- * Most servers send each token in the same envelope: two events differ in one string. This parser
- * learns the envelope, and then builds events from it. `JSON.parse` was the largest cost of an event,
- * and held the proxy to 62% of a bare one's rate in the benchmark's bursts.
+ * Most servers send each token in the same envelope: two events differ in the token, and perhaps in
+ * a counter, a timestamp or padding. This parser learns the envelope, and then builds events from
+ * it. `JSON.parse` was the largest cost of an event, and held the proxy to 62% of a bare one's rate
+ * in the benchmark's bursts.
  *
  * The result always equals what `JSON.parse` gives, but events share their unchanged parts.
  */
@@ -16,43 +17,70 @@ const TRIES = [4, 16];
 const GIVE_UP_MISSES = 32;
 const MAX_ENVELOPE_CHARS = 2048;
 
-/** The inside of a JSON string that has no escapes, and so is its own value. */
-const PLAIN = /^[^"\\\p{Cc}]*$/u;
+/** Splits JSON so that its strings and runs of digits are at the odd places. */
+const SCALARS = /("(?:[^"\\]|\\.)*"|\d+)/;
+/** What may fill a hole: a string with no escapes, or a whole number. */
+const PLAIN_SCALAR = /"[^"\\\p{Cc}]*"|0|[1-9]\d*/uy;
 
-type Fill = (text: string) => unknown;
+type Fill = (values: readonly unknown[]) => unknown;
 
 interface Envelope {
-  before: string;
-  after: string;
+  opening: string;
+  /** The fixed text after each hole. */
+  followers: string[];
   fill: Fill;
 }
 
-/** A function that copies `value` with its text in the place of `hole`, if `hole` is in it. */
-function filler(value: unknown, hole: string): Fill | undefined {
-  if (value === hole) return (text) => text;
-  if (typeof value !== "object" || value === null) return undefined;
-  for (const [key, child] of Object.entries(value)) {
-    const fill = filler(child, hole);
-    if (!fill) continue;
-    if (Array.isArray(value)) return (text) => value.with(Number(key), fill(text));
-    return (text) => {
-      const copy: Json = { ...value };
-      copy[key] = fill(text);
-      return copy;
-    };
+/** A function that copies `value` with its holes filled, if it has any. Crosses off those it finds. */
+function filler(value: unknown, holes: Map<unknown, number>): Fill | undefined {
+  const hole = holes.get(value);
+  if (hole !== undefined) {
+    holes.delete(value);
+    return (values) => values[hole];
   }
-  return undefined;
+  if (typeof value !== "object" || value === null) return undefined;
+  const isArray = Array.isArray(value);
+  const changing = Object.entries(value).flatMap(([key, child]) => {
+    const fill = filler(child, holes);
+    return fill ? { key: isArray ? Number(key) : key, fill } : [];
+  });
+  if (changing.length === 0) return undefined;
+  return (values) => {
+    const copy = (isArray ? value.slice() : { ...value }) as Json;
+    for (const { key, fill } of changing) copy[key] = fill(values);
+    return copy;
+  };
 }
 
-/** Guesses that the first string in which two events differ is the token, and checks it is a value. */
+/** Makes a hole wherever two events differ, and checks that each is a whole value, and no key. */
 function learn(previous: string, data: string): Envelope | undefined {
-  let differs = 0;
-  while (differs < data.length && data[differs] === previous[differs]) differs++;
-  const start = data.lastIndexOf('"', differs - 1) + 1;
-  const hole = randomUUID();
-  const probe = data.slice(0, start) + hole + data.slice(data.indexOf('"', start));
-  const fill = filler(parseJson(probe), hole);
-  return fill && { before: probe.slice(0, start), after: probe.slice(start + hole.length), fill };
+  const earlier = previous.split(SCALARS);
+  const mark = randomUUID();
+  const [opening = "", ...followers] = data
+    .split(SCALARS)
+    .map((piece, at) => (at % 2 === 1 && piece !== earlier[at] ? mark : piece))
+    .join("")
+    .split(mark);
+  const holes = new Map(followers.map((_, hole) => [mark + hole, hole]));
+  const probe = opening + followers.map((text, hole) => `"${mark}${hole}"${text}`).join("");
+  const fill = filler(parseJson(probe), holes);
+  return fill && holes.size === 0 ? { opening, followers, fill } : undefined;
+}
+
+/** The values in the envelope's holes, if `data` fits it. */
+function match({ opening, followers }: Envelope, data: string): unknown[] | undefined {
+  let at = opening.length;
+  if (data.slice(0, at) !== opening) return undefined;
+  const values: unknown[] = [];
+  for (const follower of followers) {
+    PLAIN_SCALAR.lastIndex = at;
+    if (!PLAIN_SCALAR.test(data)) return undefined;
+    const end = PLAIN_SCALAR.lastIndex;
+    values.push(data[at] === '"' ? data.slice(at + 1, end - 1) : Number(data.slice(at, end)));
+    at = end + follower.length;
+    if (data.slice(end, at) !== follower) return undefined;
+  }
+  return at === data.length ? values : undefined;
 }
 
 /** A `parseJson` for the events of one stream. */
@@ -61,25 +89,16 @@ export function createEnvelopeParser(): (data: string) => unknown {
   let previous = "";
   let misses = 0;
   return (data) => {
-    if (envelope) {
-      const { before, after, fill } = envelope;
-      const end = data.length - after.length;
-      const text = data.slice(before.length, end);
-      const fits =
-        end >= before.length &&
-        data.slice(end) === after &&
-        data.slice(0, before.length) === before;
-      if (fits && PLAIN.test(text)) {
-        misses = 0;
-        return fill(text);
-      }
+    const values = envelope && match(envelope, data);
+    if (envelope && values) {
+      misses = 0;
+      return envelope.fill(values);
     }
     misses++;
     if (misses === GIVE_UP_MISSES) envelope = undefined;
-    if (TRIES.includes(misses) && data.length <= MAX_ENVELOPE_CHARS) {
-      envelope = learn(previous, data) ?? envelope;
-    }
-    previous = TRIES.includes(misses + 1) ? data : "";
+    const small = data.length <= MAX_ENVELOPE_CHARS;
+    if (small && TRIES.includes(misses)) envelope = learn(previous, data) ?? envelope;
+    previous = small && TRIES.includes(misses + 1) ? data : "";
     return parseJson(data);
   };
 }
