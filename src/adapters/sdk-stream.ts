@@ -5,6 +5,7 @@
  */
 import type { AgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
+import { choiceOf } from "../protocols/chat-deltas.js";
 import { protocolOfEvent } from "../protocols/detect.js";
 import type { Delta, DeltaReader, Protocol } from "../protocols/protocol.js";
 import type { OpenGuard, ReplyGuard } from "../protocols/reply-guard.js";
@@ -43,7 +44,7 @@ export interface Sdk {
 /** Choices are alternatives, so only the one that was stopped belongs in the partial reply. */
 function lanesBeside(stopped: string, lanes: Delta[], { name }: Protocol): Delta[] {
   if (name !== "chat" && name !== "completions") return lanes;
-  return lanes.filter(({ lane }) => Number.parseInt(lane, 10) === Number.parseInt(stopped, 10));
+  return lanes.filter(({ lane }) => choiceOf(lane) === choiceOf(stopped));
 }
 
 /** Guards a reply in whichever protocol its events show. After `close` it takes another. */

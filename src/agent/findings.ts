@@ -9,7 +9,7 @@ import type { State } from "./state.js";
 import { plain } from "./util.js";
 
 /** A budget says nothing of why a run was slow, so only the rules that judge calls name a stall. */
-export function stallOf({ rule, action }: Signal, { turn }: State): StallClass | undefined {
+function stallOf({ rule, action }: Signal, { turn }: State): StallClass | undefined {
   if (!(rule in RULES) || !(halts({ action }) || action === "replan")) return undefined;
   return turn.rereadLead > 0 ? "amnesia" : "no-gradient";
 }

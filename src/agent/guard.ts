@@ -11,7 +11,7 @@ import {
 import type { Channel } from "../core/stream-presets.js";
 import { CONTINUE, type Finding, halts, stronger, type Verdict } from "../core/verdict.js";
 import { Calls } from "./calls.js";
-import { findingOf, stallOf } from "./findings.js";
+import { findingOf } from "./findings.js";
 import { loadHash } from "./fingerprint.js";
 import { Memory } from "./memory.js";
 import { type AgentStream, type Owner, type Pass, PassStream } from "./passes.js";
@@ -205,7 +205,7 @@ class Guard implements AgentGuard {
     );
     const winner = findings.reduce(stronger);
     if (halts(winner)) {
-      const stall = stallOf(signals[findings.indexOf(winner)] as Signal, state);
+      const stall = "stall" in winner.evidence && winner.evidence.stall;
       if (stall) state.stalls[stall]++;
       state.turn.halt = winner;
       state.asked ||= winner.action === "ask";

@@ -6,6 +6,9 @@ import { addDelta, type Delta, type DeltaReader } from "./protocol.js";
 export const indexOf = (choice: Readonly<Json>): number =>
   typeof choice.index === "number" ? choice.index : 0;
 
+/** The index of the choice that one of `ChoiceReader`'s lanes belongs to. */
+export const choiceOf = (lane: string): number => Number.parseInt(lane, 10);
+
 /** Numbers one choice's tool calls, since some providers omit `index` or always send 0. */
 export class CallNumbers {
   #byIndex = new Map<unknown, { id: unknown; number: number }>();

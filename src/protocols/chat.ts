@@ -1,5 +1,5 @@
 /** OpenAI chat completions, and the older completions, whose choices hold `text` for `delta`. */
-import { CallNumbers, ChoiceReader, indexOf } from "./chat-deltas.js";
+import { CallNumbers, ChoiceReader, choiceOf, indexOf } from "./chat-deltas.js";
 import { callsOf, chatEntries } from "./chat-history.js";
 import { fields, items, type Json, without } from "./json.js";
 import { merge } from "./merge.js";
@@ -72,7 +72,7 @@ class ChoiceReply implements Reply {
     for (const chunk of texts) this.add(chunk);
     const open = [...this.#choices].filter(([, choice]) => !choice.finished);
     // The other choices of the request are cut short with it, but did not repeat themselves.
-    const looped = stop.lane === undefined ? undefined : Number.parseInt(stop.lane, 10);
+    const looped = stop.lane === undefined ? undefined : choiceOf(stop.lane);
     const { id, object, created, model, system_fingerprint } = {
       ...fields(unsent[0]),
       ...this.#latest,

@@ -35,7 +35,9 @@ export type HistoryEntry =
   | ResultEntry;
 
 /** Reads messages one at a time. Calls with no result or user turn between them share a round. */
-export function createHistoryReader(protocol: Protocol): (message: unknown) => HistoryEntry[] {
+export function createHistoryReader(
+  protocol: Pick<Protocol, "entries">,
+): (message: unknown) => HistoryEntry[] {
   let round = 0;
   let calling = false;
   return (message) => {

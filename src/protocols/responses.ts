@@ -3,6 +3,7 @@
  * done, so a cut call needs no holding back: the ending leaves it undone and out of the output.
  */
 import type { Channel } from "../core/stream-presets.js";
+import { chat } from "./chat.js";
 import { fields, idOf, items, type Json, string } from "./json.js";
 import { addDelta, type Delta, type Protocol, type Reply, type Stop } from "./protocol.js";
 import { responsesEntries } from "./responses-history.js";
@@ -218,7 +219,7 @@ export const responses: Protocol = {
   // The documented event is flat, but the SDK raises only what is under `error`.
   error: (code, message) => ({
     ...{ type: "error", code, message, param: null },
-    error: { message, type: code, param: null, code },
+    ...chat.error(code, message),
   }),
   messagesField: "input",
   entries: responsesEntries,

@@ -8,8 +8,8 @@ type Kind = RunResult["kind"];
 
 /** What a guard would have saved of a run and its sub-agents. */
 export function waste(root: RunResult) {
-  const sum = (of: (run: RunResult) => number) =>
-    family(root).reduce((total, run) => total + of(run), 0);
+  const runs = family(root);
+  const sum = (of: (run: RunResult) => number) => runs.reduce((total, run) => total + of(run), 0);
   return {
     steps: sum((run) => run.savedSteps),
     bytes: sum((run) => run.savedBytes),

@@ -61,11 +61,10 @@ function runDetails(run: RunResult, report: Report): Html {
 
 /** The first is open, and each bar is drawn against it. */
 function runList(runs: RunResult[], report: Report): Html {
-  const wastes = runs.map(waste);
-  const unit = wastes.some(({ steps }) => steps > 0) ? "steps" : "bytes";
-  const most = Math.max(1, ...wastes.map((each) => each[unit]));
-  const rows = runs.map((run, rank) => {
-    const saved = waste(run);
+  const wastes = runs.map((run) => ({ run, saved: waste(run) }));
+  const unit = wastes.some(({ saved }) => saved.steps > 0) ? "steps" : "bytes";
+  const most = Math.max(1, ...wastes.map(({ saved }) => saved[unit]));
+  const rows = wastes.map(({ run, saved }, rank) => {
     const finding = mainFinding({ findings: family(run).flatMap(({ findings }) => findings) });
     const amount =
       saved.steps > 0 ? count(saved.steps, "step") : saved.bytes > 0 && size(saved.bytes);

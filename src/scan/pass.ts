@@ -1,6 +1,6 @@
 import type { AgentStream } from "../agent/passes.js";
 import type { Channel } from "../core/stream-presets.js";
-import { CONTINUE, type Verdict } from "../core/verdict.js";
+import { CONTINUE, isStreamFinding, type Verdict } from "../core/verdict.js";
 import type { Delta } from "../protocols/protocol.js";
 import { ReplyGuard } from "../protocols/reply-guard.js";
 import { Excerpt } from "./excerpt.js";
@@ -67,8 +67,8 @@ export class Pass {
       const before = guard.bytes;
       const verdict = guard.push(chunk);
       this.#stopped = verdict.action === "stop";
-      const stop = verdict.action === "stop" ? verdict.evidence : undefined;
-      this.#guardedBytes += (stop && "offset" in stop ? stop.offset : guard.bytes) - before;
+      const cut = verdict.action === "stop" && isStreamFinding(verdict);
+      this.#guardedBytes += (cut ? verdict.evidence.offset : guard.bytes) - before;
       return CONTINUE;
     };
     return { push, close: () => guard?.close() };

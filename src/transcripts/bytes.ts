@@ -1,6 +1,6 @@
 import { finished } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
-import { detectEncoding } from "./encoding.js";
+import { detectEncoding, SAMPLE_BYTES } from "./encoding.js";
 import { reason } from "./errors.js";
 
 export type Chunks = AsyncIterable<Buffer>;
@@ -95,7 +95,7 @@ const BOM = Buffer.from("\ufeff");
 /** UTF-8 passes undecoded, so that a broken character does not shift the offsets after it. */
 async function* asUtf8(source: Chunks): Chunks {
   const input = new Rewindable(source);
-  const head = await input.head(512);
+  const head = await input.head(SAMPLE_BYTES);
   const encoding = detectEncoding(head);
   if (encoding !== "utf-8") {
     const decoder = new TextDecoder(encoding);

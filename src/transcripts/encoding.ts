@@ -1,6 +1,6 @@
 export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
 
-const SAMPLE_BYTES = 512;
+export const SAMPLE_BYTES = 512;
 
 /** Tells the encoding from a byte-order mark, or else from where ASCII in UTF-16 has its zeros. */
 export function detectEncoding(head: Uint8Array): Encoding {

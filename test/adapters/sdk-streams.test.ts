@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { guardAnthropic } from "../../src/adapters/anthropic.js";
 import { guardOpenAI, StreamStoppedError } from "../../src/adapters/openai.js";
 import { formatEnding } from "../../src/protocols/framing.js";
-import { openStream, playing, startUpstream } from "../support/upstream.js";
+import { endless, openStream, playing, startUpstream } from "../support/upstream.js";
 import { chatChunk, HEALTHY, LOOPING_ARGS } from "../support/upstream-events.js";
 import { clientsOf } from "./support/clients.js";
 import { BLOCK, collect, LOOP, ONCE, rejection, stopRecorder, tokens } from "./support/texts.js";
@@ -31,7 +31,6 @@ async function connect(answer) {
 }
 
 const guardOf = (name: string) => (name.startsWith("openai") ? guardOpenAI : guardAnthropic);
-const endless = (script) => playing(script, { end: false });
 const chatEvents = (events) => (response) => openStream(response).end(formatEnding("sse", events));
 
 describe.each(Object.entries({ ...RAW, ...HELPERS }))("%s", (name, request) => {

@@ -1,7 +1,7 @@
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
 import { formatEnding } from "../../src/protocols/framing.js";
-import { openStream, playing } from "../support/upstream.js";
+import { endless, openStream, playing } from "../support/upstream.js";
 import {
   ALL,
   chatChunk,
@@ -14,7 +14,6 @@ import {
 import { eventsOf, MESSAGES, setUp } from "./support.js";
 
 const { chat } = DIALECTS;
-const endless = (script) => playing(script, { end: false });
 const CHAT = { model: "m", messages: MESSAGES };
 const RESPONSES = { model: "m", input: MESSAGES };
 const ANTHROPIC = { ...CHAT, max_tokens: 100 };

@@ -17,7 +17,7 @@ export const BLOCK = "Wait, perhaps I should just quickly verify this again. ";
 
 export const looping = (copies = 400, block = BLOCK) => `${prose(1, 500)}\n${block.repeat(copies)}`;
 
-export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+export { times } from "../stream/text.js";
 
 export const failingStep = {
   tool: "bash",

@@ -34,3 +34,5 @@ export const playing =
     openStream(response, { "content-type": type }).write(wire(script));
     if (end) response.end();
   };
+
+export const endless = (script: Script) => playing(script, { end: false });

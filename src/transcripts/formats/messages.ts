@@ -40,7 +40,6 @@ function protocolOf(value: unknown): Protocol | undefined {
 /** Reads messages of any of the three protocols, in order. */
 export const createMessageReader = (): ((message: unknown) => Entry[]) =>
   createHistoryReader({
-    ...chat,
     entries: (message) => protocolOf(message)?.entries(message) ?? [],
   });
 
