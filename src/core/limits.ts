@@ -9,6 +9,13 @@ export interface Preset<Rules> {
   off: (keyof Rules)[];
 }
 
+/** The setting that a finding met, named as `--set` takes it: `period.textSpanBytes`. */
+export interface Setting {
+  name: string;
+  /** As it was configured, before anything raised it. */
+  value: number;
+}
+
 /** One number, or one for each channel or tool category. */
 type Limit = number | Record<string, number>;
 type Limits = Record<string, Limit>;

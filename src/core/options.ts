@@ -40,6 +40,8 @@ export interface Options extends AgentOptions {
   redact?: boolean;
   /** What a stream carries. Default `"text"`. */
   channel?: Channel;
+  /** The request's text. A count that it asks for, or repetition that it holds, raises limits. */
+  prompt?: string;
   /** The compiled `loopbrake/kernel.wasm`, for a runtime that forbids compiling from bytes. */
   wasm?: WebAssembly.Module;
 }
@@ -50,6 +52,7 @@ export interface Settings extends Pick<Options, "onFinding" | "feedback" | "wasm
   mode: Mode;
   redact: boolean;
   channel: Channel;
+  prompt: string;
   streamRules: Partial<StreamRules<StreamLimit>>;
   agentRules: Partial<AgentRules>;
 }
@@ -63,6 +66,7 @@ const OPTION_NAMES = [
   "feedback",
   "redact",
   "channel",
+  "prompt",
   "wasm",
 ] satisfies (keyof Options)[];
 
@@ -76,7 +80,7 @@ function checkCallback<T>(name: string, value: T): T {
 export function resolveOptions(options: Options = {}): Settings {
   if (!isRecord(options as unknown)) throw badOption("options", "an object", options);
   const { version = CONFIG_VERSION, preset = "balanced", rules = {}, mode = "enforce" } = options;
-  const { redact = false, channel = "text" } = options;
+  const { redact = false, channel = "text", prompt = "" } = options;
   if (version !== CONFIG_VERSION) {
     throw badOption("version", `${CONFIG_VERSION} (a later one needs a later loopbrake)`, version);
   }
@@ -84,12 +88,14 @@ export function resolveOptions(options: Options = {}): Settings {
   const stream = STREAM_PRESETS[oneOf("preset", PRESET_NAMES, preset)];
   const agent = AGENT_PRESETS[preset];
   if (!isRecord(rules)) throw badOption("rules", "an object keyed by rule name", rules);
+  if (typeof prompt !== "string") throw badOption("prompt", "a string", prompt);
   checkKeys("rules", rules, [...Object.keys(stream.limits), ...Object.keys(agent.limits)]);
   return {
     preset,
     mode: checkMode(mode),
     redact: oneOf("redact", [true, false], redact),
     channel: oneOf("channel", CHANNELS, channel),
+    prompt,
     streamRules: mergeRules(stream, rules, CHANNELS),
     agentRules: mergeRules(agent, rules),
     onFinding: checkCallback("onFinding", options.onFinding),
