@@ -2,8 +2,7 @@
 
 import type { StepRef } from "../core/agent-evidence.js";
 import type { ToolCall, ToolResult } from "../core/agent-options.js";
-import { AGENT_PRESETS, CAPS } from "../core/agent-presets.js";
-import type { Settings } from "../core/options.js";
+import { AGENT_PRESETS, type AgentRules, CAPS } from "../core/agent-presets.js";
 import { ACTIONS } from "../core/verdict.js";
 import { attemptOf } from "./attempt.js";
 import { isProgress } from "./gain.js";
@@ -13,29 +12,30 @@ import { readStep, type Step } from "./progress.js";
 import { Recall } from "./recall.js";
 import { blockRepeat, stopBlocked } from "./rules/repeated-call.js";
 import type { Signal } from "./rules/rule.js";
+import type { AgentSettings } from "./settings.js";
 import type { Round, State } from "./state.js";
-import type { Call } from "./tools.js";
+import { type Call, replyCall } from "./tools.js";
 import { append } from "./util.js";
 
 /** How many rounds late a result may come, and still not be taken for a new round. */
 const LATE_ROUNDS = 4;
 
-const roundKey = ({ round }: ToolCall) =>
+const roundKey = ({ round }: Pick<ToolCall, "round">) =>
   round === undefined || round === null ? undefined : String(round);
 
 export class Calls {
   readonly #state: State;
   readonly #recall: Recall;
-  readonly #settings: Settings;
+  readonly #settings: AgentSettings;
 
-  constructor(state: State, memory: Memory, settings: Settings) {
+  constructor(state: State, memory: Memory, settings: AgentSettings) {
     this.#state = state;
     this.#recall = new Recall(memory, state);
     this.#settings = settings;
   }
 
   /** Ends the open round unless `call` belongs to it, and returns what was still to be said of it. */
-  enterRound(call: ToolCall): Signal[] {
+  enterRound(call: Pick<ToolCall, "round">): Signal[] {
     const { turn } = this.#state;
     const { round } = turn;
     const key = roundKey(call);
@@ -49,9 +49,7 @@ export class Calls {
     turn.endedRounds = append(turn.endedRounds, round.key, LATE_ROUNDS);
     const limits = this.#settings.agentRules["repeated-call"];
     const blockedInFull = round.calls > 0 && round.allowed === 0;
-    return limits && blockedInFull
-      ? [...signals, ...this.#blockedRound(limits.stopBlockedRounds)]
-      : signals;
+    return limits && blockedInFull ? [...signals, ...this.#blockedRound(limits)] : signals;
   }
 
   before(call: Call, given: ToolCall): Signal[] {
@@ -75,7 +73,7 @@ export class Calls {
     turn.refused = append(turn.refused, call.id, CAPS.roundCalls);
     block.steps = append(block.steps, ref, CAPS.evidenceSteps);
     if (round && round.calls <= CAPS.roundCalls) return [block];
-    return [block, ...this.#blockedRound(context.limits.stopBlockedRounds)];
+    return [block, ...this.#blockedRound(context.limits.settings)];
   }
 
   after(call: Call, given: ToolCall, result: ToolResult): Signal[] {
@@ -96,6 +94,13 @@ export class Calls {
     if (!round.judged) return earlier;
     const [, signals] = judge(attemptOf(round.open), turn, this.#settings);
     return [...earlier, ...unsaid(round, signals)];
+  }
+
+  /** A reply is an attempt of its own. Like a call's arguments, its text is what tells it apart. */
+  reply(text: string): Signal[] {
+    const call = replyCall(text);
+    const given = { name: call.tool, args: undefined };
+    return this.#commit([this.#takeStep(call, given, { output: text, isError: false })]);
   }
 
   /** Counts the open round's results for good. */
@@ -159,9 +164,9 @@ export class Calls {
     return signals;
   }
 
-  #blockedRound(limit: number): Signal[] {
+  #blockedRound(settings: AgentRules["repeated-call"]): Signal[] {
     const { turn, blockedCalls } = this.#state;
-    const stop = stopBlocked(turn.blockedSteps, ++turn.blockedRounds, limit, blockedCalls);
+    const stop = stopBlocked(turn.blockedSteps, ++turn.blockedRounds, blockedCalls, settings);
     return stop ? [stop] : [];
   }
 }

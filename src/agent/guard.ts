@@ -1,13 +1,6 @@
 import type { AgentSnapshot, ToolCall, ToolResult } from "../core/agent-options.js";
 import { CAPS } from "../core/agent-presets.js";
-import {
-  checkMode,
-  type Mode,
-  type Options,
-  resolveOptions,
-  reword,
-  type Settings,
-} from "../core/options.js";
+import { checkMode, type Mode, type Options, reword } from "../core/options.js";
 import type { Channel } from "../core/stream-presets.js";
 import { CONTINUE, type Finding, halts, stronger, type Verdict } from "../core/verdict.js";
 import { Calls } from "./calls.js";
@@ -17,9 +10,10 @@ import { Memory } from "./memory.js";
 import { type AgentStream, type Owner, type Pass, PassStream } from "./passes.js";
 import { type AgentReport, fold, milestoneData, reportOf } from "./report.js";
 import type { Signal } from "./rules/rule.js";
+import { type AgentSettings, countIn, resolveAgentOptions } from "./settings.js";
 import { type Saved, seal, unseal } from "./snapshot.js";
 import { newState, newTurn, type State } from "./state.js";
-import { type Call, checkTools, readCall, type Tools } from "./tools.js";
+import { type Call, readCall } from "./tools.js";
 import { append, plain } from "./util.js";
 
 /** Guards one agent's run. */
@@ -32,14 +26,16 @@ export interface AgentGuard {
   beforeTool(call: ToolCall): Verdict;
   /** "continue", "warn", "replan", "ask" or "stop". */
   afterTool(call: ToolCall, result: ToolResult): Verdict;
+  /** For a pass that made no call, after which the harness goes on by itself. As `afterTool`. */
+  afterReply(text: string): Verdict;
   /** A stream guard that counts toward this turn. Its own "stop" ends the pass, not the run. */
-  stream(channel?: Channel): AgentStream;
+  stream(channel?: Channel, options?: Pick<Options, "prompt">): AgentStream;
   /** The host has verified a step. A model's own claim is not one. */
   milestone(name: string, data?: unknown): void;
   /** The context was summarised, so the agent may need to read some things again. */
   compacted(): void;
-  /** A real person spoke: a new turn begins, and a halted run resumes. */
-  userMessage(): void;
+  /** A real person spoke: a new turn begins, and a halted run resumes. A count in `text` raises limits. */
+  userMessage(text?: string): void;
   /** The guard of the sub-agent with this id, made on first use. It never halts its parent. */
   child(id: string): AgentGuard;
   report(): AgentReport;
@@ -47,15 +43,8 @@ export interface AgentGuard {
   snapshot(): AgentSnapshot;
 }
 
-/** What a guard shares with its children. */
-interface Family {
-  options: Options;
-  settings: Settings;
-  tools: Tools;
-}
-
 class Guard implements AgentGuard {
-  readonly #family: Family;
+  readonly #settings: AgentSettings;
   readonly #parent: Guard | undefined;
   readonly #path: string[];
   readonly #state: State;
@@ -68,16 +57,17 @@ class Guard implements AgentGuard {
   /** Saves reading a call a second time when its result follows at once. */
   #lastRead: [given: ToolCall, call: Call] | undefined;
 
-  constructor(family: Family, saved?: Saved, parent?: Guard, id?: string) {
-    this.#family = family;
+  constructor(settings: AgentSettings, saved?: Saved, parent?: Guard, id?: string) {
+    this.#settings = settings;
     this.#parent = parent;
     this.#path = parent ? [...parent.#path, id as string] : [];
-    this.#mode = parent?.mode ?? family.settings.mode;
+    this.#mode = parent?.mode ?? settings.mode;
     this.#state = { ...newState(), ...saved?.run, turn: { ...newTurn(), ...saved?.run.turn } };
+    if (parent && !saved) this.#state.turn.askedCount = parent.#state.turn.askedCount;
     this.#memory = new Memory(saved?.memory);
-    this.#calls = new Calls(this.#state, this.#memory, family.settings);
+    this.#calls = new Calls(this.#state, this.#memory, settings);
     for (const [childId, child] of saved?.children ?? []) {
-      this.#children.set(childId, new Guard(family, child, this, childId));
+      this.#children.set(childId, new Guard(settings, child, this, childId));
     }
   }
 
@@ -101,7 +91,7 @@ class Guard implements AgentGuard {
     // Advice on a round that ended with a result missing comes too late to return from here.
     if (!this.#state.turn.halt) this.#decide(this.#calls.enterRound(given));
     if (this.#state.turn.halt) return this.halted ?? CONTINUE;
-    const call = readCall(given, this.#family.tools);
+    const call = readCall(given, this.#settings.tools);
     this.#lastRead = [given, call];
     return this.#decide(this.#calls.before(call, given));
   }
@@ -110,32 +100,38 @@ class Guard implements AgentGuard {
     const [last, read] = this.#lastRead ?? [];
     this.#lastRead = undefined;
     if (this.#state.turn.halt) return this.halted ?? CONTINUE;
-    const call = read && last === given ? read : readCall(given, this.#family.tools);
+    const call = read && last === given ? read : readCall(given, this.#settings.tools);
     return this.#decide(this.#calls.after(call, given, result ?? { output: undefined }));
   }
 
-  stream(channel?: Channel): AgentStream {
+  afterReply(text: string): Verdict {
+    if (!this.#state.turn.halt) this.#decide(this.#calls.enterRound({}));
+    if (this.#state.turn.halt) return this.halted ?? CONTINUE;
+    return this.#decide(this.#calls.reply(text));
+  }
+
+  stream(channel?: Channel, { prompt }: Pick<Options, "prompt"> = {}): AgentStream {
     if (!this.#pass || this.#pass.over) this.#pass = { open: 0, stopped: false, over: false };
     const owner: Owner = {
-      ...this.#family,
+      settings: this.#settings,
       guard: this,
       state: this.#state,
       path: this.#path,
       announce: (finding) => this.#announce(finding, [finding]),
       decide: (signal) => signal && !this.#state.turn.halt && this.#decide([signal]),
     };
-    return new PassStream(owner, this.#pass, channel);
+    return new PassStream(owner, this.#pass, { channel, prompt });
   }
 
   milestone(name: string, data?: unknown): void {
     const state = this.#state;
-    const kept =
-      this.#family.settings.redact || data === undefined ? undefined : milestoneData(data);
+    const kept = this.#settings.redact || data === undefined ? undefined : milestoneData(data);
     const milestone = { name: String(name), step: state.steps, data: kept };
-    const { halt, round, stops } = state.turn;
+    const { askedCount, halt, round, stops } = state.turn;
     state.milestones = append(state.milestones, milestone, CAPS.milestones);
     state.turn = {
       ...newTurn(),
+      askedCount,
       halt,
       stops,
       round: round && { ...round, open: [], said: undefined },
@@ -151,16 +147,13 @@ class Guard implements AgentGuard {
     this.#calls.compacted();
   }
 
-  userMessage(): void {
-    this.#state.turn = newTurn();
-    this.#state.turnStart = this.#state.steps;
-    if (this.#pass) this.#pass.over = true;
-    for (const child of this.#children.values()) child.userMessage();
+  userMessage(text?: string): void {
+    this.#startTurn(countIn(text));
   }
 
   child(id: string): AgentGuard {
     const key = String(id);
-    const child = this.#children.get(key) ?? new Guard(this.#family, undefined, this, key);
+    const child = this.#children.get(key) ?? new Guard(this.#settings, undefined, this, key);
     this.#children.delete(key);
     this.#children.set(key, child);
     for (const [oldId, oldest] of this.#children) {
@@ -177,6 +170,13 @@ class Guard implements AgentGuard {
 
   snapshot(): AgentSnapshot {
     return seal(this.#save());
+  }
+
+  #startTurn(askedCount: number): void {
+    this.#state.turn = { ...newTurn(), askedCount };
+    this.#state.turnStart = this.#state.steps;
+    if (this.#pass) this.#pass.over = true;
+    for (const child of this.#children.values()) child.#startTurn(askedCount);
   }
 
   #report(): AgentReport {
@@ -198,7 +198,7 @@ class Guard implements AgentGuard {
   #decide(signals: Signal[]): Verdict {
     if (signals.length === 0) return CONTINUE;
     const state = this.#state;
-    const { settings } = this.#family;
+    const settings = this.#settings;
     const enforced = this.#mode === "enforce";
     const findings = signals.map((signal) =>
       reword(findingOf(signal, state, enforced, this.#path), settings),
@@ -216,7 +216,7 @@ class Guard implements AgentGuard {
 
   #announce(winner: Finding, findings: Finding[]): void {
     for (const finding of findings) this.#record(finding);
-    this.#family.settings.onFinding?.(winner);
+    this.#settings.onFinding?.(winner);
   }
 
   #record(finding: Finding): void {
@@ -229,9 +229,8 @@ class Guard implements AgentGuard {
 
 /** Only the first call has anything to wait for: xxhash-wasm starts asynchronously. */
 export async function createAgentGuard(options: Options = {}): Promise<AgentGuard> {
-  const settings = resolveOptions(options);
-  const { restore, ...kept } = options;
-  const family = { options: kept, settings, tools: checkTools(options.tools) };
+  const settings = resolveAgentOptions(options);
+  const { restore } = options;
   await loadHash();
-  return new Guard(family, restore === undefined ? undefined : unseal(restore));
+  return new Guard(settings, restore === undefined ? undefined : unseal(restore));
 }

@@ -2,10 +2,11 @@
 
 import { AGENT_PRESETS, type AgentRules } from "../core/agent-presets.js";
 import { mergeRules } from "../core/limits.js";
-import type { Settings } from "../core/options.js";
 import type { Attempt } from "./attempt.js";
+import { Limits } from "./limits.js";
 import { type CallRule, RULE_NAMES, RULES, type RuleStates } from "./rules/index.js";
 import type { Context, Rule, Signal } from "./rules/rule.js";
+import type { AgentSettings } from "./settings.js";
 import type { Turn } from "./state.js";
 
 type Subject = Pick<Attempt, "category" | "limits">;
@@ -14,31 +15,30 @@ type Subject = Pick<Attempt, "category" | "limits">;
 export function contextFor<Name extends CallRule>(
   rule: Name,
   { category, limits: overrides }: Subject,
-  { waited }: Turn,
-  { agentRules, preset }: Settings,
+  turn: Turn,
+  { agentRules, preset, promptCount }: AgentSettings,
 ): Context<Name> | undefined {
   const { lenient, limits: defaults } = AGENT_PRESETS[preset];
-  let limits: AgentRules[Name] | undefined = agentRules[rule];
+  let settings: AgentRules[Name] | undefined = agentRules[rule];
   if (overrides?.[rule] !== undefined) {
-    const base = { [rule]: limits ?? defaults[rule] } as Pick<AgentRules, Name>;
-    limits = mergeRules({ limits: base, off: [] }, overrides)[rule];
+    const base = { [rule]: settings ?? defaults[rule] } as Pick<AgentRules, Name>;
+    settings = mergeRules({ limits: base, off: [] }, overrides)[rule];
   }
-  const waiting = waited || category === "wait";
+  const waiting = turn.waited || category === "wait";
+  const categories = waiting ? ["wait", category] : [category];
+  // The numbers of a preset that is not lenient are published, and nothing raises them.
+  const askedCount = lenient ? Math.max(turn.askedCount, promptCount) : 0;
   return (
-    limits && {
-      limits,
-      lenient,
-      waiting,
-      pick(limit) {
-        const key = waiting && "wait" in limit ? "wait" : category;
-        return Object.hasOwn(limit, key) ? (limit[key] as number) : limit.other;
-      },
-    }
+    settings && { limits: new Limits(rule, settings, { categories, askedCount }), lenient, waiting }
   );
 }
 
 /** The rules' states after `attempt`, and what they have to say. `turn` is left as it was. */
-export function judge(attempt: Attempt, turn: Turn, settings: Settings): [RuleStates, Signal[]] {
+export function judge(
+  attempt: Attempt,
+  turn: Turn,
+  settings: AgentSettings,
+): [RuleStates, Signal[]] {
   const states: Record<string, unknown> = { ...turn.rules };
   const signals: Signal[] = [];
   for (const name of RULE_NAMES) {

@@ -1,16 +1,5 @@
 import type { Action } from "../core/verdict.js";
 
-export interface Rung {
-  action: Action;
-  limit: number;
-}
-
-/** The highest rung that `count` has reached, of those given from the highest down. */
-export function climb(count: number, ...rungs: [Action, number][]): Rung | undefined {
-  const reached = rungs.find(([, limit]) => count >= limit);
-  return reached && { action: reached[0], limit: reached[1] };
-}
-
 /** What the model is told to do at each rung, after what was observed. */
 export const ADVICE: Record<Action, string> = {
   warn: "If this is not bringing you closer to the goal, try something different.",

@@ -1,13 +1,13 @@
 // Wraps stream guards so that their bytes and their stops count toward the agent's turn.
 
 import { CAPS } from "../core/agent-presets.js";
-import type { Mode, Options, Settings } from "../core/options.js";
-import type { Channel } from "../core/stream-presets.js";
+import type { Mode, Options } from "../core/options.js";
 import type { Finding, StreamFinding, Verdict } from "../core/verdict.js";
 import { createStreamGuard, type StreamGuard } from "../stream/guard.js";
 import { repeatedStop } from "./rules/repeated-stop.js";
 import type { Signal } from "./rules/rule.js";
 import { turnBudget } from "./rules/turn-budget.js";
+import type { AgentSettings } from "./settings.js";
 import type { State } from "./state.js";
 import { append } from "./util.js";
 
@@ -21,8 +21,7 @@ export interface AgentStream extends Omit<StreamGuard, "push" | "finding"> {
 export interface Owner {
   guard: { readonly mode: Mode; readonly halted: Finding | undefined };
   state: State;
-  options: Options;
-  settings: Settings;
+  settings: AgentSettings;
   path: string[];
   announce(finding: Finding): void;
   decide(signal: Signal | undefined): void;
@@ -49,13 +48,14 @@ export class PassStream implements AgentStream {
   /** The inner guard's latest finding, and the same with this agent's path. */
   #located: [Finding, Finding] | undefined;
 
-  constructor(owner: Owner, pass: Pass, channel?: Channel) {
-    const { options, settings, guard } = owner;
+  constructor(owner: Owner, pass: Pass, { channel, prompt }: Pick<Options, "channel" | "prompt">) {
+    const { settings, guard } = owner;
     this.#owner = owner;
     this.#pass = pass;
     this.#agentMode = guard.mode;
     this.#inner = createStreamGuard({
-      ...options,
+      ...settings.options,
+      prompt: prompt ?? settings.prompt,
       channel: channel ?? settings.channel,
       mode: guard.mode,
       onFinding: (finding) => this.#hear(finding as StreamFinding),

@@ -62,6 +62,7 @@ function gainOf(step: Step, args: unknown, output: Output, recall: Recall): Gain
     const cause = recall.see(hash32(JSON.stringify(error)));
     return empty && newArgs ? "empty" : best(cause, content);
   }
+  if (category === "reply") return content;
   if (category === "plan") return newArgs ? "neutral" : "idle";
   // A tool of no known kind is taken to act, unless it says that it found nothing.
   const looked = category === "exploration" || category === "wait";

@@ -25,6 +25,8 @@ export interface Round {
 /** What a person's message starts afresh. */
 export interface Turn {
   halt?: Finding;
+  /** The count that the person's message asked for. */
+  askedCount: number;
   rules: RuleStates;
   round?: Round;
   endedRounds: string[];
@@ -68,6 +70,7 @@ export interface State extends Ages {
 }
 
 export const newTurn = (): Turn => ({
+  askedCount: 0,
   rules: {},
   endedRounds: [],
   waited: false,

@@ -87,3 +87,13 @@ export function readCall(given: ToolCall, tools: Tools): Call {
     limits,
   };
 }
+
+const REPLY = "(reply)";
+
+/** A pass that made no call, as the rules see it. */
+export const replyCall = (text: string): Call => ({
+  tool: REPLY,
+  id: fingerprint([REPLY, text]),
+  category: "reply",
+  operation: REPLY,
+});

@@ -1,4 +1,5 @@
 import type { AgentRules } from "./agent-presets.js";
+import type { Setting } from "./limits.js";
 
 export interface StepRef {
   /** Counts from 1 over the guard's life, blocked calls included. */
@@ -23,6 +24,8 @@ export interface Measure {
   count: number;
   /** The limit that `count` reached. */
   limit: number;
+  /** The setting that `limit` comes from. */
+  setting: Setting;
   /** The latest of the steps concerned. */
   steps: StepRef[];
   /** A short piece of the output concerned. Absent with `redact`. */

@@ -138,6 +138,8 @@ export const CAPS = {
   /** The values in one call's arguments or one result that are read, and how deep. */
   values: 4_000_000,
   depthLevels: 500,
+  /** The most that a count in a person's request adds to a limit. */
+  askedCount: 1000,
   errors: 32,
   files: 32,
   children: 64,

@@ -190,6 +190,7 @@ describe("evidence", () => {
     expect((await verdictsOf(steps)).at(-1).evidence).toStrictEqual({
       count: 3,
       limit: 3,
+      setting: { name: "identical-call.warnCalls.other", value: 3 },
       exact: true,
       steps: times(3, (at) => ({ step: at + 1, tool: "find_symbol", timestamp: 1000 + at })),
       sample: find.result.output,

@@ -3,7 +3,6 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import { HALF_STEP } from "../../core/agent-presets.js";
 import { isProgress } from "../gain.js";
-import { climb } from "../ladder.js";
 import { type Rule, withStep } from "./rule.js";
 
 type State = {
@@ -19,7 +18,7 @@ const initial: State = { category: "", id: "", calls: 0, count: 0, steps: [] };
 export const categoryStreak: Rule<"category-streak", State> = {
   initial,
 
-  next(last, attempt, { limits, lenient, pick }) {
+  next(last, attempt, { limits, lenient }) {
     const { category, id, sample } = attempt;
     const restarts = category !== last.category || (lenient && isProgress(attempt.gain));
     const before = restarts ? initial : last;
@@ -27,12 +26,12 @@ export const categoryStreak: Rule<"category-streak", State> = {
     const count = before.count + (restarts || id === last.id ? 1 : HALF_STEP);
     const steps = withStep(before.steps, attempt);
     const state = { category, id, calls, count, steps };
-    const rung = climb(count, ["stop", pick(limits.stopCalls)], ["warn", pick(limits.warnCalls)]);
+    const rung = limits.climb(count, { warn: "warnCalls", stop: "stopCalls" });
     if (!rung) return [state];
     const observed = `The last ${calls} calls were all in the category ${JSON.stringify(category)}.`;
     return [
       state,
-      { rule: "category-streak", ...rung, count, steps, sample, observed, details: { category } },
+      { rule: "category-streak", ...rung, steps, sample, observed, details: { category } },
     ];
   },
 };

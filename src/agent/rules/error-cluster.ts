@@ -5,7 +5,6 @@ import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS, HALF_STEP } from "../../core/agent-presets.js";
 import { type ErrorPrint, similarPercent } from "../failure.js";
 import { isProgress } from "../gain.js";
-import { climb } from "../ladder.js";
 import { append, plural } from "../util.js";
 import { type Context, type Rule, withStep } from "./rule.js";
 
@@ -43,7 +42,7 @@ function alike(
   if (known.location !== undefined && known.location === error.location) return true;
   return (
     (known.code !== undefined && known.code === error.code) ||
-    similarPercent(known, error) >= limits.similarPercent
+    similarPercent(known, error) >= limits.settings.similarPercent
   );
 }
 
@@ -67,8 +66,9 @@ export const errorCluster: Rule<"error-cluster", State> = {
       if (!errors.some((known) => alike(known, error, context)))
         errors = append(errors, error, CAPS.errors);
     }
-    const { limits, pick } = context;
-    const before = errors === last.errors && last.quiet < limits.quietCalls ? last : initial;
+    const { limits } = context;
+    const before =
+      errors === last.errors && last.quiet < limits.settings.quietCalls ? last : initial;
     const operations = [
       ...new Set([...before.operations, ...failed.map((step) => step.call.operation)]),
     ].slice(-CAPS.errors);
@@ -77,11 +77,7 @@ export const errorCluster: Rule<"error-cluster", State> = {
     const steps = withStep(before.steps, attempt);
     const state = { errors, operations, failures, count, varied: false, quiet: 0, steps };
 
-    const rung = climb(
-      count,
-      ["stop", pick(limits.stopFailures)],
-      ["warn", pick(limits.warnFailures)],
-    );
+    const rung = limits.climb(count, { warn: "warnFailures", stop: "stopFailures" });
     if (!rung) return [state];
     const observed = `The last ${plural(failures, "failure")} brought back errors seen before.`;
     const details = { failures, errors: errors.length };
@@ -90,7 +86,6 @@ export const errorCluster: Rule<"error-cluster", State> = {
       {
         rule: "error-cluster",
         ...rung,
-        count,
         steps,
         sample: failed[0]?.sample,
         observed,

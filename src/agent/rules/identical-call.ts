@@ -3,7 +3,6 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import { HALF_STEP } from "../../core/agent-presets.js";
-import { climb } from "../ladder.js";
 import { type Rule, subject, withStep } from "./rule.js";
 
 type State = {
@@ -17,7 +16,7 @@ type State = {
 export const identicalCall: Rule<"identical-call", State> = {
   initial: { raw: "", masked: "", calls: 0, count: 0, steps: [] },
 
-  next(last, attempt, { limits, pick }) {
+  next(last, attempt, { limits }) {
     const raw = attempt.steps.map((step) => step.raw).join();
     const masked = attempt.steps.map((step) => `${step.call.id}:${step.masked}`).join();
     if (masked !== last.masked || attempt.wrote) {
@@ -27,7 +26,7 @@ export const identicalCall: Rule<"identical-call", State> = {
     const count = last.count + (raw === last.raw ? 1 : HALF_STEP);
     const steps = withStep(last.steps, attempt);
     const state = { raw, masked, calls, count, steps };
-    const rung = climb(count, ["stop", pick(limits.stopCalls)], ["warn", pick(limits.warnCalls)]);
+    const rung = limits.climb(count, { warn: "warnCalls", stop: "stopCalls" });
     if (!rung) return [state];
     const exact = count === calls;
     const apart = exact ? "" : ", apart from times and ids";
@@ -35,7 +34,7 @@ export const identicalCall: Rule<"identical-call", State> = {
     const { sample } = attempt;
     return [
       state,
-      { rule: "identical-call", ...rung, count, steps, sample, observed, details: { exact } },
+      { rule: "identical-call", ...rung, steps, sample, observed, details: { exact } },
     ];
   },
 };

@@ -2,10 +2,10 @@
 // window to hold it that often. This is the only rule that can refuse a call before it runs.
 
 import type { StepRef } from "../../core/agent-evidence.js";
-import { CAPS } from "../../core/agent-presets.js";
+import { type AgentRules, CAPS } from "../../core/agent-presets.js";
 import type { Attempt } from "../attempt.js";
 import { isIdle, isProgress } from "../gain.js";
-import { climb } from "../ladder.js";
+import { Limits } from "../limits.js";
 import type { Call } from "../tools.js";
 import { append, plural } from "../util.js";
 import { type Context, type Rule, type Signal, subject, withStep } from "./rule.js";
@@ -79,7 +79,7 @@ const describe = (what: string, count: number, cycleCalls?: number) =>
 function extend(
   last: Recurrences,
   attempt: Attempt,
-  { limits, lenient, pick }: Context<"repeated-call">,
+  { limits, lenient }: Context<"repeated-call">,
 ): [Recurrences, Signal<"repeated-call">?] {
   const before = attempt.wrote || (lenient && isProgress(attempt.gain)) ? initial : last;
   const { id, ref, sample } = attempt;
@@ -91,13 +91,13 @@ function extend(
     (earlier) => earlier.id === id && earlier.calls.length === calls.length,
   );
   const state = {
-    window: append(window, { id, calls, results, ref }, limits.windowCalls),
+    window: append(window, { id, calls, results, ref }, limits.settings.windowCalls),
     matches,
   };
   const { count, cycleCalls, steps } = attempt.calls
     .map((call) => recurrence(window, matches, call))
     .reduce((most, next) => (next.count > most.count ? next : most));
-  const rung = climb(count, ["warn", pick(limits.warnCalls)]);
+  const rung = limits.climb(count, { warn: "warnCalls" });
   if (!rung) return [state];
   const observed = describe(
     attempt.calls.length > 1 ? "call" : subject(attempt),
@@ -109,7 +109,6 @@ function extend(
     {
       rule: "repeated-call",
       ...rung,
-      count,
       steps: withStep(steps, attempt),
       sample,
       observed,
@@ -129,23 +128,22 @@ function tally(
   // The same key pressed three times looks idle, until the screen shows what it did.
   const vindicated = gain === "news" && !failed;
   const kept = last
-    .filter(({ age, acted }) => age < limits.recentCalls && !(acted && vindicated))
+    .filter(({ age, acted }) => age < limits.settings.recentCalls && !(acted && vindicated))
     .map((repeat) => ({ ...repeat, age: repeat.age + 1 }));
   if (waiting || !isIdle(gain) || attempt.steps.some((step) => step.newArgs)) return [kept];
 
   const acted = !failed && category !== "exploration" && category !== "plan";
   const repeats = [...kept, { ref, age: 1, acted }];
   const count = repeats.length;
-  const rung = climb(
-    count,
-    ["ask", limits.askRepeats],
-    ["replan", limits.replanRepeats],
-    ["warn", limits.warnRepeats],
-  );
+  const rung = limits.climb(count, {
+    warn: "warnRepeats",
+    replan: "replanRepeats",
+    ask: "askRepeats",
+  });
   if (!rung) return [repeats];
   const steps = repeats.slice(-CAPS.evidenceSteps).map((repeat) => repeat.ref);
   const observed = `${plural(count, "recent call")} repeated an earlier one and brought nothing new.`;
-  return [repeats, { rule: "repeated-call", ...rung, count, steps, sample, observed, details: {} }];
+  return [repeats, { rule: "repeated-call", ...rung, steps, sample, observed, details: {} }];
 }
 
 export const repeatedCall: Rule<"repeated-call", State> = {
@@ -163,18 +161,16 @@ export function blockRepeat(
   state: State = initial,
   call: Call,
   blocked: number,
-  { limits, pick }: Context<"repeated-call">,
+  { limits }: Context<"repeated-call">,
 ): Signal<"repeated-call"> | undefined {
   const matches = extendMatches(state, (earlier) => earlier.calls.includes(call.id));
   const { count, cycleCalls, steps } = recurrence(state.window, matches, call.id);
-  const limit = pick(limits.blockCalls);
-  if (count < limit) return undefined;
+  const rung = limits.climb(count, { block: "blockCalls" });
+  if (!rung) return undefined;
   const observed = describe(`${JSON.stringify(call.tool)} call`, count - 1, cycleCalls);
   return {
     rule: "repeated-call",
-    action: "block",
-    count,
-    limit,
+    ...rung,
     steps,
     observed: `${observed} It was not run again (blocked calls so far: ${blocked}).`,
     details: { cycleCalls, blocked },
@@ -185,16 +181,15 @@ export function blockRepeat(
 export function stopBlocked(
   steps: StepRef[],
   count: number,
-  limit: number,
   blocked: number,
+  settings: AgentRules["repeated-call"],
 ): Signal<"repeated-call"> | undefined {
-  if (count < limit) return undefined;
+  const rung = new Limits("repeated-call", settings).climb(count, { stop: "stopBlockedRounds" });
+  if (!rung) return undefined;
   const observed = `Every call of the last ${count} rounds was a repeat, and was blocked.`;
   return {
     rule: "repeated-call",
-    action: "stop",
-    count,
-    limit,
+    ...rung,
     steps,
     observed,
     details: { blocked },

@@ -2,6 +2,7 @@
 // needs an end of its own.
 
 import type { AgentRules } from "../../core/agent-presets.js";
+import { Limits } from "../limits.js";
 import type { Signal } from "./rule.js";
 
 /** The passes stopped since one ended by itself, and the stream rules that stopped the latest. */
@@ -13,14 +14,14 @@ export interface Stops {
 export function repeatedStop(
   { count, rules }: Stops,
   sample: string | undefined,
-  limits?: AgentRules["repeated-stop"],
+  settings?: AgentRules["repeated-stop"],
 ): Signal<"repeated-stop"> | undefined {
-  if (!limits || count < limits.stopPasses) return undefined;
+  const rung =
+    settings && new Limits("repeated-stop", settings).climb(count, { stop: "stopPasses" });
+  if (!rung) return undefined;
   return {
     rule: "repeated-stop",
-    action: "stop",
-    count,
-    limit: limits.stopPasses,
+    ...rung,
     steps: [],
     sample,
     observed: count > 1 ? `${count} passes in a row were stopped.` : "A pass was stopped.",

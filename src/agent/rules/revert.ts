@@ -3,7 +3,6 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS } from "../../core/agent-presets.js";
-import { climb } from "../ladder.js";
 import { append, plural } from "../util.js";
 import { type Rule, type Signal, withStep } from "./rule.js";
 
@@ -29,13 +28,12 @@ export const revert: Rule<"revert", Reverts[]> = {
       const count = (before?.count ?? 0) + 1;
       const steps = withStep(before?.steps ?? [], attempt);
       files = append(files, { file, count, steps }, CAPS.files);
-      const rung = climb(count, ["stop", limits.stopReverts], ["warn", limits.warnReverts]);
+      const rung = limits.climb(count, { warn: "warnReverts", stop: "stopReverts" });
       if (!rung || (signal && signal.count >= count)) continue;
       const observed = `A file has gone back to an earlier content ${plural(count, "time")} in a row.`;
       signal = {
         rule: "revert",
         ...rung,
-        count,
         steps,
         sample: path,
         observed,

@@ -1,7 +1,8 @@
 import type { AgentDetails, Measure, StepRef } from "../../core/agent-evidence.js";
-import { type AgentRules, type ByCategory, CAPS } from "../../core/agent-presets.js";
+import { type AgentRules, CAPS } from "../../core/agent-presets.js";
 import type { Action } from "../../core/verdict.js";
 import type { Attempt } from "../attempt.js";
+import type { Limits } from "../limits.js";
 import { append } from "../util.js";
 
 /** What a rule has to say, before it is worded as a finding. */
@@ -16,11 +17,9 @@ export interface Signal<Name extends keyof AgentRules = keyof AgentRules> extend
 }
 
 export interface Context<Name extends keyof AgentRules> {
-  limits: AgentRules[Name];
+  limits: Limits<Name>;
   lenient: boolean;
-  /** Picks the limit for the calls being judged. */
-  pick(limit: ByCategory): number;
-  /** Whether they wait for something, or look at it straight after a wait. */
+  /** Whether the calls wait for something, or look at it straight after a wait. */
   waiting: boolean;
 }
 

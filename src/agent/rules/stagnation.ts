@@ -3,7 +3,6 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import { isProgress } from "../gain.js";
-import { climb } from "../ladder.js";
 import { plural } from "../util.js";
 import { type Rule, withStep } from "./rule.js";
 
@@ -24,26 +23,21 @@ export const stagnation: Rule<"stagnation", State> = {
     const { gain, sample } = attempt;
     if (gain === "neutral") return [last];
     if (isProgress(gain)) {
-      const pressure = last.pressure - limits.reliefSteps * STEP;
+      const pressure = last.pressure - limits.settings.reliefSteps * STEP;
       return [pressure > 0 ? { ...last, pressure } : initial];
     }
-    const share = gain === "empty" ? limits.emptyPercent : STEP;
-    const pressure = last.pressure + (waiting ? limits.waitPercent : share);
+    const share = gain === "empty" ? limits.settings.emptyPercent : STEP;
+    const pressure = last.pressure + (waiting ? limits.settings.waitPercent : share);
     const idleSteps = last.idleSteps + 1;
     const steps = withStep(last.steps, attempt);
     const state = { pressure, idleSteps, steps };
     const count = pressure / STEP;
-    const rung = climb(
-      count,
-      ["ask", limits.askSteps],
-      ["replan", limits.replanSteps],
-      ["warn", limits.warnSteps],
-    );
+    const rung = limits.climb(count, { warn: "warnSteps", replan: "replanSteps", ask: "askSteps" });
     if (!rung) return [state];
     const observed = `${plural(idleSteps, "recent step")} brought nothing new.`;
     return [
       state,
-      { rule: "stagnation", ...rung, count, steps, sample, observed, details: { idleSteps } },
+      { rule: "stagnation", ...rung, steps, sample, observed, details: { idleSteps } },
     ];
   },
 };

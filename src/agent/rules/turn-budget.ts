@@ -23,6 +23,7 @@ export function turnBudget(
     action: "stop",
     count: limit,
     limit,
+    setting: { name: "turn-budget.maxBytes", value: limit },
     steps: [],
     observed: `This turn is over budget: ${plural(limit, "byte")} generated with no write or milestone.`,
     advice: "Commit to your leading option, and say what is left undone.",

@@ -1,0 +1,25 @@
+import { CAPS } from "../core/agent-presets.js";
+import { type Options, resolveOptions, type Settings } from "../core/options.js";
+import { checkTools, type Tools } from "./tools.js";
+
+/** What a guard shares with its children. */
+export interface AgentSettings extends Settings {
+  /** As they were given, for the guard's streams. */
+  options: Options;
+  tools: Tools;
+  /** The count that the `prompt` option asks for. */
+  promptCount: number;
+}
+
+/** The count that a person's words ask for, as far as it may raise a limit. */
+export const countIn = (text: unknown): number =>
+  typeof text === "string"
+    ? Math.min(Number(/\b(\d+) times\b/.exec(text)?.[1] ?? 0), CAPS.askedCount)
+    : 0;
+
+export function resolveAgentOptions(given: Options): AgentSettings {
+  const settings = resolveOptions(given);
+  const { restore: _restore, ...options } = given;
+  const promptCount = countIn(settings.prompt);
+  return { ...settings, options, tools: checkTools(options.tools), promptCount };
+}
