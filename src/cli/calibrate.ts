@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import type { Command } from "commander";
 import { calibrate } from "../calibrate/calibrate.js";
 import { defaultKnobs, parseKnob } from "../calibrate/knobs.js";
 import { collect, groupSamples } from "../calibrate/samples.js";
@@ -6,47 +7,49 @@ import type { Options } from "../core/options.js";
 import { Inputs } from "../transcripts/inputs.js";
 import type { Problem } from "../transcripts/records.js";
 import { calibrationText } from "./calibrate-output.js";
-import { about, parseFlags, SHARED_HELP } from "./options.js";
+import { EXIT_ERROR, EXIT_FOUND } from "./exit-codes.js";
+import { about, repeated } from "./options.js";
 import { Progress } from "./progress.js";
 import {
+  addReadingFlags,
   checkOutput,
   complain,
   pathsOrStdin,
-  READING_FLAGS,
-  READING_HELP,
+  type ReadingFlags,
   readingOptions,
   withProgress,
 } from "./reading.js";
 import { printable, printableJson } from "./terminal.js";
 
-const DEFAULT_RATE = "1%";
+interface Flags extends ReadingFlags {
+  falseStops: string;
+  sweep?: string[];
+  healthy?: string[];
+  loops?: string[];
+  out?: string;
+}
 
-const HELP = `Usage: loopbrake calibrate [OPTIONS] [FILE | FOLDER | -]...
-
-Sweeps the limits over saved generations or agent runs, shows what each value
-catches and costs, and recommends settings. It reads what scan reads. A record's
-"label" may be healthy, loop or stuck.
-
-Options:
-  --false-stops PERCENT   the share of healthy runs that may be stopped (${DEFAULT_RATE})
-  --sweep RULE.SETTING    sweep only this, or only these values of it, as in
-                          pass-budget.maxBytes=7KiB,16KiB; may be repeated
-  --healthy PATH          read this file or folder as healthy; may be repeated
-  --loops PATH            read this file or folder as loops; may be repeated
-  --out FILE              write the recommended settings as a config file
-${READING_HELP}${SHARED_HELP}
+const EXIT_HELP = `
 Exits with 0 if it has a recommendation, 1 if the data do not support one, and 2
-if there was an error or some input could not be read.
-`;
+if there was an error or some input could not be read.`;
 
-const FLAGS = {
-  ...READING_FLAGS,
-  "false-stops": { type: "string", default: DEFAULT_RATE },
-  sweep: { type: "string", multiple: true },
-  healthy: { type: "string", multiple: true },
-  loops: { type: "string", multiple: true },
-  out: { type: "string" },
-} as const;
+export function define(command: Command): void {
+  command
+    .summary("choose limits on your own data")
+    .description(
+      `Sweeps the limits over saved generations or agent runs, shows what each value catches and costs, and recommends settings. It reads what scan reads. A record's "label" may be healthy, loop or stuck.`,
+    )
+    .option("--false-stops <percent>", "the share of healthy runs that may be stopped", "1%")
+    .option(
+      "--sweep <rule.setting>",
+      "sweep only this, or only these values of it, as in pass-budget.maxBytes=7KiB,16KiB; may be repeated",
+      repeated,
+    )
+    .option("--healthy <path>", "read this file or folder as healthy; may be repeated", repeated)
+    .option("--loops <path>", "read this file or folder as loops; may be repeated", repeated)
+    .option("--out <file>", "write the recommended settings as a config file");
+  addReadingFlags(command).addHelpText("after", EXIT_HELP).action(run);
+}
 
 /** The sign is required, since a bare 0.5 might mean a half or half a percent. */
 function parseRate(text: string): number {
@@ -61,15 +64,10 @@ function configText(config: Options): string {
   return `${marked.replaceAll(': "Infinity"', ": 1e999")}\n`;
 }
 
-export async function run(args: string[]): Promise<number> {
-  const { values: flags, positionals } = parseFlags("calibrate", args, FLAGS);
-  if (flags.help) {
-    process.stdout.write(HELP);
-    return 0;
-  }
+async function run(positionals: string[], flags: Flags): Promise<void> {
   const { healthy = [], loops = [], sweep, out } = flags;
   const options = readingOptions(flags);
-  const falseStopRate = parseRate(flags["false-stops"]);
+  const falseStopRate = parseRate(flags.falseStops);
   const knobs =
     sweep?.map((text) => about(`--sweep ${text}`, () => parseKnob(options, text))) ??
     defaultKnobs(options);
@@ -108,6 +106,7 @@ export async function run(args: string[]): Promise<number> {
     if (config) about(`--out ${out}`, () => writeFileSync(out, configText(config)));
     process.stderr.write(`${config ? "Wrote" : "Did not write"} ${printable(out)}\n`);
   }
-  if (problems > 0) return 2;
-  return calibration.groups.every(({ advice }) => advice.status === "recommended") ? 0 : 1;
+  const recommended = calibration.groups.every(({ advice }) => advice.status === "recommended");
+  if (problems > 0) process.exitCode = EXIT_ERROR;
+  else if (!recommended) process.exitCode ??= EXIT_FOUND;
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { type ParseArgsConfig, parseArgs } from "node:util";
+import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
 import { PRESET_NAMES } from "../core/limits.js";
 import { type Options, resolveOptions } from "../core/options.js";
@@ -37,6 +38,27 @@ export function parseFlags<const Own extends Flags>(command: string, args: strin
   }
 }
 
+/** The flags that say how the guards are set up, which every command takes. */
+export interface OptionFlags {
+  preset?: string;
+  config?: string;
+  set?: string[];
+}
+
+/** The parser of a flag that may be repeated. */
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function addOptionFlags(command: Command): Command {
+  return command
+    .option("--preset <name>", PRESET_NAMES.join(" (default) or "))
+    .option("--config <file>", "options as JSON, such as calibrate writes")
+    .option(
+      "--set <rule.setting=n>",
+      "change a limit, as in pass-budget.maxBytes=16KiB, or switch a rule, as in drift=off; may be repeated",
+      repeated,
+    );
+}
+
 /** Runs `work`, and says in any error which file or flag it was about. */
 export function about<T>(subject: string, work: () => T): T {
   try {
@@ -69,8 +91,7 @@ function assign(options: Options, assignment: string): Options {
 }
 
 /** Checked options from the shared flags: the config file, then `--preset`, then each `--set`. */
-export function readOptions(flags: { preset?: string; config?: string; set?: string[] }): Options {
-  const { config, preset, set = [] } = flags;
+export function readOptions({ config, preset, set = [] }: OptionFlags): Options {
   let options: Options = {};
   if (config !== undefined) {
     options = about(config, () => checked(parseConfig(decode(readFileSync(config)))));

@@ -1,37 +1,35 @@
 /** What `scan` and `calibrate` share: the flags that say how to read, and what is said meanwhile. */
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
 import type { Options } from "../core/options.js";
 import { CHANNELS } from "../core/stream-presets.js";
 import { count, placeName, size } from "../scan/wording.js";
 import { type Inputs, STDIN } from "../transcripts/inputs.js";
 import type { Event, Problem } from "../transcripts/records.js";
-import { about, readOptions } from "./options.js";
+import { about, addOptionFlags, type OptionFlags, readOptions } from "./options.js";
 import type { Progress } from "./progress.js";
 import { printable } from "./terminal.js";
 
-export const READING_FLAGS = {
-  field: { type: "string" },
-  text: { type: "boolean" },
-  channel: { type: "string" },
-  json: { type: "boolean" },
-} as const;
-
-export const READING_HELP = `\
-  --field PATH            read each JSON record as a generation, with its text here
-  --text                  read every file as plain text
-  --channel NAME          what plain text and generations are: ${CHANNELS.join(", ")}
-  --json                  print the results as JSON
-`;
-
-type Flags = Parameters<typeof readOptions>[0] & {
-  channel?: string;
+export interface ReadingFlags extends OptionFlags {
   field?: string;
   text?: boolean;
-};
+  channel?: string;
+  json?: boolean;
+}
 
-export function readingOptions(flags: Flags): Options {
+export function addReadingFlags(command: Command): Command {
+  command
+    .argument("[paths...]", "files or folders; - or none for standard input")
+    .option("--field <path>", "read each JSON record as a generation, with its text here")
+    .option("--text", "read every file as plain text")
+    .option("--channel <name>", `what plain text and generations are: ${CHANNELS.join(", ")}`)
+    .option("--json", "print the results as JSON");
+  return addOptionFlags(command);
+}
+
+export function readingOptions(flags: ReadingFlags): Options {
   if (flags.text && flags.field !== undefined) throw new Error("give --text or --field, not both");
   const options = readOptions(flags);
   if (flags.channel === undefined) return options;

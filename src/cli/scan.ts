@@ -1,38 +1,45 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import type { Command } from "commander";
 import { Ranking } from "../report/ranking.js";
 import { renderReport } from "../report/report.js";
 import { scan } from "../scan/scan.js";
 import { Summary } from "../scan/summary.js";
 import { Inputs } from "../transcripts/inputs.js";
 import type { Problem } from "../transcripts/records.js";
-import { about, parseFlags, SHARED_HELP } from "./options.js";
+import { EXIT_ERROR, EXIT_FOUND } from "./exit-codes.js";
+import { about } from "./options.js";
 import { Progress } from "./progress.js";
 import {
+  addReadingFlags,
   checkOutput,
   complain,
   pathsOrStdin,
-  READING_FLAGS,
-  READING_HELP,
+  type ReadingFlags,
   readingOptions,
   withProgress,
 } from "./reading.js";
 import { jsonPrinter, textPrinter } from "./scan-output.js";
 
-const HELP = `Usage: loopbrake scan [OPTIONS] [FILE | FOLDER | -]...
+interface Flags extends ReadingFlags {
+  html?: string;
+  all?: boolean;
+}
 
-Replays saved generations and agent runs through the guards, and shows what they
-would have stopped. The format is told from the content; gzip is fine.
-
-Options:
-  --html FILE             also write a report as one self-contained page
-  --all                   list the runs without a finding too
-${READING_HELP}${SHARED_HELP}
+const EXIT_HELP = `
 Exits with 0 if nothing would be stopped, 1 if something would, and 2 if there
-was an error or some input could not be read.
-`;
+was an error or some input could not be read.`;
 
-const FLAGS = { ...READING_FLAGS, html: { type: "string" }, all: { type: "boolean" } } as const;
+export function define(command: Command): void {
+  command
+    .summary("find loops in saved generations and agent runs")
+    .description(
+      "Replays saved generations and agent runs through the guards, and shows what they would have stopped. The format is told from the content; gzip is fine.",
+    )
+    .option("--html <file>", "also write a report as one self-contained page")
+    .option("--all", "list the runs without a finding too");
+  addReadingFlags(command).addHelpText("after", EXIT_HELP).action(run);
+}
 
 /** Those listed in the JSON and the report. Standard error gets every one. */
 const MAX_PROBLEMS = 1000;
@@ -43,12 +50,7 @@ async function print(text: string): Promise<void> {
   await once(process.stdout, "drain").catch(() => {});
 }
 
-export async function run(args: string[]): Promise<number> {
-  const { values: flags, positionals } = parseFlags("scan", args, FLAGS);
-  if (flags.help) {
-    await print(HELP);
-    return 0;
-  }
+async function run(positionals: string[], flags: Flags): Promise<void> {
   const { html } = flags;
   const options = readingOptions(flags);
   const paths = pathsOrStdin("scan", positionals);
@@ -85,6 +87,6 @@ export async function run(args: string[]): Promise<number> {
       writeFileSync(html, renderReport({ summary, ranking, problems, options })),
     );
   }
-  if (summary.problems > 0) return 2;
-  return summary.stopped > 0 ? 1 : 0;
+  if (summary.problems > 0) process.exitCode = EXIT_ERROR;
+  else if (summary.stopped > 0) process.exitCode ??= EXIT_FOUND;
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { parseFlags, readOptions } from "../../src/cli/options.js";
+import { readOptions } from "../../src/cli/options.js";
 import { printable, printableJson } from "../../src/cli/terminal.js";
 import { fileWith, SAVED_FORMS } from "../scan/files.js";
 
@@ -45,10 +45,6 @@ describe("the shared flags", () => {
     [{ set: ["pass-budget.maxBytes=16KB"] }, '"16KB" is not a limit'],
   ])("%j is refused with its cause", (flags, message) => {
     expect(() => readOptions(flags)).toThrow(message);
-  });
-
-  test("an unknown flag points to the command's help", () => {
-    expect(() => parseFlags("scan", ["--jsn"], {})).toThrow("'--jsn'; see loopbrake scan --help");
   });
 });
 

@@ -27,13 +27,25 @@ describe("the command", () => {
 
   test.each([
     [[], "Usage: loopbrake"],
-    [["scna"], '"scna" is not a command'],
+    [["scna"], "unknown command 'scna' (did you mean scan?); see loopbrake --help"],
+    [["help", "scna"], "Usage: loopbrake"],
+    [["scan", "--jsn"], "'--jsn' (did you mean --json?); see loopbrake scan --help"],
+    [["scan", "--key=secret"], "unknown option '--key'; see"],
+    [["scan", "-v"], "unknown option '-v'"],
+    [["scan", "a.txt", "--html"], "'--html <file>' argument missing"],
+    [["scan", "a.txt", "--html", "--json"], "'--html <file>' argument missing"],
     [["scan", "missing"], "missing: no such file or directory"],
     [["scan", "a.txt", "--html", "a.txt"], "that file is also an input"],
     [["scan", "a.txt", "--html", "no/report.html"], "--html no/report.html: no such file"],
   ])("exits with 2 for %j", (args, message) => {
     const { status, stderr } = loopbrake(args, { cwd: folderWith({ "a.txt": "a" }) });
     expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining(message) });
+  });
+
+  test("takes a flag's value after = too, and paths that look like flags after --", () => {
+    const cwd = folderWith({ "--html": "a", "-b": "b", "-c": "{}" });
+    const { status, stdout } = loopbrake(["scan", "--config=-c", "--", "--html", "-b"], { cwd });
+    expect([status, stdout]).toEqual([0, expect.stringContaining("2 files")]);
   });
 
   test("is quiet when its reader leaves, and keeps its exit code", async () => {

@@ -1,0 +1,93 @@
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { EXIT_ERROR } from "./exit-codes.js";
+import { printable } from "./terminal.js";
+
+/** A command's module gives it its help, flags and action. The action sets `process.exitCode`. */
+type CommandModule = { define(command: Command): void } | { run(args: string[]): Promise<number> };
+
+/** Loaded on demand, so that one command never pays for another's imports. */
+const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  scan: () => import("./scan.js"),
+  proxy: () => import("./proxy.js"),
+  calibrate: () => import("./calibrate.js"),
+};
+
+/** Commander would take the second of `--html --json` as the name of a file to write. */
+function refuseFlagAsValue(program: Command, command: Command): void {
+  const args = program.args.slice(0, [...program.args, "--"].indexOf("--"));
+  for (const { long, required, flags } of command.options) {
+    if (required && args.some((arg, at) => arg === long && /^-./.test(args[at + 1] ?? ""))) {
+      command.error(`option '${flags}' argument missing`);
+    }
+  }
+}
+
+/** Commander's complaint on one line, without the value of a misspelt flag: it may be a secret. */
+function usageError({ message }: CommanderError, command: string): Error {
+  const complaint = message
+    .replace(/^error: /, "")
+    .replace(/^(unknown option '[^=]*)=.*'/s, "$1'")
+    .replace(/\n\(Did/, " (did")
+    .replace(/\.$/, "");
+  return new Error(`${complaint}; see ${command} --help`);
+}
+
+async function dispatch(args: string[]): Promise<void> {
+  const program = new Command("loopbrake")
+    .description("Notices when a language model or an agent is going in circles.")
+    .helpOption("-h, --help", "show this help")
+    .helpCommand("help [command]", "show a command's help")
+    .enablePositionalOptions()
+    .hook("preSubcommand", refuseFlagAsValue)
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+
+  const named = Object.entries(COMMANDS).find(([name]) => name === args[0]);
+  for (const [name, load] of named ? [named] : Object.entries(COMMANDS)) {
+    const module = await load();
+    if ("define" in module) module.define(program.command(name));
+    else {
+      const command = program.command(name).helpOption(false).allowUnknownOption();
+      command.allowExcessArguments().action(async () => {
+        process.exitCode = await module.run(command.args);
+      });
+    }
+  }
+  if (!named) {
+    const { version } = createRequire(import.meta.url)("loopbrake/package.json");
+    program.version(version, "-v, --version", "show the version");
+  }
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return;
+    // With no command, the help has been shown on standard error, and says it all.
+    if (error.code === "commander.help") process.exitCode = EXIT_ERROR;
+    else throw usageError(error, named ? `loopbrake ${named[0]}` : "loopbrake");
+  }
+}
+
+function fail(error: unknown): void {
+  const message = error instanceof Error ? error.message : String(error);
+  process.stderr.write(`loopbrake: ${message.split("\n").map(printable).join("\n")}\n`);
+  process.exitCode = EXIT_ERROR;
+}
+
+export function runProgram(args: string[]): Promise<void> {
+  // A reader that leaves early, as `head` does, is no error: the command still ends with its own code.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") fail(error);
+  });
+  process.stderr.on("error", () => {});
+
+  // Node's own code for a crash is 1, which here means that a loop was found.
+  process.on("uncaughtException", (error) => {
+    fail(error);
+    process.exit();
+  });
+
+  return dispatch(args).catch(fail);
+}
