@@ -1,4 +1,5 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
+import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
 import { type RunningProxy, startProxy } from "../proxy/server.js";
 import {
@@ -10,7 +11,7 @@ import {
 } from "../proxy/settings.js";
 import { parseLimit } from "../scan/settings.js";
 import { reason } from "../transcripts/errors.js";
-import { about, parseFlags, readOptions, SHARED_HELP } from "./options.js";
+import { about, addOptionFlags, type OptionFlags, readOptions } from "./options.js";
 import { printableJson } from "./terminal.js";
 
 const MAX_PORT = 65_535;
@@ -19,51 +20,74 @@ const MAX_SECONDS = 604_800;
 /** A body or an event is held as one string; this is half the longest there can be. */
 const MAX_BYTES = 256 * MiB;
 
-const HELP = `Usage: loopbrake proxy --upstream ORIGIN [OPTIONS]
+interface Flags extends OptionFlags {
+  upstream?: string;
+  port: string;
+  host: string;
+  observe?: boolean;
+  agentRules: string;
+  finishReason: string;
+  streamedOnly?: boolean;
+  holdCalls: string;
+  dumpDir?: string;
+  redact?: boolean;
+  maxBody: string;
+  maxEvent: string;
+  idleTimeout: string;
+  shutdownTimeout: string;
+}
 
-Stands before llama.cpp, vLLM, Ollama or a hosted API, and stops replies that loop.
-Give the client the proxy's address in place of the server's.
+const LOG_HELP = `
+The log is JSON lines on standard output. The proxy itself answers /metrics and /healthz.`;
 
-Options:
-  --upstream ORIGIN       the server to guard, such as http://127.0.0.1:8080
-  --port N                where to listen; 0 takes a free port (default ${DEFAULTS.port})
-  --host ADDRESS          (default ${DEFAULTS.host})
-  --observe               report findings, and stop nothing
-  --agent-rules MODE      for a request's history: observe (default), enforce or off
-  --finish-reason REASON  for a loop: repetition (default), or for a client that knows
-                          only the standard values length, content_filter or stop
-  --streamed-only         pass requests that are not streamed as they are, unguarded
-  --hold-calls SECONDS    keep a tool call back until it is whole, at most this long
-                          (default ${DEFAULTS.holdCallsSeconds})
-  --dump-dir FOLDER       save the evidence and the text of each stop
-  --redact                leave the model's text out of findings, the log and dumps
-  --max-body SIZE         for a request, or an assembled reply (default ${DEFAULTS.maxBodyBytes / MiB}MiB)
-  --max-event SIZE        for one streamed event (default ${DEFAULTS.maxEventBytes / MiB}MiB)
-  --idle-timeout SECONDS  give up on a request in which nothing moves (default ${DEFAULTS.idleSeconds})
-  --shutdown-timeout SECONDS
-                          how long streams have to finish after SIGTERM (default ${DEFAULTS.shutdownSeconds})
-${SHARED_HELP}
-The log is JSON lines on standard output. The proxy itself answers /metrics and /healthz.
-`;
-
-const FLAGS = {
-  upstream: { type: "string" },
-  port: { type: "string", default: String(DEFAULTS.port) },
-  host: { type: "string", default: DEFAULTS.host },
-  observe: { type: "boolean" },
-  "agent-rules": { type: "string", default: DEFAULTS.agentRules },
-  "finish-reason": { type: "string", default: DEFAULTS.finishReason },
-  "streamed-only": { type: "boolean", default: DEFAULTS.streamedOnly },
-  "hold-calls": { type: "string", default: String(DEFAULTS.holdCallsSeconds) },
-  "dump-dir": { type: "string" },
-  redact: { type: "boolean" },
-  "max-body": { type: "string", default: String(DEFAULTS.maxBodyBytes) },
-  "max-event": { type: "string", default: String(DEFAULTS.maxEventBytes) },
-  "idle-timeout": { type: "string", default: String(DEFAULTS.idleSeconds) },
-  "shutdown-timeout": { type: "string", default: String(DEFAULTS.shutdownSeconds) },
-} as const;
-
-const parse = (args: string[]) => parseFlags("proxy", args, FLAGS);
+export function define(command: Command): void {
+  command
+    .summary("guard a server with no change to its clients")
+    .description(
+      "Stands before llama.cpp, vLLM, Ollama or a hosted API, and stops replies that loop. Give the client the proxy's address in place of the server's.",
+    )
+    .usage("--upstream <origin> [options]")
+    .option("--upstream <origin>", "the server to guard, such as http://127.0.0.1:8080")
+    .option("--port <n>", "where to listen; 0 takes a free port", `${DEFAULTS.port}`)
+    .option("--host <address>", "where to listen", DEFAULTS.host)
+    .option("--observe", "report findings, and stop nothing")
+    .option(
+      "--agent-rules <mode>",
+      "for a request's history: observe, enforce or off",
+      DEFAULTS.agentRules,
+    )
+    .option(
+      "--finish-reason <reason>",
+      "for a loop: repetition, or for a client that knows only the standard values length, content_filter or stop",
+      DEFAULTS.finishReason,
+    )
+    .option("--streamed-only", "pass requests that are not streamed as they are, unguarded")
+    .option(
+      "--hold-calls <seconds>",
+      "keep a tool call back until it is whole, at most this long",
+      `${DEFAULTS.holdCallsSeconds}`,
+    )
+    .option("--dump-dir <folder>", "save the evidence and the text of each stop")
+    .option("--redact", "leave the model's text out of findings, the log and dumps")
+    .option(
+      "--max-body <size>",
+      "for a request, or an assembled reply",
+      `${DEFAULTS.maxBodyBytes / MiB}MiB`,
+    )
+    .option("--max-event <size>", "for one streamed event", `${DEFAULTS.maxEventBytes / MiB}MiB`)
+    .option(
+      "--idle-timeout <seconds>",
+      "give up on a request in which nothing moves",
+      `${DEFAULTS.idleSeconds}`,
+    )
+    .option(
+      "--shutdown-timeout <seconds>",
+      "how long streams have to finish after SIGTERM",
+      `${DEFAULTS.shutdownSeconds}`,
+    );
+  // An argument is refused in `run`, which can say what to write in its place.
+  addOptionFlags(command).allowExcessArguments().addHelpText("after", LOG_HELP).action(run);
+}
 
 /** No error here quotes the value, which may hold a credential. */
 function parseUpstream(text: string | undefined): URL {
@@ -91,32 +115,30 @@ function parseSize(flag: string, text: string): number {
   throw new Error(`${flag} must be from 1 byte to ${MAX_BYTES / MiB}MiB, not "${text}"`);
 }
 
-function readSettings({ values, positionals }: ReturnType<typeof parse>): ProxySettings {
-  if (positionals.length > 0)
-    throw new Error("proxy takes only options; give the server as --upstream ORIGIN");
+function readSettings(flags: Flags): ProxySettings {
   // Node would take an empty host to mean every interface.
-  if (values.host.trim() === "") throw new Error("--host must be an address, such as 0.0.0.0");
-  const options = readOptions(values);
-  if (values.observe) options.mode = "observe";
-  if (values.redact) options.redact = true;
-  const agentRules = oneOf("--agent-rules", AGENT_MODES, values["agent-rules"]);
+  if (flags.host.trim() === "") throw new Error("--host must be an address, such as 0.0.0.0");
+  const options = readOptions(flags);
+  if (flags.observe) options.mode = "observe";
+  if (flags.redact) options.redact = true;
+  const agentRules = oneOf("--agent-rules", AGENT_MODES, flags.agentRules);
   if (agentRules === "enforce" && options.mode === "observe") {
     throw new Error("--agent-rules enforce cannot go with observe mode, which stops nothing");
   }
   return {
-    upstream: parseUpstream(values.upstream),
-    host: values.host,
-    port: parseNumber("--port", values.port, 0, MAX_PORT),
+    upstream: parseUpstream(flags.upstream),
+    host: flags.host,
+    port: parseNumber("--port", flags.port, 0, MAX_PORT),
     options,
     agentRules,
-    finishReason: oneOf("--finish-reason", FINISH_REASONS, values["finish-reason"]),
-    streamedOnly: values["streamed-only"],
-    dumpDir: values["dump-dir"],
-    maxBodyBytes: parseSize("--max-body", values["max-body"]),
-    maxEventBytes: parseSize("--max-event", values["max-event"]),
-    holdCallsSeconds: parseNumber("--hold-calls", values["hold-calls"], 0, MAX_SECONDS),
-    idleSeconds: parseNumber("--idle-timeout", values["idle-timeout"], 0.001, MAX_SECONDS),
-    shutdownSeconds: parseNumber("--shutdown-timeout", values["shutdown-timeout"], 0, MAX_SECONDS),
+    finishReason: oneOf("--finish-reason", FINISH_REASONS, flags.finishReason),
+    streamedOnly: flags.streamedOnly ?? DEFAULTS.streamedOnly,
+    dumpDir: flags.dumpDir,
+    maxBodyBytes: parseSize("--max-body", flags.maxBody),
+    maxEventBytes: parseSize("--max-event", flags.maxEvent),
+    holdCallsSeconds: parseNumber("--hold-calls", flags.holdCalls, 0, MAX_SECONDS),
+    idleSeconds: parseNumber("--idle-timeout", flags.idleTimeout, 0.001, MAX_SECONDS),
+    shutdownSeconds: parseNumber("--shutdown-timeout", flags.shutdownTimeout, 0, MAX_SECONDS),
     log: (record) => process.stdout.write(`${printableJson(record)}\n`),
   };
 }
@@ -140,11 +162,9 @@ function closeOnSignal(proxy: RunningProxy): Promise<void> {
   });
 }
 
-export async function run(args: string[]): Promise<number> {
-  const flags = parse(args);
-  if (flags.values.help) {
-    process.stdout.write(HELP);
-    return 0;
+async function run(flags: Flags, { args }: Command): Promise<void> {
+  if (args.length > 0) {
+    throw new Error("proxy takes only options; give the server as --upstream ORIGIN");
   }
   const settings = readSettings(flags);
   const { dumpDir, host, port } = settings;
@@ -153,5 +173,4 @@ export async function run(args: string[]): Promise<number> {
     throw new Error(`cannot listen on ${host} port ${port}: ${reason(error)}`, { cause: error });
   });
   await closeOnSignal(proxy);
-  return 0;
 }
