@@ -17,12 +17,12 @@ export interface LlamaServer {
   close(): Promise<void>;
 }
 
-/** Starts llama.cpp's server on loopback with the looping model, decoding greedily in one slot. */
-export async function startLlamaServer(): Promise<LlamaServer> {
+/** Starts llama.cpp's server on loopback with a constructed model, decoding greedily in one slot. */
+export async function startLlamaServer(gguf = loopingModel()): Promise<LlamaServer> {
   const program = findProgram("llama-server");
   const folder = await mkdtemp(join(tmpdir(), "loopbrake-llama-"));
   const model = join(folder, "looping.gguf");
-  await writeFile(model, loopingModel());
+  await writeFile(model, gguf);
 
   const port = await freePort();
   const origin = `http://127.0.0.1:${port}`;

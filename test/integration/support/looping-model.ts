@@ -1,56 +1,80 @@
 /**
- * A llama model that loops by construction, with no training and no download.
+ * Llama models that loop by construction, with no training and no download.
  *
- * Its one transformer block is all zeros, so a token's embedding reaches the output layer
+ * The one transformer block is all zeros, so a token's embedding reaches the output layer
  * unchanged. Embeddings are one-hot, which turns the output matrix into a table from each word to
- * the next. It proves plumbing and cancellation, and says nothing about detection quality.
+ * the next. They prove plumbing and cancellation, and say nothing about detection quality.
  */
-import { encodeGguf, type Tensor } from "./gguf.js";
+import { encodeGguf, type Metadata, type Tensor } from "./gguf.js";
 
-/** Whatever the prompt, greedy decoding gives the opening once and then the cycle for ever. */
+/** Greedy decoding gives the opening once and then the cycle for ever. */
 export const OPENING = " First I will read the question.";
 export const CYCLE = " Hmm, that cannot be right, so let me start over.";
+/** What the reasoning model says once its reasoning is closed, which it never does by itself. */
+export const ANSWER = " Eleven jars remain.";
 
 export const CONTEXT_TOKENS = 32_768;
 const WIDTH = 64;
-const TOKEN_TYPES = { normal: 1, unknown: 2, control: 3, byte: 6 };
+const TOKEN_TYPES = { normal: 1, unknown: 2, control: 3, userDefined: 4, byte: 6 };
+const END = "</s>";
 
-// A word is a state of the table, so none may occur twice.
-const wordsOf = (text: string) => text.trim().split(" ");
-const words = wordsOf(OPENING + CYCLE);
-const nextWord = (word: number) => (word + 1 < words.length ? word + 1 : wordsOf(OPENING).length);
+/** Opens the reasoning of each new turn, as the templates of reasoning models do. */
+const REASONING_TEMPLATE = `
+{%- for message in messages -%}
+  {{- '<|im_start|>' + message.role + '\\n' -}}
+  {%- if message.reasoning_content -%}{{- '<think>' + message.reasoning_content + '</think>' -}}{%- endif -%}
+  {{- (message.content or '') + '<|im_end|>\\n' -}}
+{%- endfor -%}
+{%- if add_generation_prompt -%}{{- '<|im_start|>assistant\\n<think>' -}}{%- endif -%}`;
 
-/** Each word lights the dimension of its own index; every token of a prompt lights this one. */
-const PROMPT_DIMENSION = words.length;
+// SentencePiece writes a leading space as U+2581.
+const tokensOf = (text: string) => text.replaceAll(" ", "\u2581").split(/(?=\u2581)/);
+
+/** Each token paired with the next. A token is a state of the table, so none may lead two ways. */
+const chain = (tokens: string[]) => tokens.slice(1).map((next, at) => [tokens[at], next]);
+
+const LOOP = [...tokensOf(OPENING + CYCLE), tokensOf(CYCLE)[0]];
+
+/** Stands for every token that the table does not name. */
+const ANY = "";
+
+export const loopingModel = (): Buffer => tableModel(chain([ANY, ...LOOP]));
+
+/** Loops for as long as its reasoning is open. Straight after `</think>` it answers, and ends. */
+export function reasoningModel(): Buffer {
+  const answer = tokensOf(ANSWER);
+  const closings = ["</think>", "</think>\n\n"].map((closing) => [closing, answer[0]]);
+  return tableModel([...chain([ANY, ...LOOP]), ...closings, ...chain([...answer, END])], {
+    "tokenizer.chat_template": ["string", REASONING_TEMPLATE],
+  });
+}
 
 const hex = (byte: number) => byte.toString(16).toUpperCase().padStart(2, "0");
-
-const vocabulary: { text: string; type: number; word?: number }[] = [
-  { text: "<unk>", type: TOKEN_TYPES.unknown },
-  { text: "<s>", type: TOKEN_TYPES.control },
-  { text: "</s>", type: TOKEN_TYPES.control },
-  ...Array.from({ length: 256 }, (_, byte) => ({
-    text: `<0x${hex(byte)}>`,
-    type: TOKEN_TYPES.byte,
-  })),
-  // SentencePiece writes a leading space as U+2581.
-  ...words.map((text, word) => ({ text: `\u2581${text}`, type: TOKEN_TYPES.normal, word })),
-];
 
 const row = (valueAt: (dimension: number) => number) =>
   Array.from({ length: WIDTH }, (_, dimension) => valueAt(dimension));
 
-function embedding({ word = PROMPT_DIMENSION }) {
-  return row((dimension) => (dimension === word ? 1 : 0));
-}
-
-/** Scores a token highly after the tokens that it should follow. */
-function outputWeights({ word = -1 }) {
-  const successor = (dimension: number) => (dimension < words.length ? nextWord(dimension) : 0);
-  return row((dimension) => (successor(dimension) === word ? 5 : 0));
-}
-
-export function loopingModel(): Buffer {
+function tableModel(table: string[][], metadata: Metadata = {}): Buffer {
+  const states = table.map(([token]) => token);
+  const vocabulary = [
+    { text: "<unk>", type: TOKEN_TYPES.unknown },
+    { text: "<s>", type: TOKEN_TYPES.control },
+    { text: END, type: TOKEN_TYPES.control },
+    ...Array.from({ length: 256 }, (_, byte) => ({
+      text: `<0x${hex(byte)}>`,
+      type: TOKEN_TYPES.byte,
+    })),
+    ...states
+      .filter((text) => text !== ANY)
+      .map((text) => ({
+        text,
+        type: text.startsWith("<") ? TOKEN_TYPES.userDefined : TOKEN_TYPES.normal,
+      })),
+  ];
+  // Each state has a dimension. A token lights its own, and scores highly after those that lead to it.
+  const embedding = ({ text }) =>
+    row((state) => Number(states[state] === (states.includes(text) ? text : ANY)));
+  const outputWeights = ({ text }) => row((state) => (table[state]?.[1] === text ? 5 : 0));
   const identityNorm: Tensor = [row(() => 1)];
   const zeros: Tensor = Array(WIDTH).fill(row(() => 0));
   return encodeGguf(
@@ -66,6 +90,7 @@ export function loopingModel(): Buffer {
       "tokenizer.ggml.tokens": ["string", vocabulary.map((token) => token.text)],
       "tokenizer.ggml.token_type": ["int32", vocabulary.map((token) => token.type)],
       "tokenizer.ggml.scores": ["float32", vocabulary.map(() => 0)],
+      ...metadata,
     },
     {
       "token_embd.weight": vocabulary.map(embedding),
