@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { type ParseArgsConfig, parseArgs } from "node:util";
 import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
 import { PRESET_NAMES } from "../core/limits.js";
@@ -8,35 +7,6 @@ import { parseLimit, parseSetting, withRule, withSetting } from "../scan/setting
 import { decode } from "../transcripts/encoding.js";
 import { errorPosition, lineAt, reason } from "../transcripts/errors.js";
 import { printable } from "./terminal.js";
-
-/** The flags that every command takes. */
-const SHARED_FLAGS = {
-  preset: { type: "string" },
-  config: { type: "string" },
-  set: { type: "string", multiple: true },
-  help: { type: "boolean", short: "h" },
-} as const;
-
-/** Their lines in a command's help. Descriptions start at column 27. */
-export const SHARED_HELP = `\
-  --preset NAME           ${PRESET_NAMES.join(" (default) or ")}
-  --config FILE           options as JSON, such as calibrate writes
-  --set RULE.SETTING=N    change a limit, as in pass-budget.maxBytes=16KiB,
-                          or switch a rule, as in drift=off; may be repeated
-  -h, --help              show this help
-`;
-
-type Flags = NonNullable<ParseArgsConfig["options"]>;
-
-/** Parses a command's own flags together with the shared ones. */
-export function parseFlags<const Own extends Flags>(command: string, args: string[], own: Own) {
-  try {
-    return parseArgs({ args, options: { ...SHARED_FLAGS, ...own }, allowPositionals: true });
-  } catch (error) {
-    const [firstSentence] = reason(error).split(/\.\s/);
-    throw new Error(`${firstSentence}; see loopbrake ${command} --help`);
-  }
-}
 
 /** The flags that say how the guards are set up, which every command takes. */
 export interface OptionFlags {

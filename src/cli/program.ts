@@ -4,7 +4,9 @@ import { EXIT_ERROR } from "./exit-codes.js";
 import { printable } from "./terminal.js";
 
 /** A command's module gives it its help, flags and action. The action sets `process.exitCode`. */
-type CommandModule = { define(command: Command): void } | { run(args: string[]): Promise<number> };
+interface CommandModule {
+  define(command: Command): void;
+}
 
 /** Loaded on demand, so that one command never pays for another's imports. */
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
@@ -45,14 +47,7 @@ async function dispatch(args: string[]): Promise<void> {
 
   const named = Object.entries(COMMANDS).find(([name]) => name === args[0]);
   for (const [name, load] of named ? [named] : Object.entries(COMMANDS)) {
-    const module = await load();
-    if ("define" in module) module.define(program.command(name));
-    else {
-      const command = program.command(name).helpOption(false).allowUnknownOption();
-      command.allowExcessArguments().action(async () => {
-        process.exitCode = await module.run(command.args);
-      });
-    }
+    (await load()).define(program.command(name));
   }
   if (!named) {
     const { version } = createRequire(import.meta.url)("loopbrake/package.json");
