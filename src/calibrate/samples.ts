@@ -22,16 +22,25 @@ export interface Group {
   leftOut: number;
 }
 
+interface Listener {
+  /** Some input was lost. */
+  problem(problem: Problem): void;
+  /** Worth knowing, but no error. */
+  note(note: Problem): void;
+}
+
 /** `label` replaces the runs' own. */
 export async function collect(
   events: AsyncIterable<Event>,
-  onProblem: (problem: Problem) => void,
+  options: Options,
+  listener: Listener,
   label?: string,
 ): Promise<Sample[]> {
   const samples = new Map<Run, Sample>();
   for await (const event of events) {
-    if (event.type === "problem") onProblem(event.problem);
-    if (event.type !== "entries") continue;
+    if (event.type === "problem") listener.problem(event.problem);
+    if (event.type === "skipped") listener.note(event.problem);
+    if (event.type !== "entries" && event.type !== "end") continue;
     const { run } = event;
     const sample = samples.get(run) ?? {
       run,
@@ -39,7 +48,13 @@ export async function collect(
       label: label ?? run.info.label?.trim().toLowerCase(),
     };
     samples.set(run, sample);
-    for (const entry of event.entries) sample.entries.push(entry);
+    if (event.type === "entries") for (const entry of event.entries) sample.entries.push(entry);
+    else if (run.doubt && (await replay(sample, options)).stopped) listener.note(run.doubt);
+    else if (run.doubt) {
+      // As a generation, a damaged transcript would have a say in the stream limits.
+      listener.problem(run.doubt);
+      samples.delete(run);
+    }
   }
   return [...samples.values()];
 }

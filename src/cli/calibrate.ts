@@ -78,12 +78,15 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
   const inputs = new Inputs(flags, [out, flags.config]);
   const progress = new Progress();
   let problems = 0;
-  const onProblem = (problem: Problem) => {
-    problems++;
-    complain(problem, progress);
+  const listener = {
+    note: (note: Problem) => complain(note, progress),
+    problem(problem: Problem) {
+      problems++;
+      complain(problem, progress);
+    },
   };
   const read = (paths: string[], label?: string) =>
-    collect(withProgress(inputs, paths, progress), onProblem, label);
+    collect(withProgress(inputs, paths, progress), options, listener, label);
   // A file is read once, so loops may be picked out of a folder that is otherwise healthy.
   const samples = [
     await read(loops, "loop"),

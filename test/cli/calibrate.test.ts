@@ -33,6 +33,24 @@ function calibrate(records, ...flags) {
 describe("calibrate", () => {
   const budgets = ["--sweep", "pass-budget.maxBytes=7KiB,16KiB"];
 
+  test("names a damaged file and an empty one, and calibrates on the rest", () => {
+    const cwd = folderWith({ runs: jsonLines(healthy), cut: '{\n "steps": [\n  {"to', empty: "" });
+    const { status, stdout, stderr } = loopbrake(["calibrate", ".", ...budgets], { cwd });
+    expect(status).toBe(2);
+    expect(stderr).toMatch(
+      /^loopbrake: cut:3: the JSON is cut off.*\nloopbrake: empty: it is empty\n$/,
+    );
+    expect(stdout).toContain("Generations: 100 healthy, 0 loops\n");
+  });
+
+  test("keeps an answer in JSON that loops, and so was never closed", () => {
+    const cwd = folderWith({ runs: jsonLines(healthy), loop: `{"why": "${looping().slice(501)}` });
+    const flags = ["--loops", "loop", "--false-stops", "5%", ...budgets];
+    const { status, stdout, stderr } = loopbrake(["calibrate", "runs", ...flags], { cwd });
+    expect([status, stderr]).toEqual([0, expect.stringContaining("loop:1: the JSON is cut off")]);
+    expect(stdout).toContain("100 healthy, 1 loop\n");
+  });
+
   test("shows what each budget costs, and writes the best that the rate allows", async () => {
     const { status, stdout, config, cwd } = calibrate(
       [...healthy, ...rambling],
