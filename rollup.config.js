@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
+import { rollup } from "rollup";
 import { dts } from "rollup-plugin-dts";
 import ts from "typescript";
 import { minifySync } from "vite";
@@ -49,6 +50,26 @@ export const inlineWasm = {
   load: (id) => (id.endsWith(".wasm") ? `export default "${readFileSync(id, "base64")}";` : null),
 };
 
+const EMBED = "?embed";
+
+async function browserScript(input) {
+  const build = await rollup({ input, plugins: [stripTypes] });
+  const { output } = await build.generate({ format: "es" });
+  return output[0].code;
+}
+
+/** Makes `FILE?embed` the text to put in a page: a style sheet as it is, and a script bundled. */
+const embed = {
+  name: "embed",
+  resolveId: (id, importer) => (id.endsWith(EMBED) ? resolve(dirname(importer), id) : null),
+  async load(id) {
+    if (!id.endsWith(EMBED)) return null;
+    const file = id.slice(0, -EMBED.length);
+    const text = file.endsWith(".ts") ? await browserScript(file) : readFileSync(file, "utf8");
+    return `export default ${JSON.stringify(text)};`;
+  },
+};
+
 /** Leaves the import to the runtime: workerd compiles only the modules uploaded with a worker. */
 const importWasm = {
   name: "import-wasm",
@@ -72,7 +93,7 @@ const bundle = (input, wasm, dir, format, extension) => ({
   input,
   external,
   makeAbsoluteExternalsRelative: false,
-  plugins: [wasm, stripTypes, shrink],
+  plugins: [wasm, embed, stripTypes, shrink],
   output: output(dir, format, extension),
 });
 
