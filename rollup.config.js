@@ -3,7 +3,6 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import { rollup } from "rollup";
 import { dts } from "rollup-plugin-dts";
 import ts from "typescript";
-import { minifySync } from "vite";
 
 const manifest = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
 
@@ -21,6 +20,7 @@ const compilerOptions = {
   target: "ES2022",
   module: "ESNext",
   verbatimModuleSyntax: true,
+  sourceMap: true,
 };
 
 /** Works a file at a time. `npm run lint` checks the types; loading them takes seconds a flavour. */
@@ -28,18 +28,10 @@ const stripTypes = {
   name: "strip-types",
   resolveId: (id, importer) =>
     importer && id.endsWith(".js") ? resolve(dirname(importer), id.replace(/js$/, "ts")) : null,
-  transform: (code, id) =>
-    id.endsWith(".ts") ? ts.transpileModule(code, { compilerOptions }).outputText : null,
-};
-
-/** Keeps the core under 30 KB gzipped. Functions and classes keep their names, for stack traces. */
-const shrink = {
-  name: "shrink",
-  renderChunk(code, { fileName }, { format }) {
-    const options = { module: format === "es", compress: false, mangle: { keepNames: true } };
-    const result = minifySync(fileName, code, options);
-    if (result.errors.length) this.error(result.errors[0].message);
-    return result.code;
+  transform(source, fileName) {
+    if (!fileName.endsWith(".ts")) return null;
+    const { outputText, sourceMapText } = ts.transpileModule(source, { compilerOptions, fileName });
+    return { code: outputText.replace(/\/\/# sourceMappingURL=.*$/, ""), map: sourceMapText };
   },
 };
 
@@ -93,8 +85,8 @@ const bundle = (input, wasm, dir, format, extension) => ({
   input,
   external,
   makeAbsoluteExternalsRelative: false,
-  plugins: [wasm, embed, stripTypes, shrink],
-  output: output(dir, format, extension),
+  plugins: [wasm, embed, stripTypes],
+  output: { ...output(dir, format, extension), sourcemap: true },
 });
 
 export default () => {
