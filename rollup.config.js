@@ -13,6 +13,11 @@ for (const subpath of Object.keys(manifest.exports)) {
   if (name) libraries[name] = `src/adapters/${name}.ts`;
 }
 
+/** What Node, or another program, loads by its path. */
+const programs = {
+  cli: "src/cli/main.ts",
+};
+
 // Dependencies stay external, so that the user's bundler picks their export conditions.
 const external = (id) => !id.startsWith(".") && !id.startsWith("src/") && !isAbsolute(id);
 
@@ -92,7 +97,7 @@ const bundle = (input, wasm, dir, format, extension) => ({
 export default () => {
   rmSync("dist", { recursive: true, force: true });
   return [
-    bundle({ ...libraries, cli: "src/cli/main.ts" }, inlineWasm, "dist", "es", "js"),
+    bundle({ ...libraries, ...programs }, inlineWasm, "dist", "es", "js"),
     bundle(libraries, inlineWasm, "dist/cjs", "cjs", "cjs"),
     bundle(libraries, importWasm, "dist/workerd", "es", "js"),
     {

@@ -5,7 +5,7 @@ export default defineConfig({
   plugins: [inlineWasm],
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/integration/**"],
+    exclude: ["test/integration/**", "test/clients/**"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
