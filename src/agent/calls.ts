@@ -23,7 +23,16 @@ const LATE_ROUNDS = 4;
 const roundKey = ({ round }: Pick<ToolCall, "round">) =>
   round === undefined || round === null ? undefined : String(round);
 
+/** What the guard made of a step. */
+export interface Outcome {
+  step: number;
+  failed: boolean;
+  progressed: boolean;
+}
+
 export class Calls {
+  /** Of the step that was numbered last. It is no part of a snapshot. */
+  latest: Outcome | undefined;
   readonly #state: State;
   readonly #recall: Recall;
   readonly #settings: AgentSettings;
@@ -129,6 +138,7 @@ export class Calls {
   #nextStep({ tool }: Call, timestamp: StepRef["timestamp"]): StepRef {
     const step = ++this.#state.steps;
     this.#state.stepsSinceMilestone++;
+    this.latest = { step, failed: false, progressed: false };
     const valid = typeof timestamp === "string" || Number.isFinite(timestamp);
     return valid ? { step, tool, timestamp } : { step, tool };
   }
@@ -138,6 +148,11 @@ export class Calls {
     const { turn } = state;
     const ref = this.#nextStep(call, result.timestamp ?? given.timestamp);
     const step = readStep(call, ref, given.args, result, this.#recall, this.#settings.redact);
+    this.latest = {
+      step: ref.step,
+      failed: Boolean(step.error),
+      progressed: isProgress(step.gain),
+    };
     if (step.write?.effect === "changed") turn.spending = { bytes: 0, passes: 0 };
     if (isProgress(step.gain)) {
       state.newStates++;

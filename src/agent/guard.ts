@@ -3,7 +3,7 @@ import { CAPS } from "../core/agent-presets.js";
 import { checkMode, type Mode, type Options, reword } from "../core/options.js";
 import type { Channel } from "../core/stream-presets.js";
 import { CONTINUE, type Finding, halts, stronger, type Verdict } from "../core/verdict.js";
-import { Calls } from "./calls.js";
+import { Calls, type Outcome } from "./calls.js";
 import { findingOf } from "./findings.js";
 import { loadHash } from "./fingerprint.js";
 import { Memory } from "./memory.js";
@@ -69,6 +69,10 @@ class Guard implements AgentGuard {
     for (const [childId, child] of saved?.children ?? []) {
       this.#children.set(childId, new Guard(settings, child, this, childId));
     }
+  }
+
+  static latestStep(guard: AgentGuard): Outcome | undefined {
+    return #calls in guard ? guard.#calls.latest : undefined;
   }
 
   get mode(): Mode {
@@ -226,6 +230,9 @@ class Guard implements AgentGuard {
     if (this.#parent) this.#parent.#record(finding);
   }
 }
+
+/** What a guard made of its latest step, for the report's timeline. */
+export const latestStep = (guard: AgentGuard): Outcome | undefined => Guard.latestStep(guard);
 
 /** Only the first call has anything to wait for: xxhash-wasm starts asynchronously. */
 export async function createAgentGuard(options: Options = {}): Promise<AgentGuard> {
