@@ -9,8 +9,9 @@ import type { AgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
 import type { Channel } from "../core/stream-presets.js";
 import type { Finding } from "../core/verdict.js";
-import { type Delta, finishReason } from "../protocols/protocol.js";
-import type { LaneStop, ReplyGuard } from "../protocols/reply-guard.js";
+import type { Delta } from "../protocols/protocol.js";
+import { finishReason } from "../reply/ending.js";
+import type { LaneStop, PassGuard } from "../reply/pass-guard.js";
 import { guardOpener, openPass, stopError } from "./pass.js";
 import type { StreamStoppedError } from "./stopped.js";
 
@@ -35,9 +36,9 @@ const UNKNOWN_USAGE: Finish["usage"] = {
 /** Provider metadata goes to telemetry, so it holds the finding alone and the text is kept here. */
 const stops = new WeakMap<Finding, StreamStoppedError>();
 
-function ending(stop: LaneStop, pass: ReplyGuard, metadata?: ProviderMetadata) {
+function ending(stop: LaneStop, pass: PassGuard, metadata?: ProviderMetadata) {
   stops.set(stop.finding, stopError(stop, pass.texts));
-  const raw = finishReason(stop);
+  const raw = finishReason(stop.finding);
   const loopbrake = { finding: stop.finding } as unknown as ProviderMetadata[string];
   return {
     finishReason: { unified: raw === "length" ? raw : "other", raw } as const,
@@ -92,7 +93,7 @@ class PartReader {
   }
 }
 
-function guardParts(pass: ReplyGuard): TransformStream<Part, Part> {
+function guardParts(pass: PassGuard): TransformStream<Part, Part> {
   type Controller = TransformStreamDefaultController<Part>;
   const reader = new PartReader();
   // Calls wait for the finish, or a later stop would leave them in the history with no result.

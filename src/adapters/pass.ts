@@ -2,19 +2,17 @@
 import type { AgentGuard } from "../agent/guard.js";
 import { describe } from "../core/errors.js";
 import { type Options, resolveOptions } from "../core/options.js";
-import type { Channel } from "../core/stream-presets.js";
-import { isStreamFinding } from "../core/verdict.js";
 import type { Delta } from "../protocols/protocol.js";
-import { type LaneStop, type OpenGuard, ReplyGuard } from "../protocols/reply-guard.js";
+import { partialReply, trimmedReply } from "../reply/partial.js";
+import { type LaneStop, type OpenGuard, PassGuard } from "../reply/pass-guard.js";
 import { createStreamGuard } from "../stream/guard.js";
-import { trimLoop } from "../stream/trim.js";
-import { type PartialReply, StreamStoppedError } from "./stopped.js";
+import { StreamStoppedError } from "./stopped.js";
 
 export const isAgentGuard = (value: unknown): value is AgentGuard =>
   typeof (value as Partial<AgentGuard> | undefined)?.beforeTool === "function";
 
 /** Far more than a model writes in one reply, but a bound for a stream that never ends. */
-const MAX_KEPT_CHARS = 16 * 1024 * 1024;
+export const KEPT_TEXT = { keepChars: 16 * 1024 * 1024 };
 
 /**
  * Stream guards come from the options, or from an agent guard whose turn the reply counts toward.
@@ -26,22 +24,10 @@ export function guardOpener(guarding?: Options | AgentGuard): OpenGuard {
   return (channel) => createStreamGuard({ ...guarding, channel });
 }
 
-export const openPass = (open: OpenGuard): ReplyGuard =>
-  new ReplyGuard(open, { keepChars: MAX_KEPT_CHARS });
+export const openPass = (open: OpenGuard): PassGuard => new PassGuard(open, KEPT_TEXT);
 
-function replyOf(lanes: Delta[]): PartialReply {
-  const joined = (channel: Channel) =>
-    lanes.map((lane) => (lane.channel === channel ? lane.text : "")).join("");
-  return { text: joined("text"), reasoning: joined("reasoning") };
-}
-
-export function stopError({ finding, lane }: LaneStop, lanes: Delta[]): StreamStoppedError {
-  const trim = (delta: Delta): Delta =>
-    delta.lane === lane && isStreamFinding(finding)
-      ? { ...delta, text: trimLoop(delta.text, finding) }
-      : delta;
-  return new StreamStoppedError(finding, replyOf(lanes), replyOf(lanes.map(trim)));
-}
+export const stopError = (stop: LaneStop, lanes: Delta[]): StreamStoppedError =>
+  new StreamStoppedError(stop.finding, partialReply(lanes), trimmedReply(lanes, stop));
 
 /** Sees each item of a stream before its reader does, and throws to stop it. */
 export interface Inspector<Item> {

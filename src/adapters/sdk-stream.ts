@@ -5,16 +5,15 @@
  */
 import type { AgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
-import { choiceOf } from "../protocols/chat-deltas.js";
-import { protocolOfEvent } from "../protocols/detect.js";
-import type { Delta, DeltaReader, Protocol } from "../protocols/protocol.js";
-import type { OpenGuard, ReplyGuard } from "../protocols/reply-guard.js";
+import { protocolOfEvent } from "../protocols/index.js";
+import { EventGuard } from "../reply/event-guard.js";
+import type { OpenGuard } from "../reply/pass-guard.js";
 import {
   checkIterable,
   guardOpener,
   type Inspector,
   inspected,
-  openPass,
+  KEPT_TEXT,
   stopError,
 } from "./pass.js";
 import type { StreamStoppedError } from "./stopped.js";
@@ -41,18 +40,12 @@ export interface Sdk {
   replyEvents: string[];
 }
 
-/** Choices are alternatives, so only the one that was stopped belongs in the partial reply. */
-function lanesBeside(stopped: string, lanes: Delta[], { name }: Protocol): Delta[] {
-  if (name !== "chat" && name !== "completions") return lanes;
-  return lanes.filter(({ lane }) => choiceOf(lane) === choiceOf(stopped));
-}
-
 /** Guards a reply in whichever protocol its events show. After `close` it takes another. */
 class EventInspector implements Inspector<unknown> {
   stopped: StreamStoppedError | undefined;
   readonly #open: OpenGuard;
   readonly #controller: AbortController;
-  #reply: { protocol: Protocol; reader: DeltaReader; pass: ReplyGuard } | undefined;
+  #guard: EventGuard | undefined;
 
   constructor(open: OpenGuard, controller: AbortController) {
     this.#open = open;
@@ -60,24 +53,23 @@ class EventInspector implements Inspector<unknown> {
   }
 
   inspect(event: unknown): void {
-    this.#reply ??= this.#begin(protocolOfEvent(event));
-    if (!this.#reply) return;
-    const { protocol, reader, pass } = this.#reply;
-    const stop = pass.push(reader.read(event));
-    if (!stop) return;
+    this.#guard ??= this.#begin(event);
+    const stop = this.#guard?.push(event);
+    if (!this.#guard || !stop) return;
     // Leaving a branch of `tee()` would not cancel the request.
     this.#controller.abort();
-    this.stopped = stopError(stop, lanesBeside(stop.lane, pass.texts, protocol));
+    this.stopped = stopError(stop, this.#guard.textsBeside(stop));
     throw this.stopped;
   }
 
   close(): void {
-    this.#reply?.pass.close();
-    this.#reply = undefined;
+    this.#guard?.close();
+    this.#guard = undefined;
   }
 
-  #begin(protocol: Protocol | undefined) {
-    return protocol && { protocol, reader: protocol.createReader(), pass: openPass(this.#open) };
+  #begin(event: unknown): EventGuard | undefined {
+    const protocol = protocolOfEvent(event);
+    return protocol && new EventGuard(protocol, this.#open, KEPT_TEXT);
   }
 }
 

@@ -1,10 +1,5 @@
 import type { Finding } from "../core/verdict.js";
-
-/** What a model wrote, tool calls aside. `<think>` text counts as reasoning. */
-export interface PartialReply {
-  text: string;
-  reasoning: string;
-}
+import type { PartialReply } from "../reply/partial.js";
 
 /** What a guarded stream throws once it has cancelled its request. */
 export class StreamStoppedError extends Error implements PartialReply {

@@ -1,7 +1,21 @@
 /** Events to and from the text that carries them. */
 import { createParser } from "eventsource-parser";
 import { type Json, parseJson, string } from "./json.js";
-import type { Framing } from "./protocol.js";
+
+/**
+ * Server-sent events that close with `[DONE]`, ones named after their `type`, or ones with
+ * neither; a JSON value a line; or the items of one JSON array.
+ */
+export type Framing = "sse" | "named-sse" | "bare-sse" | "ndjson" | "json-array";
+
+/** One event as it came. */
+export interface Frame {
+  /** Only ever handed on, so the transport may hold them in any encoding. */
+  bytes: string;
+  /** `done` is the mark that closes a stream; `empty` is a comment or white space. */
+  kind: "event" | "done" | "invalid" | "empty";
+  event: unknown;
+}
 
 const DONE = "[DONE]";
 
@@ -9,7 +23,7 @@ export interface EventHandlers {
   onEvent(event: unknown): void;
   /** Data that is not JSON. */
   onInvalid?(data: string): void;
-  /** The `[DONE]` that closes an OpenAI stream. */
+  /** The mark that closes a stream. */
   onDone?(): void;
 }
 
@@ -31,34 +45,107 @@ export function createEventParser(
     else if (data.trim() === DONE) handlers.onDone?.();
     else if (data.trim() !== "") handlers.onInvalid?.(data);
   };
-  const feed =
-    framing === "ndjson"
-      ? splitLines(onData)
-      : createParser({ onEvent: ({ data }) => onData(data) }).feed;
+  if (framing === "ndjson") return splitter(framing, onData);
+  if (framing === "json-array") {
+    return splitter(framing, (item) => onData(item.replace(/^[\s[,]*/, "").replace(/^]/, DONE)));
+  }
+  const { feed } = createParser({ onEvent: ({ data }) => onData(data) });
   return { feed, flush: () => feed("\n\n") };
 }
 
-function splitLines(onLine: (line: string) => void): (text: string) => void {
+function splitter(framing: Framing, onFrame: (frame: string) => void): EventParser {
+  const findEnd = createEndFinder(framing);
   let partial = "";
-  return (text) => {
-    let start = 0;
-    for (let end = text.indexOf("\n"); end !== -1; end = text.indexOf("\n", start)) {
-      onLine(partial + text.slice(start, end));
-      partial = "";
-      start = end + 1;
-    }
-    partial += text.slice(start);
+  const emit = (last: string): void => {
+    onFrame(partial + last);
+    partial = "";
+  };
+  return {
+    feed(text) {
+      let start = 0;
+      for (let end = findEnd(text, 0); end > 0; end = findEnd(text, start)) {
+        emit(text.slice(start, end));
+        start = end;
+      }
+      partial += text.slice(start);
+    },
+    flush: () => emit(""),
   };
 }
 
-export function formatEvent(framing: Framing, event: Readonly<Json>): string {
+/**
+ * Gives the index after the next frame's last character, or 0 if none ends in `text`. It is to be
+ * shown each character of a stream once, in order.
+ */
+export type EndFinder = (text: string, from: number) => number;
+
+export function createEndFinder(framing: Framing): EndFinder {
+  if (framing === "ndjson") return (text, from) => text.indexOf("\n", from) + 1;
+  return framing === "json-array" ? itemEnds() : blankLines();
+}
+
+/** Two line endings in a row, each of them CRLF, LF or CR. */
+const BLANK_LINE = /\n(?:\r\n?|\n)|\r\r\n?/g;
+
+function blankLines(): EndFinder {
+  /** The last character of a frame that has not ended, which may be half of its blank line. */
+  let last = "";
+  return (text, from) => {
+    const carried = last;
+    BLANK_LINE.lastIndex = from;
+    const found = BLANK_LINE.test(carried + text);
+    last = found || from === text.length + carried.length ? "" : (text.at(-1) ?? carried);
+    return found ? BLANK_LINE.lastIndex - carried.length : 0;
+  };
+}
+
+/** An item's frame begins with the bracket or comma before it. The last bracket is one by itself. */
+function itemEnds(): EndFinder {
+  let depth = 0;
+  let inString = false;
+  let escaped = false;
+  return (text, from) => {
+    for (let at = from; at < text.length; at++) {
+      const character = text[at];
+      if (escaped) escaped = false;
+      else if (character === '"') inString = !inString;
+      else if (inString) escaped = character === "\\";
+      else if (character === "{") depth++;
+      else if (character === "}" ? --depth === 0 : character === "]" && depth === 0) return at + 1;
+    }
+    return 0;
+  };
+}
+
+export function contentTypeOf(framing: Framing): string {
+  if (framing === "ndjson") return "application/x-ndjson";
+  return framing === "json-array" ? "application/json" : "text/event-stream";
+}
+
+/**
+ * Whether a response of this content type holds events. Some servers give a stream that was
+ * `asked` for no type, or plain text; an HTML page or one JSON value is not one.
+ */
+export function holdsEvents(framing: Framing, type: string, asked: boolean): boolean {
+  if (framing === "json-array") return asked && !/html|event-stream/i.test(type);
+  return /event-stream|ndjson/i.test(type) || (asked && !/json|html/i.test(type));
+}
+
+export function formatEvent(framing: Framing, event: Readonly<Json>, isFirst = false): string {
   const data = JSON.stringify(event);
   if (framing === "ndjson") return `${data}\n`;
+  if (framing === "json-array") return (isFirst ? "[" : ",\n") + data;
   return `${framing === "named-sse" ? `event: ${string(event.type)}\n` : ""}data: ${data}\n\n`;
 }
 
-/** The last events of a stream, and whatever closes it. */
+/** What follows the last event. After an error, only what the syntax needs. */
+export function formatClose(framing: Framing, failed = false): string {
+  if (framing === "json-array") return "]";
+  return framing === "sse" && !failed ? `data: ${DONE}\n\n` : "";
+}
+
+/** A whole stream. */
 export function formatEnding(framing: Framing, events: readonly Json[]): string {
-  const close = framing === "sse" ? `data: ${DONE}\n\n` : "";
-  return events.map((event) => formatEvent(framing, event)).join("") + close;
+  const frames = events.map((event, at) => formatEvent(framing, event, at === 0));
+  return frames.join("") + formatClose(framing);
 }

@@ -1,7 +1,6 @@
 import type { Channel } from "../core/stream-presets.js";
 import { isFeedback } from "./feedback.js";
 import { fields, items, string } from "./json.js";
-import type { Protocol } from "./protocol.js";
 
 export interface CallEntry {
   kind: "call";
@@ -34,10 +33,15 @@ export type HistoryEntry =
   | CallEntry
   | ResultEntry;
 
+interface MessageFormat {
+  entries(message: unknown): HistoryEntry[];
+}
+
+/** For a protocol whose requests hold a prompt and no messages. */
+export const NO_HISTORY = { entries: () => [], messagesOfReply: () => [] };
+
 /** Reads messages one at a time. Calls with no result or user turn between them share a round. */
-export function createHistoryReader(
-  protocol: Pick<Protocol, "entries">,
-): (message: unknown) => HistoryEntry[] {
+export function createHistoryReader(protocol: MessageFormat): (message: unknown) => HistoryEntry[] {
   let round = 0;
   let calling = false;
   return (message) => {
@@ -50,7 +54,7 @@ export function createHistoryReader(
   };
 }
 
-export function readHistory(protocol: Protocol, messages: unknown): HistoryEntry[] {
+export function readHistory(protocol: MessageFormat, messages: unknown): HistoryEntry[] {
   return items(messages).flatMap(createHistoryReader(protocol));
 }
 

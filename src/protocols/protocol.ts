@@ -1,22 +1,48 @@
+/** All that the rest of the package may ask of a wire format. Each has a folder beside this file. */
 import type { Channel } from "../core/stream-presets.js";
 import type { Finding } from "../core/verdict.js";
+import type { Edit } from "./edit-json.js";
+import type { Framing } from "./framing.js";
 import type { HistoryEntry } from "./history.js";
 import type { Json } from "./json.js";
 
-export type ProtocolName = "chat" | "completions" | "responses" | "anthropic" | "ollama";
+export interface Protocol extends RequestFormat, EventFormat, ReplyFormat, HistoryFormat {
+  name: string;
+}
 
-/** Server-sent events that close with `[DONE]`, ones named after their `type`, or JSON lines. */
-export type Framing = "sse" | "named-sse" | "ndjson";
+export interface ParsedRequest {
+  /** The path and the query. */
+  target: string;
+  body: Readonly<Json>;
+}
+
+export interface RequestChange {
+  target?: string;
+  edits: Edit[];
+}
+
+/** A protocol's `request.ts`. */
+export interface RequestFormat {
+  /** Matches the end of a path, because hosted APIs put prefixes of their own before it. */
+  route: RegExp;
+  /** For a protocol that does not name it in the body's `model`. */
+  modelOf?(request: ParsedRequest): string;
+  /** For a protocol in which the request chooses among framings. */
+  framingOf?(request: ParsedRequest): Framing;
+  streams(request: ParsedRequest): boolean;
+  /** What makes a request stream, unless the stream would not add up to the same reply. */
+  asStream(request: ParsedRequest): RequestChange | undefined;
+}
 
 /** A piece of generated text, whatever the protocol. */
 export interface Delta {
-  /** Names one choice, content block or tool call within a reply. A lane has one channel. */
+  /** Names one choice, content block or tool call within a pass. A lane has one channel. */
   lane: string;
   channel: Channel;
   text: string;
 }
 
-/** Follows one reply's events as the server sends them. */
+/** Follows one pass's events as the server sends them. */
 export interface DeltaReader {
   /** The text in an event. An event of an unknown shape has none. */
   read(event: unknown): Delta[];
@@ -27,53 +53,72 @@ export interface DeltaReader {
   readonly callOpen: boolean;
 }
 
-export interface Stop {
+/** A protocol's `events.ts`. */
+export interface EventFormat {
+  framing: Framing;
+  /** Whether an event is enough to tell that it is of this protocol. */
+  recognizes(event: Readonly<Json>): boolean;
+  /** For a protocol with an event that only ever comes first. */
+  opens?(event: Readonly<Json>): boolean;
+  /** For a protocol whose replies hold alternatives: the one that a lane belongs to. */
+  choiceOf?(lane: string): number;
+  createReader(): DeltaReader;
+  /** An error, valid both as an event and as a response's body. */
+  error(code: string, message: string): Json;
+}
+
+/** How a reply that the server did not finish is to end. */
+export interface Finish {
   finding: Finding;
   /** The lane that was stopped, which tells a choice from its siblings. */
   lane?: string;
-  /** Replaces `"repetition"`, for a client that knows only the standard reasons. */
-  finishReason?: string;
+  /** For a protocol that takes any word as a finish reason. The others say "cut off". */
+  reason: string;
+  /** Ends it as if the model had finished, whatever `reason` says. */
+  ordinary?: boolean;
 }
 
-/** A reply as its receiver knows it: `add` takes only the events that were handed on. */
+/**
+ * A reply as its receiver knows it: `add` takes only the events that were handed on. The methods
+ * that return events have added them already.
+ */
 export interface Reply {
   add(event: unknown): void;
   /** Whether the server has said how the reply ends. */
   readonly finished: boolean;
+  /** The text, but not the tool calls or the finish, of events that were not handed on. */
+  salvage(unsent: readonly unknown[]): Json[];
+  /** Events that add to the visible text, in the choice that has `lane`. */
+  say(text: string, lane?: string): Json[];
   /**
-   * Ends the reply, and returns the events that tell the receiver so, with the finding under
-   * `loopbrake`. They begin with the text, but not the tool calls or the finish, of `unsent`: the
-   * events held back and the one that met the rule. If the receiver has part of a tool call, they
-   * end in the protocol's error, since SDKs run a call whatever the finish reason says.
+   * The last events, with the finding under `loopbrake`. If the receiver has part of a tool call,
+   * they end in the protocol's error, since SDKs run a call whatever the finish reason says.
    */
-  stop(stop: Stop, unsent?: readonly unknown[]): Json[];
+  end(finish: Finish): Json[];
   /** The body that the same request would have had without streaming. It has no cut tool call. */
   assemble(): Json;
 }
 
 export interface ReplyOptions {
-  /** False saves the memory when only `stop` is needed, and not `assemble`. */
+  /** False saves the memory when `assemble` is not needed. */
   keepText?: boolean;
 }
 
-export interface Protocol {
-  name: ProtocolName;
-  framing: Framing;
-  createReader(): DeltaReader;
+/** A protocol's `reply.ts`. */
+export interface ReplyFormat {
   createReply(options?: ReplyOptions): Reply;
   /** The events that open a reply with `text`, for answering in the server's place. */
   opening(id: string, model: string, text: string): Json[];
-  /** An error, valid both as an event and as a response's body. */
-  error(code: string, message: string): Json;
+}
+
+/** A protocol's `history.ts`. */
+export interface HistoryFormat {
   /** The request's field that lists its messages, if it has one. */
   messagesField?: string;
   /** What one message says. A call's `round` is left to `createHistoryReader`. */
   entries(message: unknown): HistoryEntry[];
-}
-
-/** The finish reason for a stop, as vLLM words it. A budget is no accusation of repeating. */
-export function finishReason({ finding, finishReason = "repetition" }: Stop): string {
-  return finding.rule.endsWith("-budget") ? "length" : finishReason;
+  /** The messages in the body of a reply, of every choice. */
+  messagesOfReply(body: Readonly<Json>): readonly unknown[];
 }
 
 /** The error code of a stop that came after part of a tool call was handed on. */

@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
 import http, { type ClientRequest, type IncomingMessage, type ServerResponse } from "node:http";
 import https from "node:https";
-import { chat } from "../protocols/chat.js";
-import { formatEvent } from "../protocols/framing.js";
+import { COMMONEST_PROTOCOL, protocolOfPath } from "../protocols/index.js";
+import type { Json } from "../protocols/json.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { asFailure, Failure } from "./failure.js";
 import { forwardHeaders, type HeaderChanges, keepRedirectHere } from "./headers.js";
-import { protocolOfRoute } from "./routes.js";
 import type { ProxySettings } from "./settings.js";
 
 /** llama.cpp and uvicorn close an idle connection after 5 s; reusing one just then would fail. */
@@ -30,8 +29,8 @@ export class Exchange {
   readonly path: string;
   readonly protocol: Protocol | undefined;
   model: string | undefined;
-  /** Whether the client has whole events so far, so that an error can follow as one more. */
-  sendingEvents = false;
+  /** Set while the client has whole events, so that an error can follow as one more. */
+  endStream: ((error: Json) => void) | undefined;
   readonly #pool: http.Agent;
   #outgoing: ClientRequest | undefined;
   #aborted: Failure | undefined;
@@ -47,7 +46,7 @@ export class Exchange {
     this.settings = settings;
     this.#pool = pool;
     this.path = request.url?.split(/[?#]/, 1)[0] ?? "";
-    this.protocol = protocolOfRoute(request.method, this.path);
+    this.protocol = request.method === "POST" ? protocolOfPath(this.path) : undefined;
     const onLeave = () => {
       if (!response.writableFinished) this.abort(new Failure("client_left", "the client left"));
     };
@@ -81,7 +80,11 @@ export class Exchange {
   }
 
   /** Sends the request upstream, with `body` or else with its own as that arrives. */
-  send(body?: Buffer, changes?: HeaderChanges): Promise<IncomingMessage> {
+  send(
+    body?: Buffer,
+    changes?: HeaderChanges,
+    target = this.request.url,
+  ): Promise<IncomingMessage> {
     if (this.#aborted) throw this.#aborted;
     const { request } = this;
     const { upstream, idleSeconds } = this.settings;
@@ -96,7 +99,7 @@ export class Exchange {
     });
     // The target is only ever a path on the one origin; it is never resolved as a URL.
     const outgoing = transport(upstream).request(upstream, {
-      ...{ method: request.method, path: request.url, headers },
+      ...{ method: request.method, path: target, headers },
       ...{ agent: this.#pool, timeout: idleSeconds * 1000 },
     });
     this.#outgoing = outgoing;
@@ -157,10 +160,10 @@ export class Exchange {
   /** Tells the client what went wrong, as well as what it has already been sent allows. */
   fail(error: unknown): Failure {
     const failure = this.#aborted ?? asFailure(error);
-    const { response, protocol = chat } = this;
+    const { response, protocol = COMMONEST_PROTOCOL } = this;
     const body = protocol.error(failure.code, `loopbrake: ${failure.message}`);
     this.#outgoing?.destroy();
-    if (this.sendingEvents) response.end(formatEvent(protocol.framing, body));
+    if (this.endStream) this.endStream(body);
     else if (response.headersSent) response.destroy();
     else
       response

@@ -1,3 +1,5 @@
+import { BrokenReply } from "../reply/receiver.js";
+
 const STATUSES = {
   bad_target: 400,
   body_too_large: 413,
@@ -27,6 +29,7 @@ export class Failure extends Error {
 /** Keeps only an error's code, since Node's messages can quote an address or a header's value. */
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
+  if (error instanceof BrokenReply) return new Failure(error.code, error.message);
   const { code, name } = error as NodeJS.ErrnoException;
   return new Failure("upstream_failed", `the upstream connection failed (${code ?? name})`);
 }

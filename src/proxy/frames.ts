@@ -1,61 +1,96 @@
-import type { Framing } from "../protocols/protocol.js";
+import {
+  createEndFinder,
+  createEventParser,
+  type EndFinder,
+  type EventHandlers,
+  type EventParser,
+  type Frame,
+  type Framing,
+} from "../protocols/framing.js";
+import { createEnvelopeParser } from "./envelope.js";
 import { Failure } from "./failure.js";
-
-/** Two line endings in a row, each of them CRLF, LF or CR. */
-const BLANK_LINE = /\n(?:\r\n?|\n)|\r\r\n?/g;
-const LINE_END = /\n/g;
-
-/**
- * Cuts a stream into its events' own bytes, which a parser does not give back. The proxy hands on
- * only whole frames, so an ending or an error can always follow what the client has.
- *
- * Bytes are held as latin1 strings, one a character: these are sliced and joined without copying.
- */
-export class FrameSplitter {
-  /** The start of a frame that has not ended. */
-  rest = "";
-  readonly #end: RegExp;
-  readonly #maxBytes: number;
-  /** The last byte of `rest`, kept apart because reading it there would flatten the string. */
-  #lastByte = "";
-
-  constructor(framing: Framing, maxBytes: number) {
-    this.#end = framing === "ndjson" ? LINE_END : BLANK_LINE;
-    this.#maxBytes = maxBytes;
-  }
-
-  /** Calls `onFrame` for each frame that ends in `bytes`, for as long as it returns true. */
-  push(bytes: string, onFrame: (frame: string) => boolean): void {
-    const text = this.#lastByte + bytes;
-    let start = this.#lastByte.length;
-    for (let end = this.#endAfter(text, 0); end > 0; end = this.#endAfter(text, end)) {
-      const frame = this.#checked(this.rest + text.slice(start, end));
-      this.rest = "";
-      start = end;
-      if (!onFrame(frame)) return;
-    }
-    this.rest = this.#checked(this.rest + text.slice(start));
-    this.#lastByte = this.rest === "" ? "" : text.slice(-1);
-  }
-
-  #endAfter(text: string, from: number): number {
-    this.#end.lastIndex = from;
-    return this.#end.test(text) ? this.#end.lastIndex : 0;
-  }
-
-  #checked(frame: string): string {
-    if (frame.length <= this.#maxBytes) return frame;
-    const message = `the upstream sent an event over ${this.#maxBytes} bytes (--max-event)`;
-    throw new Failure("upstream_too_large", message);
-  }
-}
 
 const NOT_ASCII = /[\x80-\xff]/;
 
 /** A frame's text. Only the first can have a byte-order mark, but dropping any does no harm. */
-export const decodeFrame = (frame: string): string =>
-  NOT_ASCII.test(frame)
-    ? Buffer.from(frame, "latin1")
+const decode = (bytes: string): string =>
+  NOT_ASCII.test(bytes)
+    ? Buffer.from(bytes, "latin1")
         .toString()
         .replace(/^\uFEFF/, "")
-    : frame;
+    : bytes;
+
+export interface FrameOptions {
+  framing: Framing;
+  maxBytes: number;
+  onInvalid(): void;
+}
+
+/**
+ * Cuts a stream into its events, each with its own bytes, which a parser does not give back.
+ *
+ * Bytes are held as latin1 strings, one a character: these are sliced and joined without copying.
+ */
+export class FrameReader {
+  readonly #findEnd: EndFinder;
+  readonly #parser: EventParser;
+  readonly #maxBytes: number;
+  /** The start of a frame that has not ended. */
+  #rest = "";
+  /** What the parser has made of the frame that it was last fed. */
+  #kind: Frame["kind"] = "empty";
+  #event: unknown;
+
+  constructor({ framing, maxBytes, onInvalid }: FrameOptions) {
+    const handlers: EventHandlers = {
+      onEvent: (event) => {
+        this.#kind = "event";
+        this.#event = event;
+      },
+      onDone: () => {
+        this.#kind = "done";
+      },
+      onInvalid: () => {
+        this.#kind = "invalid";
+        onInvalid();
+      },
+    };
+    this.#findEnd = createEndFinder(framing);
+    this.#parser = createEventParser(framing, handlers, createEnvelopeParser());
+    this.#maxBytes = maxBytes;
+  }
+
+  /** Calls `onFrame` for each frame that ends in `chunk`. Returns false as soon as that does. */
+  push(chunk: Buffer, onFrame: (frame: Frame) => boolean): boolean {
+    const text = chunk.toString("latin1");
+    let start = 0;
+    for (let end = this.#findEnd(text, 0); end > 0; end = this.#findEnd(text, end)) {
+      const bytes = this.#checked(this.#rest + text.slice(start, end));
+      this.#rest = "";
+      start = end;
+      if (!onFrame(this.#read(bytes, !bytes.endsWith("\n")))) return false;
+    }
+    this.#rest = this.#checked(this.#rest + text.slice(start));
+    return true;
+  }
+
+  /** What followed the last whole frame: as a rule nothing, or an event that lacks its line ending. */
+  rest(): Frame {
+    return this.#read(this.#rest, true);
+  }
+
+  #read(bytes: string, flush: boolean): Frame {
+    this.#parser.feed(decode(bytes));
+    if (flush) this.#parser.flush();
+    const frame: Frame = { bytes, kind: this.#kind, event: this.#event };
+    this.#kind = "empty";
+    this.#event = undefined;
+    return frame;
+  }
+
+  #checked(bytes: string): string {
+    if (bytes.length <= this.#maxBytes) return bytes;
+    const message = `the upstream sent an event over ${this.#maxBytes} bytes (--max-event)`;
+    throw new Failure("upstream_too_large", message);
+  }
+}

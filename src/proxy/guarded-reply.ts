@@ -1,15 +1,18 @@
-/** The way down: a streamed answer is watched, and relayed or assembled. Any other passes. */
+/** The way down: a streamed answer goes through a reply session. Any other passes. */
 import type { IncomingMessage } from "node:http";
 import { pipeline, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
+import { type Frame, holdsEvents } from "../protocols/framing.js";
 import type { Protocol } from "../protocols/protocol.js";
-import { assemble } from "./assemble.js";
+import { Assembly } from "../reply/assembly.js";
+import type { Receiver } from "../reply/receiver.js";
+import { Relay, type Sink } from "../reply/relay.js";
+import { ReplySession } from "../reply/session.js";
 import type { Exchange } from "./exchange.js";
 import { Failure } from "./failure.js";
+import { FrameReader } from "./frames.js";
 import type { Answer } from "./guarded-request.js";
-import { relay, type Source } from "./relay.js";
 import type { Outcome, Reporter } from "./reporter.js";
-import { Watcher } from "./watcher.js";
 
 /** For an upstream that compresses although it was asked not to. */
 const DECODERS = new Map<string, () => Transform>([
@@ -20,19 +23,37 @@ const DECODERS = new Map<string, () => Transform>([
 
 const REWRITTEN = { "content-length": undefined, "content-encoding": undefined };
 
-/** Some servers give a stream no type, or plain text; an HTML page or one JSON value is not one. */
-function isStream({ message, streaming }: Answer): boolean {
+function isStream({ message, request, assembling }: Answer): boolean {
   const type = message.headers["content-type"] ?? "";
-  if (message.statusCode !== 200) return false;
-  return /event-stream|ndjson/i.test(type) || (streaming && !/json|html/i.test(type));
+  const asked = request.streaming || assembling;
+  return message.statusCode === 200 && holdsEvents(request.framing, type, asked);
 }
 
-function decoded(message: IncomingMessage): Source | undefined {
+function decoded(message: IncomingMessage): AsyncIterable<Buffer> | undefined {
   const encoding = message.headers["content-encoding"]?.toLowerCase() ?? "identity";
   if (encoding === "identity") return message;
   const decoder = DECODERS.get(encoding)?.();
   // An error destroys the decoder, and so reaches whoever reads it.
   return decoder && pipeline(message, decoder, () => {});
+}
+
+/** All the frames of one read go out in one write, which costs far less than one write each. */
+class Batch implements Sink {
+  #bytes = "";
+
+  forward(bytes: string): void {
+    this.#bytes += bytes;
+  }
+
+  write(text: string): void {
+    this.#bytes += Buffer.from(text).toString("latin1");
+  }
+
+  take(): string {
+    const bytes = this.#bytes;
+    this.#bytes = "";
+    return bytes;
+  }
 }
 
 export async function deliver(
@@ -41,7 +62,8 @@ export async function deliver(
   answer: Answer,
   reporter: Reporter,
 ): Promise<Outcome> {
-  const { message, assembling } = answer;
+  const { response, settings } = exchange;
+  const { message, request, assembling } = answer;
   const source = isStream(answer) ? decoded(message) : undefined;
   if (!source) {
     if (isStream(answer)) {
@@ -53,24 +75,62 @@ export async function deliver(
     return "passed";
   }
 
-  const watcher = new Watcher(exchange, protocol, reporter);
-  try {
-    if (assembling) {
-      const { status, body } = await assemble(exchange, protocol, source, watcher);
-      const json = Buffer.from(JSON.stringify(body));
-      const headers = { "content-type": "application/json", "content-length": String(json.length) };
-      exchange.writeHead(message, { ...REWRITTEN, ...headers }, status);
-      exchange.response.end(json);
-    } else {
-      exchange.writeHead(message, REWRITTEN);
-      exchange.response.flushHeaders();
-      exchange.sendingEvents = true;
-      await relay(exchange, protocol, source, watcher);
+  const batch = new Batch();
+
+  async function read(chunks: AsyncIterable<Buffer>, session: ReplySession): Promise<void> {
+    const frames = new FrameReader({
+      framing: request.framing,
+      maxBytes: settings.maxEventBytes,
+      onInvalid: () => reporter.invalidEvent(),
+    });
+    const onFrame = (frame: Frame) => session.push(frame);
+    for await (const chunk of chunks) {
+      if (!frames.push(chunk, onFrame)) return;
+      const bytes = batch.take();
+      if (bytes !== "") await exchange.write(bytes);
     }
-    return watcher.stop ? "stopped" : "guarded";
-  } finally {
-    watcher.close();
-    // After a stop this closes the connection, and the server stops generating.
-    message.destroy();
+    session.finish(frames.rest());
   }
+
+  async function guard(chunks: AsyncIterable<Buffer>, receiver: Receiver): Promise<Outcome> {
+    const { options, dumpDir, maxBodyBytes, finishReason } = settings;
+    const session = new ReplySession(protocol, receiver, {
+      options,
+      keepChars: dumpDir === undefined || options.redact ? 0 : maxBodyBytes,
+      ending: () => ({ finishReason }),
+      onFinding: (finding, where) => reporter.finding(exchange, finding, where),
+      onUnguarded: (error) => reporter.unguarded(exchange, error),
+    });
+    try {
+      await read(chunks, session);
+      return session.end();
+    } finally {
+      session.close();
+      // After a stop this closes the connection, and the server stops generating.
+      message.destroy();
+    }
+  }
+
+  if (assembling) {
+    const assembly = new Assembly(protocol, settings.maxBodyBytes);
+    const outcome = await guard(source, assembly);
+    const { status, body } = assembly.whole();
+    const json = Buffer.from(body);
+    const headers = { "content-type": "application/json", "content-length": String(json.length) };
+    exchange.writeHead(message, { ...REWRITTEN, ...headers }, status);
+    response.end(json);
+    return outcome;
+  }
+
+  const hold = { seconds: settings.holdCallsSeconds, bytes: settings.maxEventBytes };
+  const relay = new Relay(protocol, request.framing, batch, hold);
+  exchange.writeHead(message, REWRITTEN);
+  response.flushHeaders();
+  exchange.endStream = (error) => {
+    relay.fail(error);
+    response.end(batch.take(), "latin1");
+  };
+  const outcome = await guard(source, relay);
+  response.end(batch.take(), "latin1");
+  return outcome;
 }

@@ -2,7 +2,7 @@ import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { type Finding, halts } from "../core/verdict.js";
-import { DUMP_FORMAT, DUMP_VERSION, type Dump } from "../protocols/dump.js";
+import { DUMP_FORMAT, DUMP_VERSION, type Dump } from "./dump.js";
 import type { Exchange } from "./exchange.js";
 import type { Failure, FailureCode } from "./failure.js";
 import type { ProxySettings } from "./settings.js";

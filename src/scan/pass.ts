@@ -2,7 +2,7 @@ import type { AgentStream } from "../agent/passes.js";
 import type { Channel } from "../core/stream-presets.js";
 import { CONTINUE, isStreamFinding, type Verdict } from "../core/verdict.js";
 import type { Delta } from "../protocols/protocol.js";
-import { ReplyGuard } from "../protocols/reply-guard.js";
+import { PassGuard } from "../reply/pass-guard.js";
 import { Excerpt } from "./excerpt.js";
 
 type Chunk = string | Buffer;
@@ -19,7 +19,7 @@ export class Pass {
   excerpt: Excerpt | undefined;
   readonly #openGuard: (channel?: Channel) => AgentStream;
   readonly #keepText: boolean;
-  #reply: ReplyGuard | undefined;
+  #reply: PassGuard | undefined;
   #raw: Lane | undefined;
   #guardedBytes = 0;
   #stopped = false;
@@ -47,7 +47,7 @@ export class Pass {
     text,
   }: Omit<Delta, "lane"> & Partial<Delta>): void {
     this.bytes += Buffer.byteLength(text);
-    this.#reply ??= new ReplyGuard((laneChannel) => this.#openLane(laneChannel));
+    this.#reply ??= new PassGuard((laneChannel) => this.#openLane(laneChannel));
     this.#reply.push([{ lane, channel, text }]);
   }
 

@@ -2,7 +2,7 @@ import { type AgentGuard, createAgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
 import type { Channel } from "../core/stream-presets.js";
 import { type Finding, halts, isStreamFinding } from "../core/verdict.js";
-import { Replay } from "../protocols/replay.js";
+import { Replay } from "../history/replay.js";
 import { createStreamGuard } from "../stream/guard.js";
 import type { Entry } from "../transcripts/format.js";
 import type { Run } from "../transcripts/records.js";

@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { chat } from "../../src/protocols/chat.js";
-import { protocolOfEvent } from "../../src/protocols/detect.js";
+import { chat } from "../../src/protocols/chat/index.js";
 import { createEventParser } from "../../src/protocols/framing.js";
-import { ollama } from "../../src/protocols/ollama.js";
-import { responses } from "../../src/protocols/responses.js";
-import { ThinkSplitter } from "../../src/protocols/think-tags.js";
+import { protocolOfEvent } from "../../src/protocols/index.js";
+import { ollama } from "../../src/protocols/ollama/index.js";
+import { responses } from "../../src/protocols/responses/index.js";
+import { stopEvents } from "../../src/reply/ending.js";
+import { ThinkSplitter } from "../../src/reply/think-tags.js";
 import { ALL, chatChunk, DIALECTS, HEALTHY, WITH_TOOLS } from "../support/upstream-events.js";
 
 /** Each lane's channel and whole text, in the order that the lanes began. */
@@ -59,7 +60,8 @@ test.each(ALL)(
       );
       const reply = protocol.createReply();
       for (const event of damaged.slice(0, -4)) reply.add(event);
-      expect(reply.stop({ finding: { rule: "period" } }, damaged.slice(-4))).not.toEqual([]);
+      const stop = { finding: { rule: "period" }, lane: "0.text" };
+      expect(stopEvents(reply, stop, damaged.slice(-4), { notice: "Stopped." })).not.toEqual([]);
       const whole = reply.assemble();
       for (const message of [whole, whole.message, ...damaged.map((event) => event?.item)])
         protocol.entries(message);

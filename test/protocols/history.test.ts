@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { anthropic } from "../../src/protocols/anthropic.js";
-import { chat } from "../../src/protocols/chat.js";
+import { anthropic } from "../../src/protocols/anthropic/index.js";
+import { chat } from "../../src/protocols/chat/index.js";
 import { isFeedback, markFeedback } from "../../src/protocols/feedback.js";
 import { readHistory } from "../../src/protocols/history.js";
-import { ollama } from "../../src/protocols/ollama.js";
-import { responses } from "../../src/protocols/responses.js";
+import { ollama } from "../../src/protocols/ollama/index.js";
+import { responses } from "../../src/protocols/responses/index.js";
 
 const user = (content) => ({ role: "user", content });
 const kinds = (protocol, messages) => readHistory(protocol, messages).map(({ kind }) => kind);

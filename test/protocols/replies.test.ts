@@ -1,11 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { anthropic } from "../../src/protocols/anthropic.js";
-import { chat } from "../../src/protocols/chat.js";
+import { anthropic } from "../../src/protocols/anthropic/index.js";
+import { chat } from "../../src/protocols/chat/index.js";
 import { readHistory } from "../../src/protocols/history.js";
-import { ollama } from "../../src/protocols/ollama.js";
+import { ollama } from "../../src/protocols/ollama/index.js";
+import { stopEvents } from "../../src/reply/ending.js";
 import { ALL, chatChunk, DIALECTS, HEALTHY, WITH_TOOLS } from "../support/upstream-events.js";
 
 const finding = { action: "stop", rule: "period", message: "It repeats." };
+
+const stop = (reply, unsent?) => stopEvents(reply, { finding, lane: "0.text" }, unsent);
 
 function replyOf(protocol, events, options?) {
   const reply = protocol.createReply(options);
@@ -14,8 +17,7 @@ function replyOf(protocol, events, options?) {
 }
 
 /** What an assembled body says, read back as the next request's history would be. */
-const said = (protocol, body) =>
-  readHistory(protocol, body.output ?? [body.choices?.[0].message ?? body.message ?? body]);
+const said = (protocol, body) => readHistory(protocol, protocol.messagesOfReply(body));
 
 test.each(WITH_TOOLS)(
   "$name: events add up to the whole reply, and are left as they were",
@@ -47,9 +49,7 @@ test.each(WITH_TOOLS)(
       if (!delta) continue;
       if (delta.channel !== "tool-input") text += delta.text;
       const reply = replyOf(protocol, all.slice(0, at));
-      expect(reply.stop({ finding }, [event]).some((sent) => sent.loopbrake === finding)).toBe(
-        true,
-      );
+      expect(stop(reply, [event]).some((sent) => sent.loopbrake === finding)).toBe(true);
       const entries = said(protocol, reply.assemble());
       expect(entries.map((entry) => entry.text ?? entry.kind).join("")).toBe(text);
       expect(reply.assemble().loopbrake).toEqual(finding);
@@ -59,14 +59,14 @@ test.each(WITH_TOOLS)(
 
 test.each(ALL)("$name: a stop needs none of the text to have been kept", ({ protocol, events }) => {
   const sent = events({ text: HEALTHY.text.repeat(4) }).slice(0, 6);
-  const ending = (keepText) => replyOf(protocol, sent, { keepText }).stop({ finding });
+  const ending = (keepText) => stop(replyOf(protocol, sent, { keepText }));
   expect(ending(false)).toEqual(ending(true));
 });
 
 test.each([DIALECTS.chat, DIALECTS.anthropic])(
   "$name: a receiver that has part of a call gets an error",
   ({ protocol, events }) => {
-    const ending = replyOf(protocol, events({ args: HEALTHY.args }).slice(0, 4)).stop({ finding });
+    const ending = stop(replyOf(protocol, events({ args: HEALTHY.args }).slice(0, 4)));
     expect(ending).toMatchObject([
       { error: { type: "loopbrake_cut_tool_call" }, loopbrake: finding },
     ]);
@@ -84,7 +84,9 @@ describe("chat completions", () => {
     ["turn-budget", "stop", "length"],
   ])("%s with the finish reason %s ends in %s", (rule, finishReason, expected) => {
     const reply = replyOf(chat, [chatChunk({ content: "a" })]);
-    expect(reasons(reply.stop({ finding: { rule }, finishReason }))).toEqual([expected]);
+    expect(
+      reasons(stopEvents(reply, { finding: { rule }, lane: "0.text" }, [], { finishReason })),
+    ).toEqual([expected]);
   });
 
   test("only the choice that looped is said to have, and a finished one is left alone", () => {
@@ -92,12 +94,12 @@ describe("chat completions", () => {
       chatChunk({ content: "a" }, index ? null : "stop", index),
     );
     const reply = replyOf(chat, chunks);
-    reply.stop({ finding, lane: "2.text" });
+    stopEvents(reply, { finding, lane: "2.text" });
     expect(reasons([reply.assemble()])).toEqual(["stop", "length", "repetition"]);
   });
 
   test("a last chunk that both loops and finishes does not pass for a normal finish", () => {
-    const ending = chat.createReply().stop({ finding }, [chatChunk({ content: "aaaa" }, "stop")]);
+    const ending = stop(chat.createReply(), [chatChunk({ content: "aaaa" }, "stop")]);
     expect(reasons(ending)).toEqual([null, "repetition"]);
     expect(ending).toMatchObject([
       { choices: [{ delta: { content: "aaaa" } }] },
@@ -107,7 +109,7 @@ describe("chat completions", () => {
 
   test("a stopped reply has a usage, though the server never gave one", () => {
     const reply = replyOf(chat, [chatChunk({ content: "a" }), chatChunk({ content: "b" })]);
-    reply.stop({ finding });
+    stop(reply);
     expect(reply.assemble().usage).toMatchObject({ completion_tokens: 2 });
   });
 
@@ -170,7 +172,7 @@ test("Anthropic's signature and token counts survive assembly", () => {
 
 test("Ollama's generate route ends in its own shape", () => {
   const reply = replyOf(ollama, [{ model: "m", response: "a", done: false }]);
-  expect(reply.stop({ finding })).toEqual([
+  expect(stop(reply)).toEqual([
     { model: "m", response: "", done: true, done_reason: "repetition", loopbrake: finding },
   ]);
 });

@@ -1,6 +1,4 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { append, editJson } from "../../src/proxy/edit-json.js";
 import { openStream, playing } from "../support/upstream.js";
 import { DIALECTS, HEALTHY } from "../support/upstream-events.js";
 import { setUp } from "./support.js";
@@ -58,17 +56,4 @@ test("an error event becomes an error response", async () => {
   );
   const response = await post(chat.path, { stream: false });
   expect([response.status, await response.json()]).toEqual([503, error]);
-});
-
-test("editing JSON text agrees with editing its value", () => {
-  const keys = fc.oneof(fc.constantFrom("stream", '"', "\\", "}", "toString"), fc.string());
-  const objects = fc.dictionary(keys, fc.jsonValue(), { noNullPrototype: true });
-  const property = fc.property(objects, fc.nat(2), (object, indent) => {
-    const json = JSON.stringify({ ...object, list: [object] }, null, indent);
-    const { list, ...rest } = JSON.parse(json);
-    const edited = editJson(json, { stream: () => "true", list: append("]") });
-    expect(JSON.parse(edited)).toEqual({ ...rest, stream: true, list: [...list, "]"] });
-  });
-  fc.assert(property, { seed: 4, numRuns: 300 });
-  expect(editJson(" { } ", { a: () => "1" })).toBe('{"a":1}');
 });

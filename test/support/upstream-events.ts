@@ -1,9 +1,10 @@
 /** What a server sends for one reply, in each protocol. */
-import { anthropic } from "../../src/protocols/anthropic.js";
-import { chat, completions } from "../../src/protocols/chat.js";
+import { anthropic } from "../../src/protocols/anthropic/index.js";
+import { chat } from "../../src/protocols/chat/index.js";
+import { completions } from "../../src/protocols/completions/index.js";
 import { formatEnding } from "../../src/protocols/framing.js";
-import { ollama } from "../../src/protocols/ollama.js";
-import { responses } from "../../src/protocols/responses.js";
+import { ollama } from "../../src/protocols/ollama/index.js";
+import { responses } from "../../src/protocols/responses/index.js";
 
 /** A reply's reasoning, its text, and the JSON arguments of a call to the tool `write`. */
 export interface Script {

@@ -1,19 +1,18 @@
 /** The events of streamed replies, from SSE or JSON lines. Each reply is a generation. */
-import { protocolOfEvent } from "../../protocols/detect.js";
-import { fields, idOf, items, type Json } from "../../protocols/json.js";
-import type { DeltaReader, Protocol, ProtocolName, Reply } from "../../protocols/protocol.js";
-import type { Format, Output, Reader, Recorder } from "../format.js";
-import { createMessageReader, repliesOf } from "./messages.js";
 
-const FORMATS: Record<ProtocolName, string> = {
+import { readHistory } from "../../protocols/history.js";
+import { protocolOfEvent } from "../../protocols/index.js";
+import { fields, idOf, items, type Json } from "../../protocols/json.js";
+import type { DeltaReader, Protocol, Reply } from "../../protocols/protocol.js";
+import type { Format, Output, Reader, Recorder } from "../format.js";
+
+/** Any other protocol's capture is called `NAME-stream`. */
+const FORMATS: Record<string, string> = {
   chat: "openai-chat-stream",
   completions: "openai-completions-stream",
   responses: "openai-responses-stream",
-  anthropic: "anthropic-stream",
   ollama: "ollama",
 };
-
-const OPENINGS = new Set<unknown>(["message_start", "response.created"]);
 
 /** A reply is assembled only to list its calls, so text past this is guarded and not kept. */
 const MAX_ASSEMBLED_CHARS = 4 * 1024 * 1024;
@@ -27,7 +26,7 @@ interface OpenReply {
 }
 
 function startsAnother({ protocol, reply }: OpenReply, event: Json): boolean {
-  if (OPENINGS.has(event.type) || (protocolOfEvent(event) ?? protocol) !== protocol) return true;
+  if (protocol.opens?.(event) || (protocolOfEvent(event) ?? protocol) !== protocol) return true;
   if (!reply.finished) return false;
   const probe = protocol.createReader();
   return probe.read(event).length > 0 || probe.callOpen;
@@ -54,9 +53,8 @@ class CaptureReader implements Reader {
 
   end(): void {
     if (!this.#open) return;
-    const { reply, run } = this.#open;
-    const body = reply.assemble();
-    const entries = [...repliesOf(body).flat(), body.message].flatMap(createMessageReader());
+    const { protocol, reply, run } = this.#open;
+    const entries = readHistory(protocol, protocol.messagesOfReply(reply.assemble()));
     run.add(entries.flatMap((entry) => (entry.kind === "call" ? { ...entry, inText: true } : [])));
     run.end();
     this.#open = undefined;
@@ -66,7 +64,8 @@ class CaptureReader implements Reader {
     const protocol = protocolOfEvent(event);
     if (!protocol) return undefined;
     const id = idOf(event.id ?? fields(event.message ?? event.response).id);
-    const run = this.#output.open({ kind: "generation", format: FORMATS[protocol.name], id });
+    const format = FORMATS[protocol.name] ?? `${protocol.name}-stream`;
+    const run = this.#output.open({ kind: "generation", format, id });
     return {
       protocol,
       reader: protocol.createReader(),

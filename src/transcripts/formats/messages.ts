@@ -1,10 +1,10 @@
 /** Saved requests, replies and lists of messages of OpenAI chat and Responses, and of Anthropic. */
-import { anthropic } from "../../protocols/anthropic.js";
-import { chat } from "../../protocols/chat.js";
+import { anthropic } from "../../protocols/anthropic/index.js";
+import { chat } from "../../protocols/chat/index.js";
 import { createHistoryReader } from "../../protocols/history.js";
 import { fields, items, type Json, string } from "../../protocols/json.js";
 import type { Protocol } from "../../protocols/protocol.js";
-import { responses } from "../../protocols/responses.js";
+import { responses } from "../../protocols/responses/index.js";
 import {
   addRun,
   type Entry,
@@ -62,7 +62,7 @@ function historyOf(record: Json): readonly unknown[] | undefined {
 }
 
 /** The messages of each choice in a reply. */
-export function repliesOf(record: Json): (readonly unknown[])[] {
+function repliesOf(record: Json): (readonly unknown[])[] {
   return bodiesOf(record, "response")
     .flatMap((body) => [
       ...items(body.choices).map((choice) => [fields(choice).message]),

@@ -1,5 +1,5 @@
 /** OpenHands events: the `action` and `observation` of the application, and the SDK's `kind`. */
-import { callsOf, readCall } from "../../protocols/chat-history.js";
+import { callsOf, readCall } from "../../protocols/chat/history.js";
 import { outputOf, textEntries, textOf } from "../../protocols/history.js";
 import { fields, idOf, items, type Json, string, without } from "../../protocols/json.js";
 import { addRun, type Entry, type Format, identity, type Recorder } from "../format.js";

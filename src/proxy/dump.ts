@@ -1,7 +1,7 @@
 /** The file that `loopbrake proxy --dump-dir` writes for each stop, and `loopbrake scan` reads. */
 import type { Finding } from "../core/verdict.js";
-import type { HistoryEntry } from "./history.js";
-import type { Delta, ProtocolName } from "./protocol.js";
+import type { HistoryEntry } from "../protocols/history.js";
+import type { Delta } from "../protocols/protocol.js";
 
 export const DUMP_FORMAT = "loopbrake-dump";
 
@@ -15,7 +15,7 @@ export interface Dump {
   time: string;
   /** The request's id, as in the log. */
   request: string;
-  protocol: ProtocolName;
+  protocol: string;
   /** Without the query, which may hold a key. */
   path: string;
   model?: string;

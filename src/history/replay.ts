@@ -1,8 +1,8 @@
 import type { AgentGuard } from "../agent/guard.js";
 import type { Finding, Verdict } from "../core/verdict.js";
-import { isFeedback } from "./feedback.js";
-import type { CallEntry, HistoryEntry, ResultEntry } from "./history.js";
-import { ReplyGuard } from "./reply-guard.js";
+import { isFeedback } from "../protocols/feedback.js";
+import type { CallEntry, HistoryEntry, ResultEntry } from "../protocols/history.js";
+import { PassGuard } from "../reply/pass-guard.js";
 
 /** A transcript can hold calls that were never answered; the oldest are forgotten. */
 const MAX_OPEN_CALLS = 1024;
@@ -14,7 +14,7 @@ const MAX_OPEN_CALLS = 1024;
 export class Replay {
   readonly #agent: AgentGuard;
   readonly #calls: { call: CallEntry; allowed: boolean }[] = [];
-  #pass: ReplyGuard | undefined;
+  #pass: PassGuard | undefined;
   #lanes = 0;
 
   constructor(agent: AgentGuard) {
@@ -24,7 +24,7 @@ export class Replay {
   /** The entry's finding, if any. For text that is only a stop; `onFinding` hears of warnings. */
   push(entry: HistoryEntry): Finding | undefined {
     if (entry.kind === "text") {
-      this.#pass ??= new ReplyGuard((channel) => this.#agent.stream(channel));
+      this.#pass ??= new PassGuard((channel) => this.#agent.stream(channel));
       if (this.#pass.stop) return undefined;
       const lane = String(this.#lanes++);
       return this.#pass.push([{ lane, channel: entry.channel, text: entry.text }])?.finding;

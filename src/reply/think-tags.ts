@@ -3,10 +3,15 @@
  * stretch to a reasoning lane, tags included, so that no byte escapes a guard. The opening tag
  * counts only at the start of a line, since prose that mentions it is not reasoning.
  */
-import type { Delta } from "./protocol.js";
+import type { Delta } from "../protocols/protocol.js";
 
 const OPEN = "<think>";
 const CLOSE = "</think>";
+const LANE_SUFFIX = ".think";
+
+/** What text that follows a stop in `lane` must begin with, to be outside the reasoning. */
+export const closingTagFor = (lane: string): string =>
+  lane.endsWith(LANE_SUFFIX) ? `\n${CLOSE}` : "";
 
 /** Whether only blanks lie between the last line break and `end`; `before` if none tells. */
 function startsLine(text: string, end: number, before: boolean): boolean {
@@ -61,7 +66,7 @@ export class ThinkSplitter {
 
   #emit(deltas: Delta[], text: string): void {
     if (text === "") return;
-    if (this.#thinking) deltas.push({ lane: `${this.#lane}.think`, channel: "reasoning", text });
+    if (this.#thinking) deltas.push({ lane: this.#lane + LANE_SUFFIX, channel: "reasoning", text });
     else deltas.push({ lane: this.#lane, channel: "text", text });
   }
 }

@@ -1,12 +1,13 @@
 /** The text in the chunks of OpenAI chat completions and completions, by choice and tool call. */
-import { callsOf, contentEntries, readCall, reasoningOf } from "./chat-history.js";
-import { fields, items, type Json } from "./json.js";
-import { addDelta, type Delta, type DeltaReader } from "./protocol.js";
+
+import { fields, items, type Json } from "../json.js";
+import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
+import { callsOf, contentEntries, readCall, reasoningOf } from "./history.js";
 
 export const indexOf = (choice: Readonly<Json>): number =>
   typeof choice.index === "number" ? choice.index : 0;
 
-/** The index of the choice that one of `ChoiceReader`'s lanes belongs to. */
+/** A lane's name begins with the index of its choice. */
 export const choiceOf = (lane: string): number => Number.parseInt(lane, 10);
 
 /** Numbers one choice's tool calls, since some providers omit `index` or always send 0. */
@@ -57,3 +58,11 @@ export class ChoiceReader implements DeltaReader {
     return deltas;
   }
 }
+
+export const events: EventFormat = {
+  framing: "sse",
+  recognizes: ({ choices }) => Boolean(fields(items(choices)[0]).delta),
+  choiceOf,
+  createReader: () => new ChoiceReader(),
+  error: (code, message) => ({ error: { message, type: code, param: null, code } }),
+};

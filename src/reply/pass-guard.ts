@@ -1,6 +1,6 @@
 import type { Channel } from "../core/stream-presets.js";
 import { type Finding, halts, type Verdict } from "../core/verdict.js";
-import type { Delta } from "./protocol.js";
+import type { Delta } from "../protocols/protocol.js";
 import { ThinkSplitter } from "./think-tags.js";
 
 /** What a lane needs of a stream guard. */
@@ -17,11 +17,16 @@ export interface LaneStop {
   lane: string;
 }
 
-/** Past this many the oldest guard is closed, so that a reply cannot take all the memory. */
+export interface PassOptions {
+  /** How much text to keep for `texts`, over all lanes; it may be `Infinity`. */
+  keepChars?: number;
+}
+
+/** Past this many the oldest guard is closed, so that a pass cannot take all the memory. */
 const MAX_OPEN_LANES = 512;
 
-/** Keeps a stream guard for each lane of one reply, and sends `<think>` text to a lane of its own. */
-export class ReplyGuard {
+/** Keeps a stream guard for each lane of one pass, and sends `<think>` text to a lane of its own. */
+export class PassGuard {
   /** The first stop in any lane. Nothing is read after it. */
   stop: LaneStop | undefined;
   readonly #open: OpenGuard;
@@ -30,8 +35,7 @@ export class ReplyGuard {
   readonly #texts = new Map<string, Delta>();
   #roomChars: number;
 
-  /** `keepChars` is how much text to keep for `texts`, over all lanes; it may be `Infinity`. */
-  constructor(open: OpenGuard, { keepChars = 0 } = {}) {
+  constructor(open: OpenGuard, { keepChars = 0 }: PassOptions = {}) {
     this.#open = open;
     this.#roomChars = keepChars;
   }

@@ -6,8 +6,9 @@ import {
   textEntries,
   textOf,
   userEntries,
-} from "./history.js";
-import { fields, idOf, items, type Json, string } from "./json.js";
+} from "../history.js";
+import { fields, idOf, items, type Json, string } from "../json.js";
+import type { HistoryFormat } from "../protocol.js";
 
 /** Providers name the field differently, and some send the same text under two names. */
 export const reasoningOf = (message: Readonly<Json>): unknown =>
@@ -32,7 +33,7 @@ export function contentEntries(content: unknown): HistoryEntry[] {
     );
 }
 
-export function chatEntries(value: unknown): HistoryEntry[] {
+function entries(value: unknown): HistoryEntry[] {
   const message = fields(value);
   switch (message.role) {
     case "user":
@@ -59,3 +60,9 @@ export function chatEntries(value: unknown): HistoryEntry[] {
       return [];
   }
 }
+
+export const history: HistoryFormat = {
+  messagesField: "messages",
+  entries,
+  messagesOfReply: ({ choices }) => items(choices).map((choice) => fields(choice).message),
+};

@@ -2,7 +2,7 @@ import { createAgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
 import { type Finding, isStreamFinding, stronger } from "../core/verdict.js";
 import type { HistoryEntry } from "../protocols/history.js";
-import { Replay } from "../protocols/replay.js";
+import { Replay } from "./replay.js";
 
 export interface HistoryCheck {
   /** What was read: everything after the last real user message. */

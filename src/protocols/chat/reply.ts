@@ -1,13 +1,14 @@
-/** OpenAI chat completions, and the older completions, whose choices hold `text` for `delta`. */
-import { CallNumbers, ChoiceReader, choiceOf, indexOf } from "./chat-deltas.js";
-import { callsOf, chatEntries } from "./chat-history.js";
-import { fields, items, type Json, without } from "./json.js";
-import { merge } from "./merge.js";
-import { CUT_CALL, finishReason, type Protocol, type Reply, type Stop } from "./protocol.js";
-
-const error = (code: string, message: string): Json => ({
-  error: { message, type: code, param: null, code },
-});
+import { fields, items, type Json, without } from "../json.js";
+import { merge } from "../merge.js";
+import {
+  CUT_CALL,
+  type Finish,
+  type Reply,
+  type ReplyFormat,
+  type ReplyOptions,
+} from "../protocol.js";
+import { CallNumbers, ChoiceReader, choiceOf, events, indexOf } from "./events.js";
+import { callsOf } from "./history.js";
 
 interface Choice {
   whole: Json;
@@ -17,7 +18,7 @@ interface Choice {
 
 const withoutCalls = (message: unknown): Json => without(message, "tool_calls", "function_call");
 
-class ChoiceReply implements Reply {
+export class ChoiceReply implements Reply {
   readonly #isChat: boolean;
   readonly #keepText: boolean;
   readonly #choices = new Map<number, Choice>();
@@ -27,8 +28,9 @@ class ChoiceReply implements Reply {
   /** A piece holds about one token or more, so this is near the least that was generated. */
   #pieces = 0;
 
-  constructor(isChat: boolean, keepText = true) {
-    this.#isChat = isChat;
+  /** `field` is where a chunk's choices have what they add. */
+  constructor(field: "delta" | "text", { keepText = true }: ReplyOptions = {}) {
+    this.#isChat = field === "delta";
     this.#keepText = keepText;
   }
 
@@ -67,34 +69,46 @@ class ChoiceReply implements Reply {
     );
   }
 
-  stop(stop: Stop, unsent: readonly unknown[] = []): Json[] {
-    const texts = unsent.flatMap((event) => this.#textOnly(event));
-    for (const chunk of texts) this.add(chunk);
+  salvage(unsent: readonly unknown[]): Json[] {
+    if (!this.#latest.choices) this.#latest = fields(unsent[0]);
+    const chunks = unsent.flatMap((event) => this.#textOnly(event));
+    for (const chunk of chunks) this.add(chunk);
+    return chunks;
+  }
+
+  say(text: string, lane = "0"): Json[] {
+    const piece = this.#isChat ? { delta: { content: text } } : { text };
+    const chunk = this.#chunk([{ index: choiceOf(lane), ...piece, finish_reason: null }]);
+    this.add(chunk);
+    return [chunk];
+  }
+
+  end({ finding, lane, reason, ordinary }: Finish): Json[] {
     const open = [...this.#choices].filter(([, choice]) => !choice.finished);
     // The other choices of the request are cut short with it, but did not repeat themselves.
-    const looped = stop.lane === undefined ? undefined : choiceOf(stop.lane);
-    const { id, object, created, model, system_fingerprint } = {
-      ...fields(unsent[0]),
-      ...this.#latest,
-    };
-    const ending: Json = {
-      ...{ id, object, created, model, system_fingerprint },
-      choices: (open.length > 0 ? open.map(([index]) => index) : [looped ?? 0]).map((index) => ({
-        index,
-        // The SDK's stream helper refuses a choice that was never given a role.
-        ...(this.#isChat ? { delta: { role: "assistant" } } : { text: "" }),
-        logprobs: null,
-        finish_reason: index === (looped ?? index) ? finishReason(stop) : "length",
-      })),
-      loopbrake: stop.finding,
-    };
+    const looped = lane === undefined ? undefined : choiceOf(lane);
+    const loopedReason = ordinary ? "stop" : reason;
+    const indexes = open.length > 0 ? open.map(([index]) => index) : [looped ?? 0];
+    const choices = indexes.map((index) => ({
+      index,
+      // The SDK's stream helper refuses a choice that was never given a role.
+      ...(this.#isChat ? { delta: { role: "assistant" } } : { text: "" }),
+      logprobs: null,
+      finish_reason: index === (looped ?? index) ? loopedReason : "length",
+    }));
+    const ending = { ...this.#chunk(choices), loopbrake: finding };
     // Clients take the usage of a reply that was not streamed for granted.
     const tokens = this.#pieces;
     this.#whole.usage ??= { prompt_tokens: 0, completion_tokens: tokens, total_tokens: tokens };
     this.add(ending);
     for (const [, { whole }] of open) whole.delta &&= withoutCalls(whole.delta);
     const cut = open.some(([, choice]) => choice.numbers);
-    return [...texts, cut ? { ...ending, ...error(CUT_CALL, stop.finding.message) } : ending];
+    return [cut ? { ...ending, ...events.error(CUT_CALL, finding.message) } : ending];
+  }
+
+  #chunk(choices: Json[]): Json {
+    const { id, object, created, model, system_fingerprint } = this.#latest;
+    return { id, object, created, model, system_fingerprint, choices };
   }
 
   #textOnly(event: unknown): Json[] {
@@ -132,30 +146,14 @@ function withMessage({ whole }: Choice): Json {
   return { ...without(whole, "delta"), message };
 }
 
-const chunk = (object: string, id: string, model: string, choice: Json): Json => ({
+export const firstChunk = (object: string, id: string, model: string, choice: Json): Json => ({
   ...{ id, object, created: Math.floor(Date.now() / 1000), model },
   choices: [{ index: 0, ...choice, finish_reason: null }],
 });
 
-export const chat: Protocol = {
-  name: "chat",
-  framing: "sse",
-  createReader: () => new ChoiceReader(),
-  createReply: (options) => new ChoiceReply(true, options?.keepText),
+export const reply: ReplyFormat = {
+  createReply: (options) => new ChoiceReply("delta", options),
   opening: (id, model, content) => [
-    chunk("chat.completion.chunk", id, model, { delta: { role: "assistant", content } }),
+    firstChunk("chat.completion.chunk", id, model, { delta: { role: "assistant", content } }),
   ],
-  error,
-  messagesField: "messages",
-  entries: chatEntries,
-};
-
-export const completions: Protocol = {
-  name: "completions",
-  framing: "sse",
-  createReader: () => new ChoiceReader(),
-  createReply: (options) => new ChoiceReply(false, options?.keepText),
-  opening: (id, model, text) => [chunk("text_completion", id, model, { text })],
-  error,
-  entries: () => [],
 };

@@ -1,38 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { createAgentGuard } from "../../src/agent/guard.js";
+import { Replay } from "../../src/history/replay.js";
 import { markFeedback } from "../../src/protocols/feedback.js";
-import { Replay } from "../../src/protocols/replay.js";
-import { ReplyGuard } from "../../src/protocols/reply-guard.js";
-import { createStreamGuard } from "../../src/stream/guard.js";
-import { LOOP } from "../support/upstream-events.js";
-
-const text = (lane, piece) => ({ lane, channel: "text", text: piece });
-
-describe("a reply's guard", () => {
-  test("finds a loop in one lane among others, and keeps each lane's text", () => {
-    const guard = new ReplyGuard((channel) => createStreamGuard({ channel }), {
-      keepChars: Infinity,
-    });
-    expect(guard.push([text("a", "Fine.\n<thi"), text("b", "<thi")])).toBeUndefined();
-    const stop = guard.push([text("b", `nk>${LOOP}`), text("c", "Too late.")]);
-    guard.close();
-    expect(stop).toMatchObject({
-      lane: "b.think",
-      finding: { evidence: { channel: "reasoning" } },
-    });
-    expect(guard.texts.map((lane) => lane.text)).toEqual(["Fine.\n<thi", `<think>${LOOP}`]);
-  });
-
-  test("bounds the guards that it holds open, and frees them all", () => {
-    const guards = [];
-    const guard = new ReplyGuard(() => guards[guards.push(createStreamGuard()) - 1]);
-    for (let lane = 0; lane < 1000; lane++) guard.push([text(String(lane), "a")]);
-    expect(() => guards[0].push("a")).toThrow(expect.objectContaining({ code: "CLOSED" }));
-    expect(guards[999].push("a").action).toBe("continue");
-    guard.close();
-    expect(() => guards[999].push("a")).toThrow(expect.objectContaining({ code: "CLOSED" }));
-  });
-});
 
 describe("a replay", () => {
   const call = (id, name, round) => ({ kind: "call", id, name, args: {}, round });

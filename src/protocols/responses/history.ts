@@ -1,9 +1,10 @@
 /** The items of an OpenAI Responses request's `input`, or of a response's `output`. */
-import { contentEntries } from "./chat-history.js";
-import { type HistoryEntry, outputOf, textEntries, textOf, userEntries } from "./history.js";
-import { fields, idOf, string } from "./json.js";
+import { contentEntries } from "../chat/history.js";
+import { type HistoryEntry, outputOf, textEntries, textOf, userEntries } from "../history.js";
+import { fields, idOf, items, string } from "../json.js";
+import type { HistoryFormat } from "../protocol.js";
 
-export function responsesEntries(value: unknown): HistoryEntry[] {
+function entries(value: unknown): HistoryEntry[] {
   const item = fields(value);
   const type = string(item.type);
   const id = idOf(item.call_id ?? item.id);
@@ -23,3 +24,9 @@ export function responsesEntries(value: unknown): HistoryEntry[] {
   if (output === undefined || output === null) return [call];
   return [call, { kind: "result", id, output, ...(item.error ? { isError: true } : {}) }];
 }
+
+export const history: HistoryFormat = {
+  messagesField: "input",
+  entries,
+  messagesOfReply: ({ output }) => items(output),
+};

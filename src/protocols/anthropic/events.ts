@@ -1,0 +1,40 @@
+import type { Channel } from "../../core/stream-presets.js";
+import { fields, idOf, string } from "../json.js";
+import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
+import { isCall } from "./history.js";
+
+const TEXT_FIELDS: [field: string, channel: Channel][] = [
+  ["text", "text"],
+  ["thinking", "reasoning"],
+  ["partial_json", "tool-input"],
+];
+
+class BlockReader implements DeltaReader {
+  #calls = new Set<unknown>();
+
+  get callOpen(): boolean {
+    return this.#calls.size > 0;
+  }
+
+  read(event: unknown): Delta[] {
+    const { type, index, delta, content_block: block } = fields(event);
+    const deltas: Delta[] = [];
+    if (type === "content_block_delta" || type === "content_block_start") {
+      if (isCall(block)) this.#calls.add(index);
+      const piece = fields(delta ?? block);
+      for (const [field, channel] of TEXT_FIELDS) {
+        if (piece[field]) addDelta(deltas, `${idOf(index)}.${channel}`, channel, piece[field]);
+      }
+    } else if (type === "content_block_stop") this.#calls.delete(index);
+    else if (type === "message_stop") this.#calls.clear();
+    return deltas;
+  }
+}
+
+export const events: EventFormat = {
+  framing: "named-sse",
+  recognizes: ({ type }) => /^(message|content_block)_(start|delta|stop)$/.test(string(type)),
+  opens: ({ type }) => type === "message_start",
+  createReader: () => new BlockReader(),
+  error: (type, message) => ({ type: "error", error: { type, message } }),
+};

@@ -1,0 +1,44 @@
+import { type HistoryEntry, outputOf, partsOf, textEntries, userEntries } from "../history.js";
+import { fields, idOf, string } from "../json.js";
+import type { HistoryFormat } from "../protocol.js";
+
+/** Also `server_tool_use` and `mcp_tool_use`. */
+export const isCall = (block: unknown): boolean => string(fields(block).type).endsWith("tool_use");
+
+/** Hosts attach notes of their own to tool results, each wrapped in a tag such as `<reminder>`. */
+function isHostNote(block: unknown): boolean {
+  const text = string(fields(block).text).trim();
+  const tag = /^<([\w-]+)>/.exec(text)?.[1];
+  return tag !== undefined && text.endsWith(`</${tag}>`);
+}
+
+const isResult = (block: unknown): boolean => string(fields(block).type).endsWith("tool_result");
+
+function blockEntries(value: unknown): HistoryEntry[] {
+  const block = fields(value);
+  if (isCall(block)) {
+    return [{ kind: "call", id: idOf(block.id), name: string(block.name), args: block.input }];
+  }
+  if (isResult(block)) {
+    const isError = typeof block.is_error === "boolean" ? { isError: block.is_error } : {};
+    const output = outputOf(block.content);
+    return [{ kind: "result", id: idOf(block.tool_use_id), output, ...isError }];
+  }
+  return [...textEntries("reasoning", block.thinking), ...textEntries("text", block.text)];
+}
+
+function entries(message: unknown): HistoryEntry[] {
+  const { role, content } = fields(message);
+  const blocks = partsOf(content);
+  if (role === "assistant") return blocks.flatMap(blockEntries);
+  if (role !== "user") return [];
+  const results = blocks.filter(isResult);
+  const rest = blocks.filter((block) => !isResult(block) && !(results[0] && isHostNote(block)));
+  return [...results.flatMap(blockEntries), ...userEntries(rest)];
+}
+
+export const history: HistoryFormat = {
+  messagesField: "messages",
+  entries,
+  messagesOfReply: (body) => [body],
+};

@@ -1,0 +1,19 @@
+/** OpenAI's older completions: chat's chunks with `text` in place of `delta`, and no messages. */
+import { events } from "../chat/events.js";
+import { ChoiceReply, firstChunk } from "../chat/reply.js";
+import { request } from "../chat/request.js";
+import { NO_HISTORY } from "../history.js";
+import { fields, items } from "../json.js";
+import type { Protocol } from "../protocol.js";
+
+export const completions: Protocol = {
+  name: "completions",
+  ...request,
+  ...events,
+  ...NO_HISTORY,
+  // llama.cpp's bare /completions speaks a protocol of its own.
+  route: /\/(v1|deployments\/[^/]+)\/completions\/?$/,
+  recognizes: ({ choices }) => typeof fields(items(choices)[0]).text === "string",
+  createReply: (options) => new ChoiceReply("text", options),
+  opening: (id, model, text) => [firstChunk("text_completion", id, model, { text })],
+};

@@ -1,0 +1,31 @@
+import { callsOf, readCall } from "../chat/history.js";
+import { fields } from "../json.js";
+import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
+
+function createReader(): DeltaReader {
+  let calls = 0;
+  return {
+    callOpen: false,
+    read(event) {
+      const line = fields(event);
+      const message = fields(line.message);
+      const deltas: Delta[] = [];
+      addDelta(deltas, "reasoning", "reasoning", message.thinking ?? line.thinking);
+      addDelta(deltas, "text", "text", message.content ?? line.response);
+      for (const call of callsOf(message)) {
+        const { args } = readCall(call);
+        const text = typeof args === "string" ? args : JSON.stringify(args);
+        addDelta(deltas, `tool.${calls++}`, "tool-input", text);
+      }
+      return deltas;
+    },
+  };
+}
+
+export const events: EventFormat = {
+  framing: "ndjson",
+  recognizes: (line) =>
+    typeof line.done === "boolean" && Boolean(line.message || "response" in line),
+  createReader,
+  error: (code, message) => ({ error: message, code }),
+};

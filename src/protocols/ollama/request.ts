@@ -1,0 +1,8 @@
+import type { RequestFormat } from "../protocol.js";
+import { STREAM_FIELD } from "../stream-field.js";
+
+export const request: RequestFormat = {
+  ...STREAM_FIELD,
+  route: /\/api\/(chat|generate)\/?$/,
+  streams: ({ body }) => Boolean(body.stream ?? true),
+};

@@ -1,0 +1,71 @@
+import type { Channel } from "../../core/stream-presets.js";
+import { events as chat } from "../chat/events.js";
+import { fields, idOf, type Json, string } from "../json.js";
+import { addDelta, type Delta, type EventFormat } from "../protocol.js";
+
+/** Where text goes: a part of this type, under this field, in this list of the item. */
+export interface Place {
+  type: string;
+  field: string;
+  list: "content" | "summary";
+}
+
+export interface Kind {
+  channel: Channel;
+  part?: Place;
+}
+
+const TOOL_INPUT: Kind = { channel: "tool-input" };
+
+export const KINDS = new Map<unknown, Kind>([
+  [
+    "response.output_text.delta",
+    { channel: "text", part: { type: "output_text", field: "text", list: "content" } },
+  ],
+  [
+    "response.refusal.delta",
+    { channel: "text", part: { type: "refusal", field: "refusal", list: "content" } },
+  ],
+  [
+    "response.reasoning_text.delta",
+    { channel: "reasoning", part: { type: "reasoning_text", field: "text", list: "content" } },
+  ],
+  [
+    "response.reasoning_summary_text.delta",
+    { channel: "reasoning", part: { type: "summary_text", field: "text", list: "summary" } },
+  ],
+  ["response.function_call_arguments.delta", TOOL_INPUT],
+  ["response.custom_tool_call_input.delta", TOOL_INPUT],
+  ["response.mcp_call_arguments.delta", TOOL_INPUT],
+  ["response.code_interpreter_call_code.delta", TOOL_INPUT],
+]);
+
+/** llama.cpp sends no indexes, only ids. */
+export const itemKey = (event: Readonly<Json>): string =>
+  idOf(event.output_index ?? event.item_id ?? fields(event.item).id) ?? "0";
+
+export const laneOf = (event: Readonly<Json>, { channel, part }: Kind): string =>
+  part
+    ? `${itemKey(event)}.${part.type}.${idOf(event.content_index ?? event.summary_index) ?? 0}`
+    : `${itemKey(event)}.${channel}`;
+
+function read(value: unknown): Delta[] {
+  const event = fields(value);
+  const kind = KINDS.get(event.type);
+  const deltas: Delta[] = [];
+  if (kind) addDelta(deltas, laneOf(event, kind), kind.channel, event.delta);
+  return deltas;
+}
+
+export const events: EventFormat = {
+  framing: "named-sse",
+  recognizes: ({ type }) => string(type).startsWith("response."),
+  opens: ({ type }) => type === "response.created",
+  // A client runs a call only once its item is done, so a cut call needs no holding back.
+  createReader: () => ({ read, callOpen: false }),
+  // The documented event is flat, but the SDK raises only what is under `error`.
+  error: (code, message) => ({
+    ...{ type: "error", code, message, param: null },
+    ...chat.error(code, message),
+  }),
+};

@@ -1,0 +1,180 @@
+import { fields, items, type Json, string } from "../json.js";
+import type { Finish, Reply, ReplyFormat } from "../protocol.js";
+import { itemKey, KINDS, type Kind, laneOf, type Place } from "./events.js";
+
+const TERMINAL = new Set<unknown>(["response.completed", "response.incomplete", "response.failed"]);
+
+interface Part extends Place {
+  text: string;
+  /** Its first delta, which says where it is. */
+  first: Readonly<Json>;
+}
+
+interface Item {
+  item: Readonly<Json>;
+  index: unknown;
+  done: boolean;
+  parts: Map<string, Part>;
+  /** The part that deltas are still filling. */
+  open?: Part;
+}
+
+/** How unfinished items end. One that is not kept, such as a call, is never marked done. */
+interface Manner {
+  status: string;
+  kept: unknown[];
+}
+
+const CUT_OFF: Manner = { status: "incomplete", kept: ["message", "reasoning"] };
+/** A client sends a finished reply's items back, and the API refuses reasoning that was cut. */
+const ORDINARY: Manner = { status: "completed", kept: ["message"] };
+
+const partJson = ({ type, field, text }: Part): Json => ({
+  type,
+  [field]: text,
+  ...(type === "output_text" ? { annotations: [] } : {}),
+});
+
+/** Always keeps the text, because this protocol's ending repeats it. */
+class ItemReply implements Reply {
+  finished = false;
+  readonly #items = new Map<string, Item>();
+  #response: Readonly<Json> = {};
+  #sequence = -1;
+  /** A delta holds at least one token, so this is the least that was generated. */
+  #deltas = 0;
+
+  add(value: unknown): void {
+    const event = fields(value);
+    if (typeof event.sequence_number === "number") this.#sequence = event.sequence_number;
+    const kind = KINDS.get(event.type);
+    if (kind) this.#addDelta(event, kind);
+    else if (event.response) {
+      this.#response = fields(event.response);
+      this.finished = TERMINAL.has(event.type);
+    } else if (event.item) {
+      const key = itemKey(event);
+      const index = event.output_index;
+      const done = event.type === "response.output_item.done";
+      this.#items.set(key, { item: fields(event.item), index, done, parts: new Map() });
+    } else if (string(event.type).endsWith("_part.done")) {
+      delete this.#items.get(itemKey(event))?.open;
+    }
+  }
+
+  #addDelta(event: Readonly<Json>, kind: Kind): void {
+    this.#deltas++;
+    const item = this.#items.get(itemKey(event));
+    if (!item || !kind.part) return;
+    const lane = laneOf(event, kind);
+    item.open = item.parts.get(lane) ?? { ...kind.part, text: "", first: event };
+    item.open.text += string(event.delta);
+    item.parts.set(lane, item.open);
+  }
+
+  salvage(unsent: readonly unknown[]): Json[] {
+    const texts = unsent.map(fields).filter((event) => KINDS.get(event.type)?.part);
+    for (const event of texts) this.add(event);
+    return texts;
+  }
+
+  say(text: string): Json[] {
+    const index = this.#items.size;
+    const id = `msg_${string(this.#response.id)}_${index}`;
+    return [...this.#close(ORDINARY), ...this.#send(messageEvents(id, index, text))];
+  }
+
+  end({ finding, ordinary }: Finish): Json[] {
+    const manner = ordinary ? ORDINARY : CUT_OFF;
+    const closings = this.#close(manner);
+    const usage = {
+      ...{ input_tokens: 0, input_tokens_details: { cached_tokens: 0 } },
+      ...{ output_tokens: this.#deltas, output_tokens_details: { reasoning_tokens: 0 } },
+      total_tokens: this.#deltas,
+    };
+    const response = {
+      ...this.#response,
+      status: manner.status,
+      // No valid reason names a loop; this is the one that says "cut off".
+      incomplete_details: ordinary ? null : { reason: "max_output_tokens" },
+      output: this.#output(manner),
+      usage,
+      loopbrake: finding,
+    };
+    const ending = { type: `response.${manner.status}`, response, loopbrake: finding };
+    return [...closings, ...this.#send([ending])];
+  }
+
+  #close(manner: Manner): Json[] {
+    return this.#send([...this.#items.values()].flatMap((item) => closing(item, manner)));
+  }
+
+  #send(made: Json[]): Json[] {
+    return made.map((event) => {
+      const numbered = { ...event, sequence_number: this.#sequence + 1 };
+      this.add(numbered);
+      return numbered;
+    });
+  }
+
+  #output(manner = CUT_OFF): Json[] {
+    return [...this.#items.values()].flatMap((item) =>
+      item.done ? [item.item] : cutShort(item, manner),
+    );
+  }
+
+  assemble(): Json {
+    const whole = this.finished && items(this.#response.output).length > 0;
+    return whole ? this.#response : { ...this.#response, output: this.#output() };
+  }
+}
+
+/** An unfinished item with its text so far, if it is of a type that is kept. */
+function cutShort({ item, parts }: Item, { status, kept }: Manner): Json[] {
+  if (!kept.includes(item.type)) return [];
+  const cut: Json = { ...item, status };
+  for (const list of new Set([...parts.values()].map((part) => part.list))) {
+    cut[list] = [...parts.values()].filter((part) => part.list === list).map(partJson);
+  }
+  return [cut];
+}
+
+/** The events that close an item's open part and then the item. */
+function closing(item: Item, manner: Manner): Json[] {
+  const [cut] = item.done ? [] : cutShort(item, manner);
+  if (!cut) return [];
+  const events: Json[] = [];
+  if (item.open) {
+    const { first, field, text, list } = item.open;
+    const { item_id, output_index, content_index, summary_index } = first;
+    const place = { item_id, output_index, content_index, summary_index };
+    const partDone = list === "summary" ? "reasoning_summary_part" : "content_part";
+    events.push(
+      { type: string(first.type).replace(/delta$/, "done"), ...place, [field]: text },
+      { type: `response.${partDone}.done`, ...place, part: partJson(item.open) },
+    );
+  }
+  return [...events, { type: "response.output_item.done", output_index: item.index, item: cut }];
+}
+
+/** The events that open a message item and give it its text. */
+function messageEvents(id: string, output_index: number, text: string): Json[] {
+  const item = { id, type: "message", role: "assistant", status: "in_progress", content: [] };
+  const place = { item_id: id, output_index, content_index: 0 };
+  const part = { type: "output_text", text: "", annotations: [] };
+  return [
+    { type: "response.output_item.added", output_index, item },
+    { type: "response.content_part.added", ...place, part },
+    { type: "response.output_text.delta", ...place, delta: text },
+  ];
+}
+
+function opening(id: string, model: string, text: string): Json[] {
+  const created_at = Math.floor(Date.now() / 1000);
+  const response = { id, object: "response", created_at, model, status: "in_progress", output: [] };
+  return [{ type: "response.created", response }, ...messageEvents(`msg_${id}`, 0, text)].map(
+    (event, sequence_number) => ({ ...event, sequence_number }),
+  );
+}
+
+export const reply: ReplyFormat = { createReply: () => new ItemReply(), opening };

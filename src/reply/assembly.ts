@@ -1,0 +1,77 @@
+import type { Frame } from "../protocols/framing.js";
+import { fields, type Json } from "../protocols/json.js";
+import type { Protocol, Reply } from "../protocols/protocol.js";
+import { BrokenReply, type Receiver } from "./receiver.js";
+
+export interface WholeReply {
+  status: number;
+  body: string;
+}
+
+/** An error that came as an event, with the status it would have had without streaming. */
+function asError(event: Readonly<Json>): WholeReply | undefined {
+  if (!event.error && event.type !== "error") return undefined;
+  const { code } = fields(event.error);
+  const isStatus = typeof code === "number" && Number.isInteger(code) && code >= 400 && code < 600;
+  return { status: isStatus ? code : 502, body: JSON.stringify(event) };
+}
+
+/** Reads a stream into the one body that the client asked for. A part is never passed off as whole. */
+export class Assembly implements Receiver {
+  readonly reply: Reply;
+  readonly #maxBytes: number;
+  #error: WholeReply | undefined;
+  #closed = false;
+  /** No less than the reply's size. */
+  #bytes = 0;
+
+  constructor(protocol: Protocol, maxBytes: number) {
+    this.reply = protocol.createReply();
+    this.#maxBytes = maxBytes;
+  }
+
+  get settled(): boolean {
+    return this.#error !== undefined;
+  }
+
+  take({ kind, event, bytes }: Frame): void {
+    if (kind === "invalid") {
+      throw new BrokenReply("upstream_invalid", "the upstream sent an event that is not JSON");
+    }
+    if (kind === "done") this.#closed = true;
+    if (kind !== "event") return;
+    this.#error ??= asError(fields(event));
+    this.reply.add(event);
+    // A stream is many times the size of its reply, so the reply is measured only when it may be over.
+    this.#bytes += bytes.length;
+    if (this.#bytes > this.#maxBytes) this.#measure();
+  }
+
+  withdraw(): unknown[] {
+    return [];
+  }
+
+  finish(last: Frame): void {
+    this.take(last);
+    if (this.#error || this.#closed || this.reply.finished) return;
+    throw new BrokenReply("upstream_failed", "the upstream's stream ended before its reply did");
+  }
+
+  endWith(): void {}
+
+  /** Call it once the session has ended. */
+  whole(): WholeReply {
+    return this.#error ?? { status: 200, body: JSON.stringify(this.reply.assemble()) };
+  }
+
+  #measure(): void {
+    const maxBytes = this.#maxBytes;
+    const { length } = new TextEncoder().encode(this.whole().body);
+    if (length > maxBytes) {
+      const message = `the reply is over ${maxBytes} bytes (--max-body)`;
+      throw new BrokenReply("upstream_too_large", message);
+    }
+    // Leaves an eighth free, so as to measure seldom.
+    this.#bytes = Math.min(length, (maxBytes * 7) / 8);
+  }
+}

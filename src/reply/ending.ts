@@ -1,0 +1,64 @@
+/** What a client is told when a guard ends its reply, at a stop or at a halt. */
+import type { Finding } from "../core/verdict.js";
+import { markFeedback } from "../protocols/feedback.js";
+import { contentTypeOf, formatEnding } from "../protocols/framing.js";
+import type { Json } from "../protocols/json.js";
+import type { RequestSummary } from "../protocols/model-request.js";
+import type { Finish, Protocol, Reply } from "../protocols/protocol.js";
+import type { LaneStop } from "./pass-guard.js";
+import { closingTagFor } from "./think-tags.js";
+
+/** With neither field, the reply ends as one that was cut off. */
+export interface Ending {
+  /** Replaces `"repetition"`, for a client that knows only the standard reasons. */
+  finishReason?: string;
+  /** Ends the reply with this text and an ordinary finish, for a client that retries any other. */
+  notice?: string;
+}
+
+/** The finish reason for a stop, as vLLM words it. A budget is no accusation of repeating. */
+export function finishReason(finding: Finding, reason = "repetition"): string {
+  return finding.rule.endsWith("-budget") ? "length" : reason;
+}
+
+const finishOf = (finding: Finding, ending: Ending, lane?: string): Finish => ({
+  finding,
+  lane,
+  reason: finishReason(finding, ending.finishReason),
+  ordinary: ending.notice !== undefined,
+});
+
+/**
+ * The events that end a stopped reply. The client keeps the text of `unsent`, the events that were
+ * held back and the one that met the rule, but none of their tool calls.
+ */
+export function stopEvents(
+  reply: Reply,
+  { finding, lane }: LaneStop,
+  unsent: readonly unknown[] = [],
+  ending: Ending = {},
+): Json[] {
+  const { notice } = ending;
+  return [
+    ...reply.salvage(unsent),
+    ...(notice === undefined ? [] : reply.say(`${closingTagFor(lane)}\n\n${notice}`, lane)),
+    ...reply.end(finishOf(finding, ending, lane)),
+  ];
+}
+
+/** An answer in the model's place. It has no tool call, which is what ends an agent's loop. */
+export function haltReply(
+  protocol: Protocol,
+  { model = "", streaming, framing }: RequestSummary,
+  id: string,
+  finding: Finding,
+  ending: Ending = {},
+): { contentType: string; body: string } {
+  const opening = protocol.opening(id, model, ending.notice ?? markFeedback(finding.message));
+  const reply = protocol.createReply();
+  for (const event of opening) reply.add(event);
+  const events = [...opening, ...reply.end(finishOf(finding, ending))];
+  return streaming
+    ? { contentType: contentTypeOf(framing), body: formatEnding(framing, events) }
+    : { contentType: "application/json", body: JSON.stringify(reply.assemble()) };
+}

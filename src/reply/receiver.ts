@@ -1,0 +1,29 @@
+import type { Frame } from "../protocols/framing.js";
+import type { Json } from "../protocols/json.js";
+import type { Reply } from "../protocols/protocol.js";
+
+/** The client's side of a reply: a `Relay` if it asked for a stream, or else an `Assembly`. */
+export interface Receiver {
+  /** What the client has been given so far. */
+  readonly reply: Reply;
+  /** Whether it has all that it needs, so that reading on is of no use. */
+  readonly settled: boolean;
+  /** `atRisk` says that the frame is part of a tool call which a stop could still cut. */
+  take(frame: Frame, atRisk: boolean): void;
+  /** Gives up the events that it took and has not handed on. */
+  withdraw(): unknown[];
+  /** The upstream's stream is over, and `last` is what followed its last whole frame. */
+  finish(last: Frame): void;
+  /** Ends the reply with events that `reply` has made. */
+  endWith(events: readonly Json[]): void;
+}
+
+/** The upstream's events do not make a reply. */
+export class BrokenReply extends Error {
+  readonly code: "upstream_failed" | "upstream_invalid" | "upstream_too_large";
+
+  constructor(code: BrokenReply["code"], message: string) {
+    super(message);
+    this.code = code;
+  }
+}
