@@ -33,7 +33,7 @@ export type HistoryEntry =
   | CallEntry
   | ResultEntry;
 
-interface MessageFormat {
+export interface MessageFormat {
   entries(message: unknown): HistoryEntry[];
 }
 

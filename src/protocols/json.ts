@@ -3,6 +3,19 @@ import { isRecord } from "../core/checks.js";
 
 export type Json = Record<string, unknown>;
 
+/** Valid JSON text, to be written out just as it stands. */
+export class Verbatim {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  toJSON(): unknown {
+    return JSON.parse(this.text);
+  }
+}
+
 const NO_FIELDS: Readonly<Json> = {};
 const NO_ITEMS: readonly unknown[] = [];
 

@@ -1,5 +1,5 @@
 import { isRecord } from "../core/checks.js";
-import type { Json } from "./json.js";
+import { type Json, Verbatim } from "./json.js";
 
 /** Fields that arrive a piece at a time. Any other string is sent whole, perhaps in every chunk. */
 const GROWING = new Set([
@@ -26,6 +26,7 @@ export function merge(whole: Json, chunk: Readonly<Json>): Json {
 
 function mergeValue(key: string, old: unknown, value: unknown): unknown {
   if (value === null || value === undefined || value === "") return old ?? value;
+  if (value instanceof Verbatim) return value;
   if (isRecord(value)) return merge(isRecord(old) ? old : {}, value);
   if (Array.isArray(value) || Array.isArray(old)) return mergeList(asList(old), asList(value));
   const grows = typeof old === "string" && typeof value === "string" && GROWING.has(key);

@@ -3,7 +3,8 @@ import { type Edit, editJson } from "./edit-json.js";
 import { markFeedback } from "./feedback.js";
 import type { Framing } from "./framing.js";
 import { type HistoryEntry, readHistory } from "./history.js";
-import { items, type Json, parseJson, string } from "./json.js";
+import { fields, type Json, parseJson, string } from "./json.js";
+import { messagesOf, promptOf } from "./prompt.js";
 import type { Protocol } from "./protocol.js";
 
 /** A request as it goes over the wire. */
@@ -20,13 +21,20 @@ export interface RequestSummary {
   streaming: boolean;
   /** Of the stream that the client asked for. */
   framing: Framing;
+  prompt: string;
+  shaping?: Json;
+}
+
+/** What to tell the model about the tool result at this index of the history. */
+export interface Advice {
+  at: number;
+  text: string;
 }
 
 export interface Rewrite {
   /** Asks for a stream. */
   stream?: boolean;
-  /** What to tell the model about the tool results that end the history. */
-  feedback?: string;
+  advice?: readonly Advice[];
 }
 
 const MAX_MODEL_CHARS = 200;
@@ -49,6 +57,8 @@ export class ModelRequest {
       model: model.slice(0, MAX_MODEL_CHARS) || undefined,
       streaming: protocol.streams(request),
       framing: protocol.framingOf?.(request) ?? protocol.framing,
+      prompt: promptOf(protocol, request.body),
+      shaping: protocol.shapingOf?.(request.body),
     };
   }
 
@@ -62,26 +72,35 @@ export class ModelRequest {
   }
 
   /** The request with these changes and no other, or `undefined` if they come to nothing. */
-  rewrite({ stream, feedback }: Rewrite): RequestText | undefined {
+  rewrite({ stream, advice = [] }: Rewrite): RequestText | undefined {
     const streamed = stream ? this.#asStream() : undefined;
-    const edits = [...(streamed?.edits ?? []), ...this.#feedbackEdits(feedback)];
+    const edits = [...(streamed?.edits ?? []), ...this.#feedbackEdits(advice)];
     if (!this.#body || (!streamed && edits.length === 0)) return undefined;
     const { target, body } = this.#text;
     return { target: streamed?.target ?? target, body: editJson(body, this.#body, edits) };
   }
 
   get #messages(): readonly unknown[] {
-    const field = this.#protocol.messagesField;
-    return field === undefined ? [] : items(this.#body?.[field]);
+    return messagesOf(this.#protocol, this.#body ?? {});
   }
 
   #asStream() {
     return this.#body && this.#protocol.asStream({ target: this.#text.target, body: this.#body });
   }
 
-  #feedbackEdits(feedback: string | undefined): Edit[] {
-    if (feedback === undefined) return [];
-    const path = [this.#protocol.messagesField ?? "", this.#messages.length - 1];
-    return [{ path, follow: [{ role: "user", content: markFeedback(feedback) }] }];
+  #feedbackEdits(advice: readonly Advice[]): Edit[] {
+    if (advice.length === 0) return [];
+    const { entries, addFeedback, messagesField = "" } = this.#protocol;
+    const texts = new Map(advice.map(({ at, text }) => [at, text]));
+    let at = 0;
+    return this.#messages.flatMap((message, index) => {
+      const results = entries(message)
+        .map(({ kind }) => ({ kind, text: texts.get(at++) }))
+        .filter(({ kind }) => kind === "result");
+      return results.flatMap(({ text }, nth) => {
+        const edit = text && addFeedback?.(fields(message), nth, markFeedback(text));
+        return edit ? [{ ...edit, path: [messagesField, index, ...edit.path] }] : [];
+      });
+    });
   }
 }

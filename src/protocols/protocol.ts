@@ -32,6 +32,12 @@ export interface RequestFormat {
   streams(request: ParsedRequest): boolean;
   /** What makes a request stream, unless the stream would not add up to the same reply. */
   asStream(request: ParsedRequest): RequestChange | undefined;
+  /** The few facts of a request that `assemble` needs and that its stream does not show. */
+  shapingOf?(body: Readonly<Json>): Json;
+  /** The system prompt, as a string or a list of parts. */
+  instructionsOf?(body: Readonly<Json>): unknown;
+  /** The text of a request that has no messages. */
+  plainPromptOf?(body: Readonly<Json>): unknown;
 }
 
 /** A piece of generated text, whatever the protocol. */
@@ -102,6 +108,8 @@ export interface Reply {
 export interface ReplyOptions {
   /** False saves the memory when `assemble` is not needed. */
   keepText?: boolean;
+  /** What the protocol's `shapingOf` took from the request. */
+  shaping?: Readonly<Json>;
 }
 
 /** A protocol's `reply.ts`. */
@@ -117,6 +125,11 @@ export interface HistoryFormat {
   messagesField?: string;
   /** What one message says. A call's `round` is left to `createHistoryReader`. */
   entries(message: unknown): HistoryEntry[];
+  /**
+   * Puts `feedback` at the end of a message's `nth` tool result. The path starts at the message.
+   * A message of its own would break Mistral's order of roles.
+   */
+  addFeedback?(message: Readonly<Json>, nth: number, feedback: string): Edit | undefined;
   /** The messages in the body of a reply, of every choice. */
   messagesOfReply(body: Readonly<Json>): readonly unknown[];
 }

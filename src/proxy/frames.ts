@@ -1,3 +1,4 @@
+import { parseExactly } from "../protocols/exact-json.js";
 import {
   createEndFinder,
   createEventParser,
@@ -22,6 +23,8 @@ const decode = (bytes: string): string =>
 
 export interface FrameOptions {
   framing: Framing;
+  /** For events that will be written out again, in place of their bytes. */
+  exact: boolean;
   maxBytes: number;
   onInvalid(): void;
 }
@@ -41,7 +44,7 @@ export class FrameReader {
   #kind: Frame["kind"] = "empty";
   #event: unknown;
 
-  constructor({ framing, maxBytes, onInvalid }: FrameOptions) {
+  constructor({ framing, exact, maxBytes, onInvalid }: FrameOptions) {
     const handlers: EventHandlers = {
       onEvent: (event) => {
         this.#kind = "event";
@@ -56,7 +59,9 @@ export class FrameReader {
       },
     };
     this.#findEnd = createEndFinder(framing);
-    this.#parser = createEventParser(framing, handlers, createEnvelopeParser());
+    const parse = createEnvelopeParser();
+    const parseExact = (data: string) => parseExactly(data, parse);
+    this.#parser = createEventParser(framing, handlers, exact ? parseExact : parse);
     this.#maxBytes = maxBytes;
   }
 

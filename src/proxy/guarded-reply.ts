@@ -80,6 +80,7 @@ export async function deliver(
   async function read(chunks: AsyncIterable<Buffer>, session: ReplySession): Promise<void> {
     const frames = new FrameReader({
       framing: request.framing,
+      exact: assembling,
       maxBytes: settings.maxEventBytes,
       onInvalid: () => reporter.invalidEvent(),
     });
@@ -95,6 +96,7 @@ export async function deliver(
   async function guard(chunks: AsyncIterable<Buffer>, receiver: Receiver): Promise<Outcome> {
     const { options, dumpDir, maxBodyBytes, finishReason } = settings;
     const session = new ReplySession(protocol, receiver, {
+      request,
       options,
       keepChars: dumpDir === undefined || options.redact ? 0 : maxBodyBytes,
       ending: () => ({ finishReason }),
@@ -112,7 +114,7 @@ export async function deliver(
   }
 
   if (assembling) {
-    const assembly = new Assembly(protocol, settings.maxBodyBytes);
+    const assembly = new Assembly(protocol, request, settings.maxBodyBytes);
     const outcome = await guard(source, assembly);
     const { status, body } = assembly.whole();
     const json = Buffer.from(body);

@@ -41,7 +41,7 @@ export async function ask(
   }
 
   const assembling = !settings.streamedOnly && asked.canAssemble;
-  const rewritten = asked.rewrite({ stream: assembling, feedback: advice?.feedback });
+  const rewritten = asked.rewrite({ stream: assembling, advice });
   if (rewritten) {
     const message = await send(Buffer.from(rewritten.body), rewritten.target);
     if (!REFUSALS.includes(message.statusCode ?? 0)) return { message, request, assembling };
@@ -55,12 +55,13 @@ async function applyAgentRules(
   exchange: Exchange,
   request: ModelRequest,
   reporter: Reporter,
-): Promise<Pick<HistoryCheck, "halt" | "advice">> {
+): Promise<Partial<HistoryCheck>> {
   const { agentRules, options } = exchange.settings;
   if (agentRules === "off") return {};
   try {
-    const { turn, findings, halt, advice } = await checkHistory(request.history(), options);
     const enforced = agentRules === "enforce" && options.mode !== "observe";
+    const check = await checkHistory(request.history(), options, { allTurns: enforced });
+    const { turn, findings, halt, advice } = check;
     // An enforced halt is news each time, because each time it refuses a request.
     const news =
       enforced && halt

@@ -1,5 +1,7 @@
+import { stringifyExactly } from "../protocols/exact-json.js";
 import type { Frame } from "../protocols/framing.js";
 import { fields, type Json } from "../protocols/json.js";
+import type { RequestSummary } from "../protocols/model-request.js";
 import type { Protocol, Reply } from "../protocols/protocol.js";
 import { BrokenReply, type Receiver } from "./receiver.js";
 
@@ -13,7 +15,7 @@ function asError(event: Readonly<Json>): WholeReply | undefined {
   if (!event.error && event.type !== "error") return undefined;
   const { code } = fields(event.error);
   const isStatus = typeof code === "number" && Number.isInteger(code) && code >= 400 && code < 600;
-  return { status: isStatus ? code : 502, body: JSON.stringify(event) };
+  return { status: isStatus ? code : 502, body: stringifyExactly(event) };
 }
 
 /** Reads a stream into the one body that the client asked for. A part is never passed off as whole. */
@@ -25,8 +27,8 @@ export class Assembly implements Receiver {
   /** No less than the reply's size. */
   #bytes = 0;
 
-  constructor(protocol: Protocol, maxBytes: number) {
-    this.reply = protocol.createReply();
+  constructor(protocol: Protocol, { shaping }: RequestSummary, maxBytes: number) {
+    this.reply = protocol.createReply({ shaping });
     this.#maxBytes = maxBytes;
   }
 
@@ -61,7 +63,7 @@ export class Assembly implements Receiver {
 
   /** Call it once the session has ended. */
   whole(): WholeReply {
-    return this.#error ?? { status: 200, body: JSON.stringify(this.reply.assemble()) };
+    return this.#error ?? { status: 200, body: stringifyExactly(this.reply.assemble()) };
   }
 
   #measure(): void {

@@ -5,6 +5,7 @@
 import type { Options } from "../core/options.js";
 import type { Finding } from "../core/verdict.js";
 import type { Frame } from "../protocols/framing.js";
+import type { RequestSummary } from "../protocols/model-request.js";
 import type { Delta, Protocol } from "../protocols/protocol.js";
 import { createStreamGuard } from "../stream/guard.js";
 import { type Ending, stopEvents } from "./ending.js";
@@ -13,6 +14,7 @@ import type { LaneStop, OpenGuard } from "./pass-guard.js";
 import type { Receiver } from "./receiver.js";
 
 export interface SessionOptions {
+  request: RequestSummary;
   /** For the stream guards. */
   options: Options;
   /** How much text to keep for `onFinding`, over all lanes. */
@@ -37,6 +39,7 @@ export class ReplySession {
       createStreamGuard({
         ...settings.options,
         channel,
+        prompt: settings.request.prompt || settings.options.prompt,
         onFinding: (finding) => settings.onFinding?.(finding, { lane, lanes: this.#guard.texts }),
       });
     this.#receiver = receiver;

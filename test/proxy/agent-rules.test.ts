@@ -49,7 +49,7 @@ test("by default a growing history is only observed, and each finding is logged 
 });
 
 test.each(Object.keys(ROUNDS))(
-  "%s: enforced, a warning follows the tool results and a halt is not sent on",
+  "%s: enforced, a warning goes in the tool result and a halt is not sent on",
   async (name) => {
     const { path, protocol } = DIALECTS[name];
     const { post, upstream } = await setUp(playing(HEALTHY), enforcing);
@@ -58,7 +58,10 @@ test.each(Object.keys(ROUNDS))(
 
     expect((await send(3)).loopbrake).toBeUndefined();
     const sent = JSON.parse(upstream.requests[0].body)[protocol.messagesField];
-    expect(sent).toEqual([...run(3, name), user(expect.toSatisfy(isFeedback))]);
+    expect(sent.slice(0, -1)).toEqual(run(3, name).slice(0, -1));
+    expect(protocol.entries(sent.at(-1))).toMatchObject([
+      { kind: "result", output: expect.stringMatching(/^a\.txt\n\n\[loopbrake\] /) },
+    ]);
 
     for (const count of [5, 9]) {
       expect((await send(count)).loopbrake).toMatchObject({

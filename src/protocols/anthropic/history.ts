@@ -1,3 +1,4 @@
+import { addToContent } from "../feedback.js";
 import { type HistoryEntry, outputOf, partsOf, textEntries, userEntries } from "../history.js";
 import { fields, idOf, string } from "../json.js";
 import type { HistoryFormat } from "../protocol.js";
@@ -40,5 +41,13 @@ function entries(message: unknown): HistoryEntry[] {
 export const history: HistoryFormat = {
   messagesField: "messages",
   entries,
+  addFeedback({ role, content }, nth, feedback) {
+    const blocks = partsOf(content);
+    const result = blocks.filter(isResult)[nth];
+    // The result of a tool that the server ran is in the model's own message, and sealed.
+    if (role !== "user") return undefined;
+    const path = ["content", blocks.indexOf(result), "content"];
+    return addToContent(path, fields(result).content, feedback);
+  },
   messagesOfReply: (body) => [body],
 };

@@ -1,4 +1,5 @@
 /** The messages of OpenAI chat completions, which Ollama's chat also uses. */
+import { addToContent } from "../feedback.js";
 import {
   type HistoryEntry,
   outputOf,
@@ -64,5 +65,6 @@ function entries(value: unknown): HistoryEntry[] {
 export const history: HistoryFormat = {
   messagesField: "messages",
   entries,
+  addFeedback: ({ content }, _, feedback) => addToContent(["content"], content, feedback),
   messagesOfReply: ({ choices }) => items(choices).map((choice) => fields(choice).message),
 };

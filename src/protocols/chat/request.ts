@@ -1,4 +1,4 @@
-import { items } from "../json.js";
+import { fields, items } from "../json.js";
 import type { RequestFormat } from "../protocol.js";
 import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";
 
@@ -11,5 +11,9 @@ export const request: RequestFormat = {
     }
     // A stream leaves the token counts out unless it is asked for them.
     return { edits: [STREAM_ON, { path: ["stream_options"], set: { include_usage: true } }] };
+  },
+  instructionsOf({ messages }) {
+    const { role, content } = fields(items(messages)[0]);
+    return role === "system" || role === "developer" ? content : undefined;
   },
 };

@@ -1,7 +1,9 @@
 /** The items of an OpenAI Responses request's `input`, or of a response's `output`. */
 import { contentEntries } from "../chat/history.js";
+import type { Edit } from "../edit-json.js";
+import { addToContent } from "../feedback.js";
 import { type HistoryEntry, outputOf, textEntries, textOf, userEntries } from "../history.js";
-import { fields, idOf, items, string } from "../json.js";
+import { fields, idOf, items, type Json, string } from "../json.js";
 import type { HistoryFormat } from "../protocol.js";
 
 function entries(value: unknown): HistoryEntry[] {
@@ -25,8 +27,17 @@ function entries(value: unknown): HistoryEntry[] {
   return [call, { kind: "result", id, output, ...(item.error ? { isError: true } : {}) }];
 }
 
+function addFeedback({ type, output }: Readonly<Json>, _nth: number, feedback: string): Edit {
+  if (type === "function_call_output" || type === "custom_tool_call_output") {
+    return addToContent(["output"], output, feedback, "input_text");
+  }
+  // The output of a built-in tool has a fixed shape, with no room for words.
+  return { path: [], follow: [{ role: "user", content: feedback }] };
+}
+
 export const history: HistoryFormat = {
   messagesField: "input",
   entries,
+  addFeedback,
   messagesOfReply: ({ output }) => items(output),
 };

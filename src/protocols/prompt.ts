@@ -1,0 +1,55 @@
+/** A request's text, for the stream guard's `prompt` option. */
+import { type HistoryEntry, type MessageFormat, textOf } from "./history.js";
+import { items, type Json } from "./json.js";
+import type { Protocol } from "./protocol.js";
+
+/** Every request pays for this, and keeps it while its reply lasts, so both are bounded. */
+const MAX_MESSAGES = 256;
+const MAX_CHARS = 256 * 1024;
+
+/** Longer instructions are a harness's manual, whose numbers ask for nothing. */
+const MAX_INSTRUCTION_CHARS = 4096;
+
+function clip(text: string, room: number): string {
+  const half = room >> 1;
+  return text.length <= room ? text : `${text.slice(0, half)}\n${text.slice(text.length - half)}`;
+}
+
+function wordsOf(entry: HistoryEntry, inTurn: boolean): unknown {
+  if (entry.kind === "user") return entry.text;
+  return entry.kind === "result" && inTurn ? entry.output : undefined;
+}
+
+/**
+ * What people wrote, and what tools have returned in this turn, which the model may be copying.
+ * The model's own text is left out: a loop in the history must not excuse the next one.
+ */
+export function promptOfMessages(format: MessageFormat, messages: readonly unknown[]): string {
+  let prompt = "";
+  let inTurn = true;
+  for (const message of messages.slice(-MAX_MESSAGES).reverse()) {
+    for (const entry of format.entries(message).reverse()) {
+      const words = wordsOf(entry, inTurn);
+      if (entry.kind === "user") inTurn = false;
+      if (typeof words !== "string" || words === "") continue;
+      // Adding strings copies none of them until a guard comes to read the whole.
+      prompt = clip(words, MAX_CHARS - prompt.length) + (prompt && `\n\n${prompt}`);
+      if (prompt.length >= MAX_CHARS) return prompt;
+    }
+  }
+  return prompt;
+}
+
+export const messagesOf = (
+  { messagesField }: Protocol,
+  body: Readonly<Json>,
+): readonly unknown[] => (messagesField === undefined ? [] : items(body[messagesField]));
+
+export function promptOf(protocol: Protocol, body: Readonly<Json>): string {
+  const instructions = textOf(protocol.instructionsOf?.(body));
+  const asked =
+    clip(textOf(protocol.plainPromptOf?.(body)), MAX_CHARS) ||
+    promptOfMessages(protocol, messagesOf(protocol, body));
+  const isBrief = instructions !== "" && instructions.length <= MAX_INSTRUCTION_CHARS;
+  return isBrief ? `${instructions}\n\n${asked}` : asked;
+}
