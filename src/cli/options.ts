@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import type { Command } from "commander";
+import type * as jsonc from "jsonc-parser";
 import { oneOf } from "../core/checks.js";
 import { PRESET_NAMES } from "../core/limits.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import { parseLimit, parseSetting, withRule, withSetting } from "../scan/settings.js";
 import { decode } from "../transcripts/encoding.js";
-import { errorPosition, lineAt, reason } from "../transcripts/errors.js";
+import { lineAt, reason } from "../transcripts/errors.js";
 import { printable } from "./terminal.js";
 
 /** The flags that say how the guards are set up, which every command takes. */
@@ -43,13 +45,20 @@ function checked(options: Options): Options {
   return options;
 }
 
+/** The parser is loaded only here, since every call of a hook reads its config, and must be quick. */
+function faultyLine(text: string): number {
+  const { parse }: typeof jsonc = createRequire(import.meta.url)("jsonc-parser");
+  const errors: jsonc.ParseError[] = [];
+  parse(text, errors, { disallowComments: true });
+  return lineAt(text, errors[0]?.offset ?? 0);
+}
+
 function parseConfig(text: string): Options {
   if (text.trim() === "") throw new Error('the file is empty; the least config is {"version": 1}');
   try {
     return JSON.parse(text);
   } catch (error) {
-    const line = lineAt(text, errorPosition(text, error) ?? 0);
-    throw new Error(`not valid JSON at line ${line}: ${printable(reason(error))}`);
+    throw new Error(`not valid JSON at line ${faultyLine(text)}: ${printable(reason(error))}`);
   }
 }
 

@@ -61,6 +61,8 @@ export class RunScan {
         this.#replay?.push(entry);
         break;
       }
+      case "prompt":
+        break;
       default:
         this.#endPass();
         if (entry.kind === "compacted") this.#agent?.compacted();

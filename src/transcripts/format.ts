@@ -11,6 +11,8 @@ export type Entry =
   | { kind: "raw"; chunk: string | Buffer }
   /** A piece of a streamed reply. */
   | ({ kind: "delta" } & Delta)
+  /** The request's text, for the passes that follow. In a conversation, a person's message is that. */
+  | { kind: "prompt"; text: string }
   /** Parts two passes that have no result or user message between them. */
   | { kind: "pass" }
   | { kind: "compacted" }
@@ -28,18 +30,29 @@ export interface RunInfo {
   childKeys?: string[];
 }
 
+export interface Place {
+  file: string;
+  line?: number;
+  /** Counted from 1, when the JSON value on that line is a list. */
+  item?: number;
+}
+
 export interface Recorder {
   add(entries: Iterable<Entry>): void;
   /** A run that is not ended sooner ends with its file. */
   end(): void;
 }
 
-/** Where a reader puts what it finds. It knows which line is being read. */
+/** Where a reader puts what it finds. */
 export interface Output {
   readonly file: string;
+  /** Of the record that is being read. What is found lies there, unless it is given a place. */
+  readonly place: Place;
   /** `info` is read when the run ends, so a reader may still add to it. */
-  open(info: RunInfo): Recorder;
-  problem(message: string): void;
+  open(info: RunInfo, place?: Place): Recorder;
+  problem(message: string, place?: Place): void;
+  /** Tells of something that was passed over, and is no error. */
+  note(message: string, place?: Place): void;
   /** Names a file or a folder of sub-agents' transcripts, relative to this file's folder. */
   include(path: string): void;
 }
@@ -68,8 +81,13 @@ export function identity(record: Json): Pick<RunInfo, "id" | "label"> {
   };
 }
 
-export function addRun(output: Output, info: RunInfo, entries: Iterable<Entry>): void {
-  const run = output.open(info);
+export function addRun(
+  output: Output,
+  info: RunInfo,
+  entries: Iterable<Entry>,
+  place?: Place,
+): void {
+  const run = output.open(info, place);
   run.add(entries);
   run.end();
 }

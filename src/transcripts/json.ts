@@ -3,12 +3,18 @@ import { lineAt } from "./errors.js";
 import type { Line } from "./lines.js";
 import { salvage } from "./salvage.js";
 
-/** A JSON value, or why there is none, with the line on which it starts. */
-export type Parsed = { line: number; value: unknown } | { line: number; problem: string };
+/** A JSON value, or why there is none, or both if a part of it could be read. */
+export interface Parsed {
+  /** On which it starts. */
+  line: number;
+  value?: unknown;
+  /** With a `line` of its own, if the fault lies on a later one. */
+  problem?: { message: string; line?: number };
+}
 
 export const tooLarge = (line: number, maxBytes: number): Parsed => ({
   line,
-  problem: `skipped a record that is over the limit of ${maxBytes / 2 ** 20} MiB`,
+  problem: { message: `skipped a record that is over the limit of ${maxBytes / 2 ** 20} MiB` },
 });
 
 /** A line that a person put around JSON: a Markdown fence or a comment. */
@@ -34,13 +40,9 @@ function* parsePending(
   const { values, damage } = whole === undefined ? salvage(text) : { values: [whole] };
   for (const value of values) yield { line, value };
   if (!damage) return;
-  const partial = keepPartial ? damage.partial : undefined;
-  const fault = damage.cutOff ? "the JSON is cut off" : "not valid JSON";
-  yield {
-    line: line + lineAt(text, damage.at) - 1,
-    problem: partial === undefined ? fault : `${fault}; read up to this line`,
-  };
-  if (partial !== undefined) yield { line, value: partial };
+  const message = damage.cutOff ? "the JSON is cut off" : "not valid JSON";
+  const problem = { message, line: line + lineAt(text, damage.at) - 1 };
+  yield { line, value: keepPartial ? damage.partial : undefined, problem };
 }
 
 /** A bracket in the first column starts a value, unless the line before leaves room for one. */

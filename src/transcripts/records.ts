@@ -1,21 +1,16 @@
 import { isRecord } from "../core/checks.js";
 import { fields } from "../protocols/json.js";
-import type { Entry, Format, Output, Reader, Recorder, RunInfo } from "./format.js";
+import type { Entry, Format, Output, Place, Reader, Recorder, RunInfo } from "./format.js";
 import type { Parsed } from "./json.js";
 
-export interface Place {
-  file: string;
-  line?: number;
-  /** Counted from 1, when the JSON value on that line is a list. */
-  item?: number;
-}
+export type { Place };
 
 export type Problem = Place & { message: string };
 
 export interface Run {
   info: RunInfo;
   place: Place;
-  /** Why text may be a damaged transcript instead. It is a problem unless the text loops. */
+  /** Why text may be a damaged transcript instead. It is only a note if the text loops. */
   doubt?: Problem;
 }
 
@@ -23,7 +18,7 @@ export type Event =
   | { type: "entries"; run: Run; entries: Entry[] }
   | { type: "end"; run: Run }
   | { type: "problem"; problem: Problem }
-  /** An empty file, or something in a folder that is no transcript of any kind. */
+  /** What was passed over and is no error, such as an empty file. */
   | { type: "skipped"; problem: Problem }
   | { type: "include"; path: string };
 
@@ -52,6 +47,10 @@ export class Records implements Output {
     this.#place = { file };
   }
 
+  get place(): Place {
+    return this.#place;
+  }
+
   get recognised(): boolean {
     return this.#format !== undefined;
   }
@@ -60,14 +59,18 @@ export class Records implements Output {
     return this.#waiting[0]?.value;
   }
 
-  add(parsed: Parsed): void {
-    const place = { file: this.file, line: parsed.line };
+  add({ line, value, problem }: Parsed): void {
+    const place = { file: this.file, line };
+    if (problem) {
+      const damage = { ...place, ...problem };
+      const message =
+        value === undefined ? damage.message : `${damage.message}; read up to this line`;
+      this.damage ??= damage;
+      if (this.#events.length < MAX_WAITING) this.problem(message, damage);
+    }
     this.#place = place;
-    if ("problem" in parsed) {
-      this.damage ??= { ...place, message: parsed.problem };
-      if (this.#events.length < MAX_WAITING) this.problem(parsed.problem);
-    } else if (Array.isArray(parsed.value)) this.#addList(place, parsed.value);
-    else this.#addValue(place, parsed.value);
+    if (Array.isArray(value)) this.#addList(place, value);
+    else if (value !== undefined) this.#addValue(place, value);
   }
 
   end(): void {
@@ -80,8 +83,8 @@ export class Records implements Output {
     return this.#events.splice(0);
   }
 
-  open(info: RunInfo): Recorder {
-    const run = { info, place: this.#place };
+  open(info: RunInfo, place = this.#place): Recorder {
+    const run = { info, place };
     const add = (entries: Iterable<Entry>) =>
       this.#events.push({ type: "entries", run, entries: [...entries] });
     this.#open.add(run);
@@ -89,8 +92,12 @@ export class Records implements Output {
     return { add, end: () => this.#endRun(run) };
   }
 
-  problem(message: string): void {
-    this.#events.push({ type: "problem", problem: { ...this.#place, message } });
+  problem(message: string, place = this.#place): void {
+    this.#events.push({ type: "problem", problem: { ...place, message } });
+  }
+
+  note(message: string, place = this.#place): void {
+    this.#events.push({ type: "skipped", problem: { ...place, message } });
   }
 
   include(path: string): void {

@@ -1,5 +1,4 @@
-import { closingQuote, parseJson } from "../protocols/json.js";
-import { errorPosition } from "./errors.js";
+import { createScanner, type JSONVisitor, parse, visit } from "jsonc-parser";
 
 /** The slow path for text that `JSON.parse` refused: what it holds all the same. */
 export interface Salvage {
@@ -15,70 +14,73 @@ export interface Salvage {
   };
 }
 
-const CLOSERS: Record<string, string> = { "{": "}", "[": "]" };
+const LENIENT = { allowTrailingComma: true };
 
-/** Calls `visit` with the index of each character outside a string, until it returns true. */
-function walk(text: string, from: number, visit: (at: number) => unknown): void {
-  for (let at = from; at < text.length; at++) {
-    if (text[at] === '"') at = closingQuote(text, at);
-    else if (visit(at) === true) return;
-  }
-}
+/** Python writes these, though JSON has no such numbers. */
+const NOT_FINITE = /NaN|Infinity/;
 
-/** Python's NaN and Infinity, and a comma before a closing bracket. */
-const SLIP = /NaN|Infinity|,(?=\s*[}\]])/y;
-
-/** Each slip becomes a zero or a blank, padded to keep every index. */
-function mend(text: string): string {
+/** Makes each a zero, padded to keep every index. */
+function withFiniteNumbers(text: string): string {
+  if (!NOT_FINITE.test(text)) return text;
+  const scanner = createScanner(text);
   let mended = "";
-  walk(text, 0, (at) => {
-    SLIP.lastIndex = at;
-    const slip = SLIP.exec(text)?.[0];
-    if (slip)
-      mended += text.slice(mended.length, at) + (slip === "," ? " " : "0").padEnd(slip.length);
-  });
-  return mended + text.slice(mended.length);
-}
-
-/** Follows the brackets from `start`, to the end of the value or else to the last one closed. */
-function measure(text: string, start: number): { end: number; unclosed: string } {
-  const open: string[] = [];
-  let [end, depth] = [start, 0];
-  walk(text, start, (at) => {
-    const character = text.charAt(at);
-    const closer = CLOSERS[character];
-    if (closer) open.push(closer);
-    if (character !== "}" && character !== "]") return false;
-    open.pop();
-    [end, depth] = [at + 1, open.length];
-    return depth === 0;
-  });
-  return { end, unclosed: open.slice(0, depth).reverse().join("") };
-}
-
-function findDamage(text: string, start: number): Salvage["damage"] {
-  const rest = text.slice(start).trimEnd();
-  let length = 0;
-  try {
-    JSON.parse(rest);
-  } catch (error) {
-    length = errorPosition(rest, error) ?? 0;
+  while (scanner.getPosition() < text.length) {
+    scanner.scan();
+    const token = text.slice(scanner.getTokenOffset(), scanner.getPosition());
+    mended += token === "NaN" || token === "Infinity" ? "0".padEnd(token.length) : token;
   }
-  const { end, unclosed } = measure(rest.slice(0, length), 0);
-  const partial = parseJson(rest.slice(0, end) + unclosed);
-  return { at: start + length, cutOff: length === rest.length, partial };
+  return mended;
+}
+
+/** How far the first list or object in a text is sound. */
+interface Extent {
+  /** Just past the last bracket that closed before any fault. */
+  end: number;
+  whole: boolean;
+  damage: { at: number; cutOff: boolean };
+}
+
+function measure(text: string): Extent {
+  let [depth, end, last] = [0, 0, 0];
+  let damage: Extent["damage"] | undefined;
+  const open = (offset: number) => {
+    if (!damage) [depth, last] = [depth + 1, offset];
+  };
+  const close = (offset: number) => {
+    if (!damage) [depth, end] = [depth - 1, offset + 1];
+  };
+  const visitor: JSONVisitor = {
+    onObjectBegin: open,
+    onArrayBegin: open,
+    onObjectEnd: close,
+    onArrayEnd: close,
+    onError(_, at, length) {
+      const isLast = at + length >= text.length && !/[}\]]/.test(text.charAt(at));
+      damage ??= { at, cutOff: depth > 0 && isLast };
+    },
+  };
+  try {
+    visit(text, visitor, LENIENT);
+  } catch {
+    // The parser recurses, and a model that loops on "[" can exhaust the stack.
+    return { end: 0, whole: false, damage: damage ?? { at: last, cutOff: false } };
+  }
+  return { end, whole: depth === 0 && end > 0, damage: damage ?? { at: 0, cutOff: false } };
 }
 
 export function salvage(damaged: string): Salvage {
-  const text = mend(damaged);
+  const text = withFiniteNumbers(damaged.trimEnd());
   const values: unknown[] = [];
   const nextValue = /[^\s,]/g;
   for (let found = nextValue.exec(text); found; found = nextValue.exec(text)) {
-    const { end } = measure(text, found.index);
-    const value = parseJson(text.slice(found.index, end));
-    if (value === undefined) return { values, damage: findDamage(text, found.index) };
+    const rest = text.slice(found.index);
+    const { end, whole, damage } = measure(rest);
+    // The parser closes whatever is still open.
+    const value: unknown = parse(rest.slice(0, end), [], LENIENT);
+    if (!whole)
+      return { values, damage: { ...damage, at: found.index + damage.at, partial: value } };
     values.push(value);
-    nextValue.lastIndex = end;
+    nextValue.lastIndex = found.index + end;
   }
   return { values };
 }

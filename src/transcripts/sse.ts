@@ -15,7 +15,7 @@ export async function* sseValues(
   const parser = createEventParser("sse", {
     onEvent: (value) => parsed.push({ line: start, value }),
     onInvalid: () =>
-      parsed.push({ line: start, problem: "the event is cut off or not valid JSON" }),
+      parsed.push({ line: start, problem: { message: "the event is cut off or not valid JSON" } }),
   });
   const endEvent = () => {
     parser.flush();
@@ -30,7 +30,8 @@ export async function* sseValues(
       bytes += text.length;
       parser.feed(`${text}\n`);
     } else if (text.trim() === "") endEvent();
-    else if (!FIELD_OR_HEADER.test(text)) parsed.push({ line, problem: "not a line of an event" });
+    else if (!FIELD_OR_HEADER.test(text))
+      parsed.push({ line, problem: { message: "not a line of an event" } });
     yield* parsed.splice(0);
   }
   endEvent();

@@ -2,7 +2,8 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readInput } from "../../src/transcripts/read.js";
-import { read } from "./read.js";
+import { failingStep, times } from "../scan/made-up.js";
+import { read, scanned } from "./read.js";
 import { chatChunks, jsonLines, SAMPLES, sse } from "./samples.js";
 
 const [A, B, C] = ["a", "b", "c"].map((text) => JSON.stringify({ text }));
@@ -49,6 +50,12 @@ describe("a bad record is reported with its line, and the rest is read", () => {
       "3: not valid JSON; read up to this line",
     ],
     [
+      "a missing last value",
+      `[\n ${A},\n {"text": }`,
+      "a",
+      "3: not valid JSON; read up to this line",
+    ],
+    [
       "a cut-off event",
       `${sse(chatChunks("a").slice(0, 1))}data: {"cho`,
       "a",
@@ -56,6 +63,20 @@ describe("a bad record is reported with its line, and the rest is read", () => {
     ],
   ])("%s", async (_, content, expected, problem) => {
     expect(await texts(content)).toEqual({ texts: expected, problems: [problem] });
+  });
+
+  test.each([300, 20_000])("a document of %i steps keeps those before its cut", async (count) => {
+    const whole = JSON.stringify({ steps: times(count, () => failingStep) }, null, 2);
+    const cut = whole.slice(0, whole.lastIndexOf('"bash"'));
+    expect(await scanned(cut)).toMatchObject({
+      runs: [{ format: "steps", steps: count - 1, stopped: true }],
+      problems: ["the JSON is cut off; read up to this line"],
+    });
+  });
+
+  test("brackets without end are scanned as text", async () => {
+    const { runs } = await scanned("[".repeat(100_000));
+    expect(runs).toMatchObject([{ format: "text", stopped: true }]);
   });
 
   test("a cut-off gzip file keeps what came before the cut", async () => {
@@ -78,6 +99,7 @@ test.each([
   ],
   ["records in a Markdown fence", `\`\`\`jsonl\n${A}\n${B}\n\`\`\`\n`],
   ["a comment above a document", `// exported today\n[\n  ${A},\n  ${B}\n]`],
+  ["comments inside a document", `[\n  ${A}, // good\n  /* bad */ ${B}\n]`],
   ["trailing commas", `[\n{"text":"a",},\n${B},\n]`],
   ["a list with a record a line", `[\n${A},\n${B}\n]`],
   ["files joined without a line end", A + B],

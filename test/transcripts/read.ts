@@ -1,3 +1,4 @@
+import { scan } from "../../src/scan/scan.js";
 import { readInput } from "../../src/transcripts/read.js";
 
 const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
@@ -28,10 +29,28 @@ export async function gather(events) {
   return read;
 }
 
-export function read(content, { file = "input", chunkBytes = 65_536, ...options } = {}) {
+function eventsOf(content, { file = "input", chunkBytes = 65_536, ...options } = {}) {
   const bytes = Buffer.from(content);
   async function* open() {
     for (let at = 0; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
   }
-  return gather(readInput({ file, open }, options));
+  return readInput({ file, open }, options);
+}
+
+export const read = (content, options) => gather(eventsOf(content, options));
+
+export async function entriesIn(content, kind) {
+  const all = [];
+  for await (const { entries = [] } of eventsOf(content)) all.push(...entries);
+  return all.filter((entry) => entry.kind === kind);
+}
+
+/** What the guards make of a file. */
+export async function scanned(content, options = {}) {
+  const found = { runs: [], problems: [], notes: [] };
+  for await (const { run, problem, skipped } of scan(eventsOf(content), options)) {
+    if (run) found.runs.push(run);
+    else found[problem ? "problems" : "notes"].push((problem ?? skipped).message);
+  }
+  return found;
 }
