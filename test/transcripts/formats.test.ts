@@ -50,6 +50,19 @@ test("--field follows a path to a text or a list of them", async () => {
   });
 });
 
+test.each([
+  ["as text", { prompt: "Say a", text: "a" }, "raw a"],
+  ["as an instruction", { instruction: "Say a", output: "a" }, "raw a"],
+  ["as messages", { prompt: [{ role: "user", content: "Say a" }], completion: "a" }, "raw a"],
+  [
+    "in a logged request",
+    { request: { input: "Say a" }, response: { output: [{ role: "assistant", content: "a" }] } },
+    "text a",
+  ],
+])("a generation brings its prompt %s", async (_, record, text) => {
+  expect((await read(JSON.stringify(record))).runs[0][1]).toEqual(["prompt Say a", text]);
+});
+
 describe("a structured file in an unknown layout is named, and never clean", () => {
   const foreign = { role: "assistant", content: [{ type: "tool-call", toolName: "bash" }] };
 

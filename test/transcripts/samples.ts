@@ -77,6 +77,20 @@ const openHands = [
 ];
 
 const text = (value) => [{ type: "text", text: value }];
+const content = (value) => [{ type: "text", content: value }];
+
+/** An OTLP export of one span. */
+function exported(time, operation, more) {
+  const attributes = Object.entries({ "operation.name": operation, ...more }).map(
+    ([key, value]) => ({
+      key: `gen_ai.${key}`,
+      value: { stringValue: typeof value === "string" ? value : JSON.stringify(value) },
+    }),
+  );
+  const span = { traceId: "t", spanId: `${time}`, startTimeUnixNano: `${time}`, attributes };
+  return { resourceSpans: [{ scopeSpans: [{ spans: [span] }] }] };
+}
+
 const asked = `user ${ASK}`;
 const acted = [`text ${PLAN}`, `call bash ${json}`];
 const story = (result) => [asked, ...acted, result, `text ${ANSWER}`];
@@ -234,6 +248,52 @@ export const SAMPLES = {
         { source: "agent", message: ANSWER },
       ],
     }),
+    plain,
+  ],
+  "a browser-use history": [
+    "browser-use",
+    pretty({
+      history: [
+        {
+          model_output: { next_goal: PLAN, action: [{ bash: args }] },
+          result: [{ error: FAILURE }],
+          state_message: `<user_request>${ASK}</user_request>`,
+        },
+        { model_output: { memory: ANSWER, action: [] }, result: [] },
+      ],
+    }),
+    plain,
+  ],
+  "tau2 results": [
+    "tau2",
+    pretty({
+      simulations: [
+        {
+          messages: [
+            chat[1],
+            { ...chat[2], tool_calls: [{ id: "c1", name: "bash", arguments: args }] },
+            { role: "tool", id: "c1", content: FAILURE },
+            chat[4],
+          ],
+        },
+      ],
+    }),
+    plain,
+  ],
+  "an OpenTelemetry trace": [
+    "otel",
+    jsonLines([
+      exported(3, "chat", { "output.messages": [{ role: "assistant", parts: content(ANSWER) }] }),
+      exported(2, "execute_tool", {
+        "tool.name": "bash",
+        "tool.call.arguments": json,
+        "tool.call.result": FAILURE,
+      }),
+      exported(1, "chat", {
+        "input.messages": [{ role: "user", parts: content(ASK) }],
+        "output.messages": [{ role: "assistant", parts: content(PLAN) }],
+      }),
+    ]),
     plain,
   ],
   "plain steps": [

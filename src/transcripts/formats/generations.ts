@@ -1,16 +1,17 @@
 /** One generation a record, as evaluation harnesses and data sets keep them. */
 import type { Json } from "../../protocols/json.js";
 import { addRun, type Format, identity } from "../format.js";
+import { promptEntries } from "./messages.js";
 
 const TEXT_FIELDS = ["text", "completion", "generation", "generated_text"];
 
-/** A tool's log has these too, so they count only beside a prompt. */
+/** A tool's log has these too, so they count only beside a prompt or a model. */
 const ANSWER_FIELDS = ["response", "output"];
-const PROMPT_FIELDS = ["prompt", "instruction", "question", "model"];
+const PROMPT_FIELDS = ["prompt", "instruction", "question"];
 
 function guessText(record: Json): unknown {
   if ("role" in record) return undefined;
-  const prompted = PROMPT_FIELDS.some((field) => field in record);
+  const prompted = [...PROMPT_FIELDS, "model"].some((field) => field in record);
   const candidates = prompted ? [...TEXT_FIELDS, ...ANSWER_FIELDS] : TEXT_FIELDS;
   return candidates.map((field) => record[field]).find((value) => typeof value === "string");
 }
@@ -32,9 +33,12 @@ export function generations(field?: string): Format {
     matches: (record) => textsOf(record).length > 0,
     createReader: (output) => ({
       add(record) {
+        // A prompt that is itself being scanned would excuse its own repetition.
+        const request = PROMPT_FIELDS.filter((name) => name !== field).map((name) => record[name]);
+        const prompt = promptEntries(request.find(Boolean));
         for (const chunk of textsOf(record)) {
           const info = { kind: "generation", format: "generations", ...identity(record) } as const;
-          addRun(output, info, [{ kind: "raw", chunk }]);
+          addRun(output, info, [...prompt, { kind: "raw", chunk }]);
         }
       },
     }),

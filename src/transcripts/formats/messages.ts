@@ -1,8 +1,9 @@
 /** Saved requests, replies and lists of messages of OpenAI chat and Responses, and of Anthropic. */
 import { anthropic } from "../../protocols/anthropic/index.js";
 import { chat } from "../../protocols/chat/index.js";
-import { createHistoryReader } from "../../protocols/history.js";
+import { createHistoryReader, type MessageFormat } from "../../protocols/history.js";
 import { fields, items, type Json, string } from "../../protocols/json.js";
+import { promptOfMessages } from "../../protocols/prompt.js";
 import type { Protocol } from "../../protocols/protocol.js";
 import { responses } from "../../protocols/responses/index.js";
 import {
@@ -37,11 +38,19 @@ function protocolOf(value: unknown): Protocol | undefined {
   return hasPart(/^(input|output)_text$/) ? responses : chat;
 }
 
-/** Reads messages of any of the three protocols, in order. */
+const ANY_PROTOCOL: MessageFormat = {
+  entries: (message) => protocolOf(message)?.entries(message) ?? [],
+};
+
+/** Reads messages of any protocol, in order. */
 export const createMessageReader = (): ((message: unknown) => Entry[]) =>
-  createHistoryReader({
-    entries: (message) => protocolOf(message)?.entries(message) ?? [],
-  });
+  createHistoryReader(ANY_PROTOCOL);
+
+/** A generation's prompt, from a request that is plain text or a list of messages. */
+export function promptEntries(request: unknown): Entry[] {
+  const text = string(request) || promptOfMessages(ANY_PROTOCOL, items(request));
+  return text === "" ? [] : [{ kind: "prompt", text }];
+}
 
 function formatOf(messages: readonly unknown[]): string {
   const protocols = messages.map(protocolOf);
@@ -60,6 +69,12 @@ function historyOf(record: Json): readonly unknown[] | undefined {
     .flatMap((body) => LIST_FIELDS.map((field) => items(body[field])))
     .find(isMessageList);
 }
+
+/** Of a request that has no messages. */
+const plainPromptOf = (record: Json): unknown =>
+  bodiesOf(record, "request")
+    .flatMap(({ input, prompt }) => [input, prompt])
+    .find(string);
 
 /** The messages of each choice in a reply. */
 function repliesOf(record: Json): (readonly unknown[])[] {
@@ -91,7 +106,9 @@ export const messages: Format = {
       const unknown = list.findIndex((message) => !protocolOf(message));
       if (unknown >= 0) output.problem(`message ${unknown + 1} is in an unknown layout`);
       const info = { kind, format: formatOf(list), ...identity(record) };
-      addRun(output, info, list.flatMap(createMessageReader()));
+      const prompt =
+        kind === "agent" ? [] : promptEntries(historyOf(record) ?? plainPromptOf(record));
+      addRun(output, info, [...prompt, ...list.flatMap(createMessageReader())]);
     }
 
     return {

@@ -4,6 +4,7 @@ import { outputOf, textEntries, textOf } from "../../protocols/history.js";
 import { fields, idOf, items, type Json, string, without } from "../../protocols/json.js";
 import { addRun, type Entry, type Format, identity, type Recorder } from "../format.js";
 import { exitCodeOf } from "../shell.js";
+import { createAcpReader } from "./acp.js";
 
 const SOURCES = new Set<unknown>(["agent", "user", "environment", "hook"]);
 
@@ -38,9 +39,8 @@ function applicationEntries(event: Json): Entry[] {
   if (id === undefined || event.observation === "null") return [];
   const extras = fields(event.extras);
   const exitCode = exitCodeOf(fields(extras.metadata).exit_code ?? extras.exit_code);
-  return [
-    { kind: "result", id, output: event.content, isError: event.observation === "error", exitCode },
-  ];
+  const isError = event.observation === "error" || event.observation === "user_rejected";
+  return [{ kind: "result", id, output: event.content, isError, exitCode }];
 }
 
 function sdkEntries(event: Json): Entry[] {
@@ -70,6 +70,8 @@ function sdkEntries(event: Json): Entry[] {
     }
     case "AgentErrorEvent":
       return [{ kind: "result", id, output: event.error, isError: true }];
+    case "UserRejectObservation":
+      return [{ kind: "result", id, output: event.rejection_reason, isError: true }];
     case "Condensation":
       return [{ kind: "compacted" }];
     default:
@@ -77,14 +79,20 @@ function sdkEntries(event: Json): Entry[] {
   }
 }
 
-const isSdkEvent = (event: Json): boolean => /Event$|^Condensation/.test(string(event.kind));
+const isSdkEvent = (event: Json): boolean =>
+  /Event$|^Condensation|^UserRejectObservation$/.test(string(event.kind));
 
 const isEvent = (event: Json): boolean =>
   SOURCES.has(event.source) &&
   (isSdkEvent(event) || (event.action ? "args" in event : "extras" in event));
 
-const entriesOf = (event: Json) =>
-  isSdkEvent(event) ? sdkEntries(event) : applicationEntries(event);
+function createEventReader(): (event: Json) => Entry[] {
+  const readAcp = createAcpReader();
+  return (event) => {
+    if (event.kind === "ACPToolCallEvent") return readAcp(event);
+    return isSdkEvent(event) ? sdkEntries(event) : applicationEntries(event);
+  };
+}
 
 /** An evaluation keeps a whole run in a record, at first as pairs of an action and its observation. */
 const eventsIn = (record: Json): Json[] =>
@@ -97,18 +105,16 @@ export const openHands: Format = {
   matches: (record) => isEvent(record) || eventsIn(record).length > 0,
   createReader(output) {
     const info = { kind: "agent", format: "openhands" } as const;
+    const read = createEventReader();
     let run: Recorder | undefined;
     return {
       add(record) {
         if (!isEvent(record)) {
-          return addRun(
-            output,
-            { ...info, ...identity(record) },
-            eventsIn(record).flatMap(entriesOf),
-          );
+          const entries = eventsIn(record).flatMap(createEventReader());
+          return addRun(output, { ...info, ...identity(record) }, entries);
         }
         run ??= output.open(info);
-        run.add(entriesOf(record));
+        run.add(read(record));
       },
     };
   },
