@@ -1,3 +1,4 @@
+import { describe } from "../core/errors.js";
 import type { CallEntry, HistoryEntry } from "../protocols/history.js";
 import { idOf, type Json } from "../protocols/json.js";
 import type { Delta } from "../protocols/protocol.js";
@@ -92,5 +93,11 @@ export function addRun(
   run.end();
 }
 
-/** A turn in which no call could be parsed still costs a step, and can be repeated like one. */
+/** A message that no reader takes might have held the loop, so it is never skipped in silence. */
+export function checkRoles(output: Output, roles: unknown[], known: unknown[]): void {
+  const at = roles.findIndex((role) => !known.includes(role));
+  if (at >= 0) output.problem(`message ${at + 1} has the unknown role ${describe(roles[at])}`);
+}
+
+/** A pass in which no call could be parsed still costs a step, and can be repeated like one. */
 export const INVALID_TOOL = "(invalid)";

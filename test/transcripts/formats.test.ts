@@ -84,6 +84,11 @@ describe("a structured file in an unknown layout is named, and never clean", () 
       '{"sessionId":"s","projectHash":"p","messages":[{"type":"model"}]}',
       /unknown type "model"/,
     ],
+    ...[
+      { simulations: [{ messages: [{ role: "Agent" }] }] },
+      { trajectory_format: "mini-swe-agent-1", messages: [{ role: "Agent" }] },
+      { schema_version: "ATIF-v1.6", steps: [{ source: "Agent" }] },
+    ].map((run) => ["x.json", JSON.stringify(run), /message 1 has the unknown role "Agent"/]),
     ["x.csv", "id,text\n1,hello\n", /a table, not a known layout/],
     ["x.yaml", "steps:\n  - tool: bash\n", /YAML, not a known layout/],
     ["x.png", Buffer.alloc(100, "\0\x01\0\0"), /binary data/],

@@ -2,8 +2,18 @@
 import { dirname, resolve } from "node:path";
 import { outputOf, textEntries, textOf } from "../../protocols/history.js";
 import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
-import { addRun, type Entry, type Format, identity, type Output, type RunInfo } from "../format.js";
+import {
+  addRun,
+  checkRoles,
+  type Entry,
+  type Format,
+  identity,
+  type Output,
+  type RunInfo,
+} from "../format.js";
 import { withExitCode } from "../shell.js";
+
+const SOURCES = ["system", "user", "agent"];
 
 const resultsOf = (step: Json): Json[] => items(fields(step.observation).results).map(fields);
 
@@ -36,6 +46,11 @@ function addTrajectory(
   keys: Pick<RunInfo, "key" | "parentKey">,
 ): void {
   const steps = items(trajectory.steps).map(fields);
+  checkRoles(
+    output,
+    steps.map(({ source }) => source),
+    SOURCES,
+  );
   const paths = steps
     .flatMap(resultsOf)
     .flatMap((result) => items(result.subagent_trajectory_ref))

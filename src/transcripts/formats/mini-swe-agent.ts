@@ -1,9 +1,12 @@
 /** mini-swe-agent: chat messages in which, without tool calling, the "user" is the shell. */
 import { textOf } from "../../protocols/history.js";
 import { fields, items, type Json, string } from "../../protocols/json.js";
-import { addRun, type Entry, type Format, INVALID_TOOL, identity } from "../format.js";
+import { addRun, checkRoles, type Entry, type Format, INVALID_TOOL, identity } from "../format.js";
 import { withExitCode } from "../shell.js";
 import { createMessageReader } from "./messages.js";
+
+/** The items of the Responses API have none. */
+const ROLES = ["system", "developer", "user", "assistant", "tool", "exit", undefined];
 
 const FENCED_COMMAND = /```(?:bash|mswea_bash_command)[ \t]*\n(.*?)\n```/gs;
 
@@ -46,7 +49,13 @@ export const miniSweAgent: Format = {
   createReader: (output) => ({
     add(record) {
       const info = { kind: "agent", format: "mini-swe-agent", ...identity(record) } as const;
-      addRun(output, info, entriesOf(items(record.messages).map(fields)));
+      const messages = items(record.messages).map(fields);
+      checkRoles(
+        output,
+        messages.map(({ role }) => role),
+        ROLES,
+      );
+      addRun(output, info, entriesOf(messages));
     },
   }),
 };

@@ -1,7 +1,9 @@
 /** tau2-bench results: simulated conversations, in which the customer has tools too. */
 import { textEntries } from "../../protocols/history.js";
 import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
-import { addRun, type Entry, type Format, identity } from "../format.js";
+import { addRun, checkRoles, type Entry, type Format, identity } from "../format.js";
+
+const ROLES = ["system", "user", "assistant", "tool"];
 
 /** The customer's calls are no steps of the agent's, which never sees them or their results. */
 function messageEntries(message: Json, round: number): Entry[] {
@@ -66,7 +68,13 @@ export const tau2: Format = {
       if (simulations.length === 0) output.include("simulations");
       for (const simulation of simulations) {
         const info = { kind: "agent", format: "tau2", ...identity(simulation) } as const;
-        addRun(output, info, messagesOf(simulation).flatMap(messageEntries));
+        const messages = messagesOf(simulation);
+        checkRoles(
+          output,
+          messages.map(({ role }) => role),
+          ROLES,
+        );
+        addRun(output, info, messages.flatMap(messageEntries));
       }
     },
   }),

@@ -40,7 +40,7 @@ function nanoseconds(time: unknown): bigint {
   return isWhole ? BigInt(time as number | string) : 0n;
 }
 
-const ERROR_CODES = new Set<unknown>([2, "STATUS_CODE_ERROR"]);
+const ERROR_CODES = new Set<unknown>([2, "2", "STATUS_CODE_ERROR"]);
 
 function readSpan(span: Json): Span {
   const holders = [...items(span.events).map(fields), span];
