@@ -1,6 +1,10 @@
 /** `loopbrake/recovery`: one more try after a stop, and no third. */
+
+import { oneOf } from "../core/checks.js";
 import { type Finding, isStreamFinding } from "../core/verdict.js";
-import { markFeedback } from "../protocols/feedback.js";
+import { PROTOCOLS } from "../protocols/index.js";
+import { RESCUE_STYLES, type Rescue, type RescueStyle } from "../protocols/rescue.js";
+import { isRescuable, rescueOf } from "../reply/rescue.js";
 import { findStop, type StreamStoppedError } from "./stopped.js";
 
 export { StreamStoppedError } from "./stopped.js";
@@ -10,10 +14,19 @@ export type TextMessage =
   { role: "assistant"; content: string } | { role: "user"; content: string };
 
 export interface Attempt<Message> {
-  /** The context to send: a new array, which for a retry ends with the feedback. */
+  /** The context to send: a new array, which for a retry ends with what the model wrote. */
   messages: (Message | TextMessage)[];
   /** 1, or 2 for the retry. Under greedy decoding, use it to change the sampling. */
   attempt: number;
+  /** For a retry, the top-level fields that make the server continue. Spread them into the request. */
+  fields?: Record<string, unknown>;
+}
+
+export interface RecoveryOptions {
+  /** How to get the answer after a stop in reasoning. Default `"ask"`, which any API takes. */
+  rescue?: RescueStyle;
+  /** The form of the messages. Default `"chat"`, whose `"ask"` suits all but Gemini. */
+  protocol?: "chat" | "responses" | "anthropic" | "ollama" | "gemini";
 }
 
 /** The retry was stopped too. */
@@ -29,22 +42,34 @@ export class RepeatedStopError extends Error {
   }
 }
 
-/** Reasoning stands in for a missing answer, so that the model need not work it out again. */
-function afterStop({ trimmed, finding }: StreamStoppedError): TextMessage[] {
-  const kept = trimmed.text.trim() || trimmed.reasoning.replace(/<\/?think>/g, "").trim();
-  const feedback: TextMessage = { role: "user", content: markFeedback(finding.feedback) };
-  return kept ? [{ role: "assistant", content: kept }, feedback] : [feedback];
+function checkOptions({ rescue = "ask", protocol = "chat" }: RecoveryOptions) {
+  const style = oneOf("rescue", RESCUE_STYLES, rescue);
+  const able = PROTOCOLS.filter(({ continuation }) =>
+    continuation?.({ style, reasoning: "", inline: false, feedback: "" }),
+  );
+  const names = able.map(({ name }) => name);
+  const { continuation } = able[names.indexOf(oneOf("protocol", names, protocol))] ?? {};
+  return { style, continuation };
+}
+
+/** An answer that has begun cannot be rescued: it is given back, and the model is asked again. */
+function retryOf({ trimmed, finding }: StreamStoppedError, style: RescueStyle): Rescue {
+  if (isRescuable(finding, trimmed)) return rescueOf(style, finding, trimmed);
+  const again = rescueOf("ask", finding, trimmed);
+  return { ...again, reasoning: trimmed.text.trim() || again.reasoning };
 }
 
 /**
  * Runs a guarded pass and returns its result. If it is stopped, runs it again with what came
- * before the loop and the finding's feedback added to the messages. Other errors pass through, as
+ * before the loop added to the messages, in the style of `rescue`. Other errors pass through, as
  * does a stop by which an agent guard has ended the turn.
  */
 export async function withRecovery<Message, Result>(
   messages: readonly Message[],
   pass: (attempt: Attempt<Message>) => Result | PromiseLike<Result>,
+  options: RecoveryOptions = {},
 ): Promise<Result> {
+  const { style, continuation } = checkOptions(options);
   let first: StreamStoppedError | undefined;
   try {
     return await pass({ messages: [...messages], attempt: 1 });
@@ -52,8 +77,10 @@ export async function withRecovery<Message, Result>(
     first = findStop(error);
     if (!first || !isStreamFinding(first.finding)) throw error;
   }
+  const added = continuation?.(retryOf(first, style));
+  const retry = [...messages, ...(added?.messages ?? [])] as Attempt<Message>["messages"];
   try {
-    return await pass({ messages: [...messages, ...afterStop(first)], attempt: 2 });
+    return await pass({ ...added, messages: retry, attempt: 2 });
   } catch (error) {
     const second = findStop(error);
     throw second ? new RepeatedStopError(first.finding, second) : error;

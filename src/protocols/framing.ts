@@ -1,6 +1,7 @@
 /** Events to and from the text that carries them. */
 import { createParser } from "eventsource-parser";
-import { type Json, parseJson, string } from "./json.js";
+import { stringifyExactly } from "./exact-json.js";
+import { fields, type Json, parseJson, string } from "./json.js";
 
 /**
  * Server-sent events that close with `[DONE]`, ones named after their `type`, or ones with
@@ -15,6 +16,8 @@ export interface Frame {
   /** `done` is the mark that closes a stream; `empty` is a comment or white space. */
   kind: "event" | "done" | "invalid" | "empty";
   event: unknown;
+  /** Whether `event` is no longer what `bytes` say, and so has to be written anew. */
+  changed?: boolean;
 }
 
 const DONE = "[DONE]";
@@ -49,8 +52,28 @@ export function createEventParser(
   if (framing === "json-array") {
     return splitter(framing, (item) => onData(item.replace(/^[\s[,]*/, "").replace(/^]/, DONE)));
   }
-  const { feed } = createParser({ onEvent: ({ data }) => onData(data) });
+  const onStray = strayErrors(handlers);
+  const { feed } = createParser({
+    onEvent: ({ data }) => onData(data),
+    onError: ({ line = "" }) => onStray(line),
+  });
   return { feed, flush: () => feed("\n\n") };
+}
+
+const MAX_STRAY_CHARS = 16 * 1024;
+
+/**
+ * Reads the errors that servers write outside the syntax of events: Gemini as bare JSON on many
+ * lines, and older llama.cpp in a field named `error`.
+ */
+function strayErrors({ onEvent }: EventHandlers): (line: string) => void {
+  let text = "";
+  return (line) => {
+    if (line.startsWith("error:")) text = `{"error"${line.slice("error".length)}}`;
+    else text = line.startsWith("{") || text.length > MAX_STRAY_CHARS ? line : text + line;
+    const event = text.endsWith("}") ? parseJson(text) : undefined;
+    if (fields(event).error) onEvent(event);
+  };
 }
 
 function splitter(framing: Framing, onFrame: (frame: string) => void): EventParser {
@@ -132,10 +155,17 @@ export function holdsEvents(framing: Framing, type: string, asked: boolean): boo
 }
 
 export function formatEvent(framing: Framing, event: Readonly<Json>, isFirst = false): string {
-  const data = JSON.stringify(event);
+  const data = stringifyExactly(event);
   if (framing === "ndjson") return `${data}\n`;
   if (framing === "json-array") return (isFirst ? "[" : ",\n") + data;
   return `${framing === "named-sse" ? `event: ${string(event.type)}\n` : ""}data: ${data}\n\n`;
+}
+
+/** Something that a client skips, but that keeps a silent connection open. */
+export function formatFiller(framing: Framing): string {
+  if (framing === "ndjson" || framing === "json-array") return " ";
+  // Google's SDK takes a comment to be the start of the next event.
+  return framing === "bare-sse" ? "\n\n" : ": waiting\n\n";
 }
 
 /** What follows the last event. After an error, only what the syntax needs. */

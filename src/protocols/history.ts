@@ -1,6 +1,7 @@
 import type { Channel } from "../core/stream-presets.js";
 import { isFeedback } from "./feedback.js";
 import { fields, items, string } from "./json.js";
+import { isNote } from "./notes.js";
 
 export interface CallEntry {
   kind: "call";
@@ -28,6 +29,8 @@ export type HistoryEntry =
   | { kind: "user"; text: string }
   /** The guard spoke, in a user's place. */
   | { kind: "feedback"; text: string }
+  /** The harness spoke, in a user's place. */
+  | { kind: "note"; text: string }
   /** The model wrote. Entries of this kind in a row are one pass. */
   | { kind: "text"; channel: Channel; text: string }
   | CallEntry
@@ -74,12 +77,17 @@ export function outputOf(content: unknown): unknown {
   return allText ? textOf(content) : (content ?? "");
 }
 
-/** A message in the user's role is a person's unless every part of it is the guard's. */
-export function userEntries(content: unknown): HistoryEntry[] {
+/**
+ * Content in the user's role is a person's unless every part of it is the guard's or the harness's.
+ * Notes beside a tool's result are about that result, and make no entry.
+ */
+export function userEntries(content: unknown, besideResult = false): HistoryEntry[] {
   const parts = partsOf(content);
-  const spoken = parts.filter((part) => !isFeedback(partText(part)));
+  const unnoted = parts.filter((part) => !(besideResult && isNote(partText(part), besideResult)));
+  const spoken = unnoted.filter((part) => !isFeedback(partText(part)));
   if (spoken.length > 0) return [{ kind: "user", text: textOf(spoken) }];
-  return parts.length > 0 ? [{ kind: "feedback", text: textOf(parts) }] : [];
+  if (unnoted.length > 0) return [{ kind: "feedback", text: textOf(unnoted) }];
+  return parts.length > 0 && !besideResult ? [{ kind: "note", text: textOf(parts) }] : [];
 }
 
 export function textEntries(channel: Channel, text: unknown): HistoryEntry[] {

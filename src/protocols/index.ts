@@ -1,12 +1,22 @@
 import { anthropic } from "./anthropic/index.js";
 import { chat } from "./chat/index.js";
 import { completions } from "./completions/index.js";
+import { gemini } from "./gemini/index.js";
 import { fields } from "./json.js";
+import { llama } from "./llama/index.js";
 import { ollama } from "./ollama/index.js";
 import type { Protocol } from "./protocol.js";
 import { responses } from "./responses/index.js";
 
-export const PROTOCOLS: readonly Protocol[] = [chat, completions, responses, anthropic, ollama];
+export const PROTOCOLS: readonly Protocol[] = [
+  chat,
+  completions,
+  responses,
+  anthropic,
+  ollama,
+  gemini,
+  llama,
+];
 
 /** Gives its shape to an error on a route that has no protocol: most clients can read it. */
 export const COMMONEST_PROTOCOL = chat;

@@ -4,8 +4,9 @@ import { markFeedback } from "./feedback.js";
 import type { Framing } from "./framing.js";
 import { type HistoryEntry, readHistory } from "./history.js";
 import { fields, type Json, parseJson, string } from "./json.js";
-import { messagesOf, promptOf } from "./prompt.js";
+import { messagesOf, promptOf, startsInReasoning } from "./prompt.js";
 import type { Protocol } from "./protocol.js";
+import type { Rescue } from "./rescue.js";
 
 /** A request as it goes over the wire. */
 export interface RequestText {
@@ -22,6 +23,8 @@ export interface RequestSummary {
   /** Of the stream that the client asked for. */
   framing: Framing;
   prompt: string;
+  /** Whether the reply will begin inside a `<think>` that the prompt opened. */
+  inReasoning: boolean;
   shaping?: Json;
 }
 
@@ -35,6 +38,8 @@ export interface Rewrite {
   /** Asks for a stream. */
   stream?: boolean;
   advice?: readonly Advice[];
+  /** Makes it the second request of a rescue. Give it alone, to the request as it was first sent. */
+  rescue?: Rescue;
 }
 
 const MAX_MODEL_CHARS = 200;
@@ -58,6 +63,7 @@ export class ModelRequest {
       streaming: protocol.streams(request),
       framing: protocol.framingOf?.(request) ?? protocol.framing,
       prompt: promptOf(protocol, request.body),
+      inReasoning: startsInReasoning(protocol, request.body),
       shaping: protocol.shapingOf?.(request.body),
     };
   }
@@ -72,9 +78,11 @@ export class ModelRequest {
   }
 
   /** The request with these changes and no other, or `undefined` if they come to nothing. */
-  rewrite({ stream, advice = [] }: Rewrite): RequestText | undefined {
+  rewrite({ stream, advice = [], rescue }: Rewrite): RequestText | undefined {
     const streamed = stream ? this.#asStream() : undefined;
-    const edits = [...(streamed?.edits ?? []), ...this.#feedbackEdits(advice)];
+    const edits = rescue
+      ? this.#rescueEdits(rescue)
+      : [...(streamed?.edits ?? []), ...this.#repairs(), ...this.#feedbackEdits(advice)];
     if (!this.#body || (!streamed && edits.length === 0)) return undefined;
     const { target, body } = this.#text;
     return { target: streamed?.target ?? target, body: editJson(body, this.#body, edits) };
@@ -88,9 +96,36 @@ export class ModelRequest {
     return this.#body && this.#protocol.asStream({ target: this.#text.target, body: this.#body });
   }
 
+  #inMessage(index: number, edit: Edit): Edit {
+    return { ...edit, path: [this.#protocol.messagesField ?? "", index, ...edit.path] };
+  }
+
+  #repairs(): Edit[] {
+    const { repair } = this.#protocol;
+    if (!repair) return [];
+    return this.#messages.flatMap((message, index) =>
+      repair(fields(message)).map((edit) => this.#inMessage(index, edit)),
+    );
+  }
+
+  #rescueEdits(rescue: Rescue): Edit[] {
+    const { continuation, messagesField = "" } = this.#protocol;
+    const added = continuation?.(rescue);
+    const given = this.#body?.[messagesField];
+    const { length } = this.#messages;
+    if (!added || (length === 0 && typeof given !== "string")) return [];
+    const flags = Object.entries(added.fields ?? {}).map(([name, set]) => ({ path: [name], set }));
+    // A string in the list's place is short for one message from the user.
+    const messages: Edit =
+      length > 0
+        ? { path: [messagesField, length - 1], follow: added.messages }
+        : { path: [messagesField], set: [{ role: "user", content: given }, ...added.messages] };
+    return [messages, ...flags];
+  }
+
   #feedbackEdits(advice: readonly Advice[]): Edit[] {
     if (advice.length === 0) return [];
-    const { entries, addFeedback, messagesField = "" } = this.#protocol;
+    const { entries, addFeedback } = this.#protocol;
     const texts = new Map(advice.map(({ at, text }) => [at, text]));
     let at = 0;
     return this.#messages.flatMap((message, index) => {
@@ -99,7 +134,7 @@ export class ModelRequest {
         .filter(({ kind }) => kind === "result");
       return results.flatMap(({ text }, nth) => {
         const edit = text && addFeedback?.(fields(message), nth, markFeedback(text));
-        return edit ? [{ ...edit, path: [messagesField, index, ...edit.path] }] : [];
+        return edit ? this.#inMessage(index, edit) : [];
       });
     });
   }

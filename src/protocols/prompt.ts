@@ -2,6 +2,7 @@
 import { type HistoryEntry, type MessageFormat, textOf } from "./history.js";
 import { items, type Json } from "./json.js";
 import type { Protocol } from "./protocol.js";
+import { closesUnopened, endsInReasoning } from "./think.js";
 
 /** Every request pays for this, and keeps it while its reply lasts, so both are bounded. */
 const MAX_MESSAGES = 256;
@@ -52,4 +53,18 @@ export function promptOf(protocol: Protocol, body: Readonly<Json>): string {
     promptOfMessages(protocol, messagesOf(protocol, body));
   const isBrief = instructions !== "" && instructions.length <= MAX_INSTRUCTION_CHARS;
   return isBrief ? `${instructions}\n\n${asked}` : asked;
+}
+
+/** How many messages back to look for the model's last text. */
+const RECENT_MESSAGES = 8;
+
+/**
+ * Whether the request shows that its reply will begin inside reasoning: its prompt or its partial
+ * turn leaves `<think>` open, or the model's last reply closed one that its template had opened.
+ */
+export function startsInReasoning(protocol: Protocol, body: Readonly<Json>): boolean {
+  const recent = messagesOf(protocol, body).slice(-RECENT_MESSAGES).flatMap(protocol.entries);
+  const said = recent.findLast((entry) => entry.kind === "text");
+  if (!said) return endsInReasoning(textOf(protocol.plainPromptOf?.(body)));
+  return said === recent.at(-1) ? endsInReasoning(said.text) : closesUnopened(said.text);
 }

@@ -5,6 +5,7 @@ import type { Edit } from "./edit-json.js";
 import type { Framing } from "./framing.js";
 import type { HistoryEntry } from "./history.js";
 import type { Json } from "./json.js";
+import type { Continuation, Rescue } from "./rescue.js";
 
 export interface Protocol extends RequestFormat, EventFormat, ReplyFormat, HistoryFormat {
   name: string;
@@ -38,6 +39,8 @@ export interface RequestFormat {
   instructionsOf?(body: Readonly<Json>): unknown;
   /** The text of a request that has no messages. */
   plainPromptOf?(body: Readonly<Json>): unknown;
+  /** What asks for the answer after a stop in reasoning, if the protocol has a form for the style. */
+  continuation?(rescue: Rescue): Continuation | undefined;
 }
 
 /** A piece of generated text, whatever the protocol. */
@@ -70,7 +73,16 @@ export interface EventFormat {
   choiceOf?(lane: string): number;
   createReader(): DeltaReader;
   /** An error, valid both as an event and as a response's body. */
-  error(code: string, message: string): Json;
+  error(code: string, message: string, status?: number): Json;
+  /** The response that an event's error would have been without streaming. */
+  errorOf(event: Readonly<Json>): UpstreamError | undefined;
+  /** An event that says nothing, for a protocol whose clients do not take a comment as a sign of life. */
+  ping?: Json;
+}
+
+export interface UpstreamError {
+  status: number;
+  body: Json;
 }
 
 /** How a reply that the server did not finish is to end. */
@@ -101,8 +113,18 @@ export interface Reply {
    * they end in the protocol's error, since SDKs run a call whatever the finish reason says.
    */
   end(finish: Finish): Json[];
+  /** Readies the reply for a second pass, whose ending will have `finding` under `loopbrake`. */
+  resume?(finding: Finding): Seam;
   /** The body that the same request would have had without streaming. It has no cut tool call. */
   assemble(): Json;
+}
+
+/** Joins a second pass to the first, so that the receiver sees one reply. */
+export interface Seam {
+  /** The events that close what the first pass left open. */
+  closing: Json[];
+  /** An event of the second pass as the receiver is to get it, if at all. It is not added. */
+  splice(event: Readonly<Json>): Json | undefined;
 }
 
 export interface ReplyOptions {
@@ -130,6 +152,8 @@ export interface HistoryFormat {
    * A message of its own would break Mistral's order of roles.
    */
   addFeedback?(message: Readonly<Json>, nth: number, feedback: string): Edit | undefined;
+  /** Takes out of a message what a stop left in it that the upstream would refuse. */
+  repair?(message: Readonly<Json>): Edit[];
   /** The messages in the body of a reply, of every choice. */
   messagesOfReply(body: Readonly<Json>): readonly unknown[];
 }

@@ -1,8 +1,8 @@
 import { stringifyExactly } from "../protocols/exact-json.js";
 import type { Frame } from "../protocols/framing.js";
-import { fields, type Json } from "../protocols/json.js";
+import { fields } from "../protocols/json.js";
 import type { RequestSummary } from "../protocols/model-request.js";
-import type { Protocol, Reply } from "../protocols/protocol.js";
+import type { Protocol, Reply, UpstreamError } from "../protocols/protocol.js";
 import { BrokenReply, type Receiver } from "./receiver.js";
 
 export interface WholeReply {
@@ -10,25 +10,19 @@ export interface WholeReply {
   body: string;
 }
 
-/** An error that came as an event, with the status it would have had without streaming. */
-function asError(event: Readonly<Json>): WholeReply | undefined {
-  if (!event.error && event.type !== "error") return undefined;
-  const { code } = fields(event.error);
-  const isStatus = typeof code === "number" && Number.isInteger(code) && code >= 400 && code < 600;
-  return { status: isStatus ? code : 502, body: stringifyExactly(event) };
-}
-
 /** Reads a stream into the one body that the client asked for. A part is never passed off as whole. */
 export class Assembly implements Receiver {
   readonly reply: Reply;
+  readonly #protocol: Protocol;
   readonly #maxBytes: number;
-  #error: WholeReply | undefined;
+  #error: UpstreamError | undefined;
   #closed = false;
   /** No less than the reply's size. */
   #bytes = 0;
 
   constructor(protocol: Protocol, { shaping }: RequestSummary, maxBytes: number) {
     this.reply = protocol.createReply({ shaping });
+    this.#protocol = protocol;
     this.#maxBytes = maxBytes;
   }
 
@@ -42,7 +36,7 @@ export class Assembly implements Receiver {
     }
     if (kind === "done") this.#closed = true;
     if (kind !== "event") return;
-    this.#error ??= asError(fields(event));
+    this.#error ??= this.#protocol.errorOf(fields(event));
     this.reply.add(event);
     // A stream is many times the size of its reply, so the reply is measured only when it may be over.
     this.#bytes += bytes.length;
@@ -53,17 +47,20 @@ export class Assembly implements Receiver {
     return [];
   }
 
-  finish(last: Frame): void {
-    this.take(last);
+  finish(rest?: Frame): void {
+    if (rest) this.take(rest);
     if (this.#error || this.#closed || this.reply.finished) return;
     throw new BrokenReply("upstream_failed", "the upstream's stream ended before its reply did");
   }
 
-  endWith(): void {}
+  send(): void {}
+
+  close(): void {}
 
   /** Call it once the session has ended. */
   whole(): WholeReply {
-    return this.#error ?? { status: 200, body: stringifyExactly(this.reply.assemble()) };
+    const { status, body } = this.#error ?? { status: 200, body: this.reply.assemble() };
+    return { status, body: stringifyExactly(body) };
   }
 
   #measure(): void {

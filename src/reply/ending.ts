@@ -5,8 +5,9 @@ import { contentTypeOf, formatEnding } from "../protocols/framing.js";
 import type { Json } from "../protocols/json.js";
 import type { RequestSummary } from "../protocols/model-request.js";
 import type { Finish, Protocol, Reply } from "../protocols/protocol.js";
+import { THINK_ENDING } from "../protocols/think.js";
 import type { LaneStop } from "./pass-guard.js";
-import { closingTagFor } from "./think-tags.js";
+import { isInlineLane } from "./think-tags.js";
 
 /** With neither field, the reply ends as one that was cut off. */
 export interface Ending {
@@ -39,9 +40,10 @@ export function stopEvents(
   ending: Ending = {},
 ): Json[] {
   const { notice } = ending;
+  const gap = isInlineLane(lane) ? THINK_ENDING : "\n\n";
   return [
     ...reply.salvage(unsent),
-    ...(notice === undefined ? [] : reply.say(`${closingTagFor(lane)}\n\n${notice}`, lane)),
+    ...(notice === undefined ? [] : reply.say(gap + notice, lane)),
     ...reply.end(finishOf(finding, ending, lane)),
   ];
 }

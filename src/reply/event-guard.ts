@@ -6,6 +6,8 @@ export class EventGuard {
   readonly #protocol: Protocol;
   readonly #reader: DeltaReader;
   readonly #pass: PassGuard;
+  /** A call with no arguments gives no text. */
+  #called = false;
 
   constructor(protocol: Protocol, open: OpenGuard, options?: PassOptions) {
     this.#protocol = protocol;
@@ -15,6 +17,10 @@ export class EventGuard {
 
   get callOpen(): boolean {
     return this.#reader.callOpen;
+  }
+
+  get answered(): boolean {
+    return this.#pass.answered || this.#called;
   }
 
   get texts(): Delta[] {
@@ -28,7 +34,9 @@ export class EventGuard {
   }
 
   push(event: unknown): LaneStop | undefined {
-    return this.#pass.push(this.#reader.read(event));
+    const deltas = this.#reader.read(event);
+    this.#called ||= this.#reader.callOpen;
+    return this.#pass.push(deltas);
   }
 
   close(): void {

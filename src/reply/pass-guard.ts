@@ -20,6 +20,8 @@ export interface LaneStop {
 export interface PassOptions {
   /** How much text to keep for `texts`, over all lanes; it may be `Infinity`. */
   keepChars?: number;
+  /** The prompt has opened `<think>`, so text begins as reasoning unless that comes apart from it. */
+  inReasoning?: boolean;
 }
 
 /** Past this many the oldest guard is closed, so that a pass cannot take all the memory. */
@@ -29,15 +31,19 @@ const MAX_OPEN_LANES = 512;
 export class PassGuard {
   /** The first stop in any lane. Nothing is read after it. */
   stop: LaneStop | undefined;
+  /** Whether the model has written anything but reasoning and white space. */
+  answered = false;
   readonly #open: OpenGuard;
   readonly #guards = new Map<string, LaneGuard>();
   readonly #splitters = new Map<string, ThinkSplitter>();
   readonly #texts = new Map<string, Delta>();
   #roomChars: number;
+  #inReasoning: boolean;
 
-  constructor(open: OpenGuard, { keepChars = 0 }: PassOptions = {}) {
+  constructor(open: OpenGuard, { keepChars = 0, inReasoning = false }: PassOptions = {}) {
     this.#open = open;
     this.#roomChars = keepChars;
+    this.#inReasoning = inReasoning;
   }
 
   /** The text that each lane's guard was given, in which its findings' offsets count. */
@@ -47,8 +53,9 @@ export class PassGuard {
 
   push(deltas: readonly Delta[]): LaneStop | undefined {
     for (const delta of deltas) {
-      if (delta.channel !== "text") this.#guard(delta);
-      else for (const piece of this.#splitter(delta.lane).split(delta.text)) this.#guard(piece);
+      if (delta.channel === "reasoning") this.#inReasoning = false;
+      if (delta.channel === "text") this.#guardText(delta);
+      else this.#guard(delta);
     }
     return this.stop;
   }
@@ -63,16 +70,19 @@ export class PassGuard {
     this.#guards.clear();
   }
 
-  #splitter(lane: string): ThinkSplitter {
+  #guardText({ lane, text }: Delta): void {
     let splitter = this.#splitters.get(lane);
     if (!splitter) {
-      splitter = new ThinkSplitter(lane);
+      splitter = new ThinkSplitter(lane, this.#inReasoning);
       this.#splitters.set(lane, splitter);
     }
-    return splitter;
+    for (const piece of splitter.split(text)) this.#guard(piece);
+    const kept = splitter.wasReasoning && this.#texts.get(lane);
+    if (kept) kept.channel = "reasoning";
   }
 
   #guard(delta: Delta): void {
+    this.answered ||= delta.channel !== "reasoning" && delta.text.trim() !== "";
     if (this.stop) return;
     this.#keep(delta);
     const guard = this.#guards.get(delta.lane) ?? this.#openLane(delta);

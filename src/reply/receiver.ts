@@ -12,10 +12,12 @@ export interface Receiver {
   take(frame: Frame, atRisk: boolean): void;
   /** Gives up the events that it took and has not handed on. */
   withdraw(): unknown[];
-  /** The upstream's stream is over, and `last` is what followed its last whole frame. */
-  finish(last: Frame): void;
-  /** Ends the reply with events that `reply` has made. */
-  endWith(events: readonly Json[]): void;
+  /** The upstream's stream is over, and `rest` is what followed its last event. */
+  finish(rest?: Frame): void;
+  /** Hands on events that `reply` has made. */
+  send(events: readonly Json[]): void;
+  /** Ends a reply that the upstream's own stream did not. */
+  close(): void;
 }
 
 /** The upstream's events do not make a reply. */

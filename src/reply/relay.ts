@@ -1,5 +1,11 @@
-import { type Frame, type Framing, formatClose, formatEvent } from "../protocols/framing.js";
-import type { Json } from "../protocols/json.js";
+import {
+  type Frame,
+  type Framing,
+  formatClose,
+  formatEvent,
+  formatFiller,
+} from "../protocols/framing.js";
+import { fields, type Json } from "../protocols/json.js";
 import type { Protocol, Reply } from "../protocols/protocol.js";
 import { CallHold, type HoldLimits } from "./call-hold.js";
 import { BrokenReply, type Receiver } from "./receiver.js";
@@ -21,19 +27,20 @@ export class Relay implements Receiver {
   readonly #framing: Framing;
   readonly #sink: Sink;
   readonly #hold: CallHold;
+  readonly #ping: Json | undefined;
   #begun = false;
 
   constructor(protocol: Protocol, framing: Framing, sink: Sink, hold: HoldLimits) {
     this.reply = protocol.createReply({ keepText: false });
     this.#framing = framing;
     this.#sink = sink;
+    this.#ping = protocol.ping;
     this.#hold = new CallHold(hold);
   }
 
   take(frame: Frame, atRisk: boolean): void {
-    if (this.#hold.take(frame, atRisk && frame.kind !== "done")) return;
-    const { frames } = this.#hold;
-    if (frames.length > 0) for (const held of frames.splice(0)) this.#forward(held);
+    if (this.#hold.take(frame, atRisk)) return;
+    this.#release();
     this.#forward(frame);
   }
 
@@ -43,17 +50,28 @@ export class Relay implements Receiver {
       .flatMap(({ kind, event }) => (kind === "event" ? [event] : []));
   }
 
-  finish(last: Frame): void {
-    if (isCutOff(last) && !this.reply.finished) {
+  finish(rest?: Frame): void {
+    if (rest && isCutOff(rest) && !this.reply.finished) {
       const message = "the upstream's stream ended in the middle of an event";
       throw new BrokenReply("upstream_failed", message);
     }
-    this.take(last, false);
+    this.#release();
+    if (rest) this.#forward(rest);
   }
 
-  endWith(events: readonly Json[]): void {
+  send(events: readonly Json[]): void {
     for (const event of events) this.#write(event);
+  }
+
+  close(): void {
     this.#sink.write(formatClose(this.#framing));
+  }
+
+  /** Shows that the stream is alive, if it is silent because a tool call is being held. */
+  keepAlive(): void {
+    if (this.#hold.frames.length === 0) return;
+    if (this.#ping) this.#write(this.#ping);
+    else this.#sink.write(formatFiller(this.#framing));
   }
 
   /** Ends the stream with an error event. A tool call that was held is dropped. */
@@ -62,10 +80,16 @@ export class Relay implements Receiver {
     this.#sink.write(formatClose(this.#framing, true));
   }
 
-  #forward({ kind, event, bytes }: Frame): void {
+  #release(): void {
+    const { frames } = this.#hold;
+    if (frames.length > 0) for (const frame of frames.splice(0)) this.#forward(frame);
+  }
+
+  #forward({ kind, event, bytes, changed }: Frame): void {
     if (kind === "event") this.reply.add(event);
+    if (changed) this.#write(fields(event));
+    else this.#sink.forward(bytes);
     this.#begun = true;
-    this.#sink.forward(bytes);
   }
 
   #write(event: Readonly<Json>): void {

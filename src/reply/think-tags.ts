@@ -2,16 +2,17 @@
  * Models served without a reasoning parser write `<think>…</think>` in their text. This moves that
  * stretch to a reasoning lane, tags included, so that no byte escapes a guard. The opening tag
  * counts only at the start of a line, since prose that mentions it is not reasoning.
+ *
+ * Many templates open the tag themselves. If that is not known beforehand, it shows when a closing
+ * tag comes first: the answer then gets a lane of its own, so that it may restate the reasoning.
  */
 import type { Delta } from "../protocols/protocol.js";
+import { THINK_CLOSE, THINK_OPEN } from "../protocols/think.js";
 
-const OPEN = "<think>";
-const CLOSE = "</think>";
-const LANE_SUFFIX = ".think";
+const THINK_SUFFIX = ".think";
 
-/** What text that follows a stop in `lane` must begin with, to be outside the reasoning. */
-export const closingTagFor = (lane: string): string =>
-  lane.endsWith(LANE_SUFFIX) ? `\n${CLOSE}` : "";
+/** Whether a lane holds reasoning that the client got as text. */
+export const isInlineLane = (lane: string): boolean => lane.endsWith(THINK_SUFFIX);
 
 /** Whether only blanks lie between the last line break and `end`; `before` if none tells. */
 function startsLine(text: string, end: number, before: boolean): boolean {
@@ -22,14 +23,19 @@ function startsLine(text: string, end: number, before: boolean): boolean {
 
 /** Splits one text lane. However the text is cut, each lane gets the same bytes. */
 export class ThinkSplitter {
+  /** Whether what first went to the lane as text has turned out to be reasoning. */
+  wasReasoning = false;
   readonly #lane: string;
-  #thinking = false;
+  #thinking: boolean;
+  #seenTag: boolean;
   #atLineStart = true;
   /** What may be the start of a tag, kept until the next text decides. */
   #held = "";
 
-  constructor(lane: string) {
+  constructor(lane: string, thinking = false) {
     this.#lane = lane;
+    this.#thinking = thinking;
+    this.#seenTag = thinking;
   }
 
   split(chunk: string): Delta[] {
@@ -38,16 +44,22 @@ export class ThinkSplitter {
     let start = 0;
     let end = text.length;
     for (let at = text.indexOf("<"); at !== -1; at = text.indexOf("<", at + 1)) {
-      const tag = this.#thinking ? CLOSE : OPEN;
+      const tag = text[at + 1] === "/" ? THINK_CLOSE : THINK_OPEN;
       if (!tag.startsWith(text.slice(at, at + tag.length))) continue;
-      if (!this.#thinking && !startsLine(text, at, this.#atLineStart)) continue;
       if (at + tag.length > text.length) {
         end = at;
         break;
       }
-      const edge = this.#thinking ? at + tag.length : at;
+      const opens = tag === THINK_OPEN;
+      const counts = opens
+        ? !this.#thinking && startsLine(text, at, this.#atLineStart)
+        : this.#thinking || !this.#seenTag;
+      this.#seenTag = true;
+      if (!counts) continue;
+      const edge = opens ? at : at + tag.length;
       this.#emit(deltas, text.slice(start, edge));
-      this.#thinking = !this.#thinking;
+      this.wasReasoning ||= !opens && !this.#thinking;
+      this.#thinking = opens;
       start = edge;
     }
     this.#emit(deltas, text.slice(start, end));
@@ -66,7 +78,8 @@ export class ThinkSplitter {
 
   #emit(deltas: Delta[], text: string): void {
     if (text === "") return;
-    if (this.#thinking) deltas.push({ lane: this.#lane + LANE_SUFFIX, channel: "reasoning", text });
-    else deltas.push({ lane: this.#lane, channel: "text", text });
+    const lane = this.#lane;
+    if (this.#thinking) deltas.push({ lane: lane + THINK_SUFFIX, channel: "reasoning", text });
+    else deltas.push({ lane: this.wasReasoning ? `${lane}.answer` : lane, channel: "text", text });
   }
 }

@@ -1,6 +1,7 @@
 import type { Channel } from "../../core/stream-presets.js";
 import { fields, idOf, string } from "../json.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
+import { statusOf } from "../upstream-error.js";
 import { isCall } from "./history.js";
 
 const TEXT_FIELDS: [field: string, channel: Channel][] = [
@@ -31,10 +32,28 @@ class BlockReader implements DeltaReader {
   }
 }
 
+const STATUSES = new Map<unknown, number>([
+  ["invalid_request_error", 400],
+  ["authentication_error", 401],
+  ["billing_error", 402],
+  ["permission_error", 403],
+  ["not_found_error", 404],
+  ["request_too_large", 413],
+  ["rate_limit_error", 429],
+  ["api_error", 500],
+  ["timeout_error", 504],
+  ["overloaded_error", 529],
+]);
+
 export const events: EventFormat = {
   framing: "named-sse",
   recognizes: ({ type }) => /^(message|content_block)_(start|delta|stop)$/.test(string(type)),
   opens: ({ type }) => type === "message_start",
   createReader: () => new BlockReader(),
   error: (type, message) => ({ type: "error", error: { type, message } }),
+  errorOf: (event) =>
+    event.type === "error" || event.error
+      ? { status: statusOf(event.error, STATUSES.get(fields(event.error).type)), body: event }
+      : undefined,
+  ping: { type: "ping" },
 };

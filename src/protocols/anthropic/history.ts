@@ -1,17 +1,11 @@
-import { addToContent } from "../feedback.js";
+import type { Edit } from "../edit-json.js";
+import { addToContent, isFeedback } from "../feedback.js";
 import { type HistoryEntry, outputOf, partsOf, textEntries, userEntries } from "../history.js";
-import { fields, idOf, string } from "../json.js";
+import { fields, idOf, items, type Json, string } from "../json.js";
 import type { HistoryFormat } from "../protocol.js";
 
 /** Also `server_tool_use` and `mcp_tool_use`. */
 export const isCall = (block: unknown): boolean => string(fields(block).type).endsWith("tool_use");
-
-/** Hosts attach notes of their own to tool results, each wrapped in a tag such as `<reminder>`. */
-function isHostNote(block: unknown): boolean {
-  const text = string(fields(block).text).trim();
-  const tag = /^<([\w-]+)>/.exec(text)?.[1];
-  return tag !== undefined && text.endsWith(`</${tag}>`);
-}
 
 const isResult = (block: unknown): boolean => string(fields(block).type).endsWith("tool_result");
 
@@ -34,8 +28,21 @@ function entries(message: unknown): HistoryEntry[] {
   if (role === "assistant") return blocks.flatMap(blockEntries);
   if (role !== "user") return [];
   const results = blocks.filter(isResult);
-  const rest = blocks.filter((block) => !isResult(block) && !(results[0] && isHostNote(block)));
-  return [...results.flatMap(blockEntries), ...userEntries(rest)];
+  const rest = blocks.filter((block) => !isResult(block));
+  return [...results.flatMap(blockEntries), ...userEntries(rest, results.length > 0)];
+}
+
+/**
+ * Thinking that was cut never got its signature, and the API refuses it. Servers that sign nothing
+ * need theirs, so it goes only from a reply that ends in a notice or that has signed thinking too.
+ */
+function repair({ role, content }: Readonly<Json>): Edit[] {
+  if (role !== "assistant") return [];
+  const blocks = items(content).map(fields);
+  const last = blocks.findLastIndex(({ signature, text }) => signature || isFeedback(text));
+  return blocks.flatMap(({ type, signature }, at): Edit[] =>
+    at < last && type === "thinking" && !signature ? [{ path: ["content", at], remove: true }] : [],
+  );
 }
 
 export const history: HistoryFormat = {
@@ -49,5 +56,6 @@ export const history: HistoryFormat = {
     const path = ["content", blocks.indexOf(result), "content"];
     return addToContent(path, fields(result).content, feedback);
   },
+  repair,
   messagesOfReply: (body) => [body],
 };

@@ -1,5 +1,8 @@
-import { fields, items, type Json, parseJson, string, without } from "../json.js";
-import { CUT_CALL, type Finish, type Reply, type ReplyFormat } from "../protocol.js";
+import type { Finding } from "../../core/verdict.js";
+import { type Fold, joined, record } from "../fold.js";
+import { fields, type Json, parseJson, string, Verbatim, without } from "../json.js";
+import { CUT_CALL, type Finish, type Reply, type ReplyFormat, type Seam } from "../protocol.js";
+import { sumUsage } from "../rescue.js";
 import { events } from "./events.js";
 import { isCall } from "./history.js";
 
@@ -8,14 +11,34 @@ const textBlock = (index: number, text: string): Json[] => [
   { type: "content_block_delta", index, delta: { type: "text_delta", text } },
 ];
 
+interface Block {
+  whole: Fold;
+  isCall: boolean;
+}
+
+/** Each field of a delta adds to the block's field of that name. */
+const BLOCK = record({}, joined);
+
+function pieceOf(delta: unknown): Json {
+  const { citation } = fields(delta);
+  return citation ? { citations: [citation] } : without(delta, "type");
+}
+
+/** A later count replaces an earlier one, unless it is null. */
+function updated(usage: unknown, later: unknown): Json {
+  const counts = Object.entries(fields(later)).filter(([, count]) => count !== null);
+  return { ...fields(usage), ...Object.fromEntries(counts) };
+}
+
 class BlockReply implements Reply {
   finished = false;
   readonly #keepText: boolean;
-  readonly #blocks = new Map<unknown, Json>();
+  readonly #blocks = new Map<unknown, Block>();
   readonly #open = new Set<unknown>();
   #message: Json = {};
   /** A delta holds at least one token, so this is the least that was generated. */
   #deltas = 0;
+  #cut = false;
 
   constructor(keepText = true) {
     this.#keepText = keepText;
@@ -27,20 +50,22 @@ class BlockReply implements Reply {
       case "message_start":
         this.#message = { ...fields(event.message) };
         break;
-      case "content_block_start":
-        this.#blocks.set(event.index, { ...fields(event.content_block) });
+      case "content_block_start": {
+        const whole = BLOCK();
+        whole.add(event.content_block);
+        this.#blocks.set(event.index, { whole, isCall: isCall(event.content_block) });
         this.#open.add(event.index);
         break;
+      }
       case "content_block_delta":
         this.#deltas++;
-        if (this.#keepText) extend(this.#blocks.get(event.index) ?? {}, fields(event.delta));
+        if (this.#keepText) this.#blocks.get(event.index)?.whole.add(pieceOf(event.delta));
         break;
       case "content_block_stop":
         this.#open.delete(event.index);
         break;
       case "message_delta": {
-        const counts = Object.entries(fields(event.usage)).filter(([, count]) => count !== null);
-        const usage = { ...fields(this.#message.usage), ...Object.fromEntries(counts) };
+        const usage = updated(this.#message.usage, event.usage);
         const extras = without(event, "type", "delta");
         this.#message = { ...this.#message, ...fields(event.delta), ...extras, usage };
         this.finished = true;
@@ -70,12 +95,25 @@ class BlockReply implements Reply {
       loopbrake: finding,
     };
     this.add(ending);
+    this.#cut = true;
     if (this.#open.size === 0) return [...closings, ending, { type: "message_stop" }];
     return [...closings, { ...events.error(CUT_CALL, finding.message), loopbrake: finding }];
   }
 
+  resume(finding: Finding): Seam {
+    const spent = { ...fields(this.#message.usage), output_tokens: this.#deltas };
+    return { closing: this.#closeTexts(), splice: createSplice(this.#blocks.size, spent, finding) };
+  }
+
+  assemble(): Json {
+    const content = [...this.#blocks]
+      .filter(([index, block]) => !(this.#cut && block.isCall && this.#open.has(index)))
+      .map(([, block]) => contentOf(block));
+    return { ...this.#message, content };
+  }
+
   #isOpenText(index: unknown): boolean {
-    return this.#open.has(index) && !isCall(this.#blocks.get(index));
+    return this.#open.has(index) && !this.#blocks.get(index)?.isCall;
   }
 
   #closeTexts(): Json[] {
@@ -87,22 +125,33 @@ class BlockReply implements Reply {
     for (const event of made) this.add(event);
     return made;
   }
-
-  assemble(): Json {
-    const content = [...this.#blocks]
-      .filter(([index, block]) => !(isCall(block) && this.#open.has(index)))
-      .map(([, { partial_json: json, ...block }]) =>
-        json ? { ...block, input: parseJson(string(json)) ?? block.input } : block,
-      );
-    return { ...this.#message, content };
-  }
 }
 
-function extend(block: Json, delta: Readonly<Json>): void {
-  for (const [field, value] of Object.entries(without(delta, "type", "__proto__"))) {
-    if (field === "citation") block.citations = [...items(block.citations), value];
-    else block[field] = typeof value === "string" ? string(block[field]) + value : value;
-  }
+/** A call's input is written out as the model wrote it, so that its numbers and order are kept. */
+function contentOf(block: Block): Json {
+  const { partial_json: json, ...whole } = fields(block.whole.value());
+  const isValid = parseJson(string(json)) !== undefined;
+  return isValid ? { ...whole, input: new Verbatim(string(json)) } : whole;
+}
+
+/** Numbers the second pass's blocks on from the first's. */
+function createSplice(firstIndex: number, spent: unknown, finding: Finding): Seam["splice"] {
+  const indexes = new Map<unknown, number>();
+  let usage: Json = {};
+  return (event) => {
+    if (event.type === "message_start") {
+      usage = fields(fields(event.message).usage);
+      return undefined;
+    }
+    if (event.type === "message_delta") {
+      usage = updated(usage, event.usage);
+      return { ...event, usage: sumUsage(spent, usage), loopbrake: finding };
+    }
+    if (event.type === "content_block_start") indexes.set(event.index, firstIndex + indexes.size);
+    if (event.index === undefined) return event;
+    // llama.cpp closes the thinking block that it was given, which it never opened.
+    return indexes.has(event.index) ? { ...event, index: indexes.get(event.index) } : undefined;
+  };
 }
 
 export const reply: ReplyFormat = {

@@ -1,7 +1,14 @@
 /** The text in the chunks of OpenAI chat completions and completions, by choice and tool call. */
 
 import { fields, items, type Json } from "../json.js";
-import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
+import {
+  addDelta,
+  type Delta,
+  type DeltaReader,
+  type EventFormat,
+  type UpstreamError,
+} from "../protocol.js";
+import { errorField, statusOf } from "../upstream-error.js";
 import { callsOf, contentEntries, readCall, reasoningOf } from "./history.js";
 
 export const indexOf = (choice: Readonly<Json>): number =>
@@ -59,10 +66,20 @@ export class ChoiceReader implements DeltaReader {
   }
 }
 
+/** Groq and OpenRouter put an error in an ordinary chunk, and older vLLM makes it the whole event. */
+function errorOf(event: Readonly<Json>): UpstreamError | undefined {
+  if (event.object === "error") return { status: statusOf(event), body: event };
+  const [choice] = items(event.choices);
+  const error = event.error || fields(event.x_groq).error || fields(choice).error;
+  const isBare = typeof error === "string" && !event.error;
+  return errorField({ error: isBare ? { message: error } : error });
+}
+
 export const events: EventFormat = {
   framing: "sse",
   recognizes: ({ choices }) => Boolean(fields(items(choices)[0]).delta),
   choiceOf,
   createReader: () => new ChoiceReader(),
   error: (code, message) => ({ error: { message, type: code, param: null, code } }),
+  errorOf,
 };

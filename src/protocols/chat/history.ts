@@ -11,9 +11,19 @@ import {
 import { fields, idOf, items, type Json, string } from "../json.js";
 import type { HistoryFormat } from "../protocol.js";
 
+/** OpenRouter's `reasoning_details` or LiteLLM's `thinking_blocks`. */
+const reasoningIn = (parts: readonly unknown[]): string =>
+  parts
+    .map(fields)
+    .map(({ text, summary, thinking }) => string(text || summary || thinking))
+    .join("");
+
 /** Providers name the field differently, and some send the same text under two names. */
-export const reasoningOf = (message: Readonly<Json>): unknown =>
-  message.reasoning_content || message.reasoning || message.thinking;
+export function reasoningOf(message: Readonly<Json>): unknown {
+  const text = message.reasoning_content || message.reasoning || message.thinking;
+  const parts = message.reasoning_details ?? message.thinking_blocks;
+  return text || (parts && reasoningIn(items(parts)));
+}
 
 /** The calls in a message or a delta, with the older `function_call` in the newer shape. */
 export const callsOf = (message: Readonly<Json>): readonly unknown[] =>

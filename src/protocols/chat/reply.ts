@@ -1,37 +1,46 @@
+import type { Finding } from "../../core/verdict.js";
+import type { Fold } from "../fold.js";
 import { fields, items, type Json, without } from "../json.js";
-import { merge } from "../merge.js";
 import {
   CUT_CALL,
   type Finish,
   type Reply,
   type ReplyFormat,
   type ReplyOptions,
+  type Seam,
 } from "../protocol.js";
-import { CallNumbers, ChoiceReader, choiceOf, events, indexOf } from "./events.js";
+import { sumUsage } from "../rescue.js";
+import { COMPLETION } from "./chunks.js";
+import { ChoiceReader, choiceOf, events, indexOf } from "./events.js";
 import { callsOf } from "./history.js";
 
 interface Choice {
-  whole: Json;
-  numbers?: CallNumbers;
   finished: boolean;
+  hasCalls: boolean;
+  /** Whether a stop ended it. */
+  cut: boolean;
 }
 
 const withoutCalls = (message: unknown): Json => without(message, "tool_calls", "function_call");
 
+const choicesOf = (chunk: unknown) => items(fields(chunk).choices).map(fields);
+
 export class ChoiceReply implements Reply {
   readonly #isChat: boolean;
-  readonly #keepText: boolean;
+  readonly #forcedCall: boolean;
+  readonly #whole: Fold | undefined;
   readonly #choices = new Map<number, Choice>();
-  readonly #whole: Json = {};
   /** The latest chunk, whose id and model the ending repeats. */
   #latest: Readonly<Json> = {};
+  #usage: unknown;
   /** A piece holds about one token or more, so this is near the least that was generated. */
   #pieces = 0;
 
   /** `field` is where a chunk's choices have what they add. */
-  constructor(field: "delta" | "text", { keepText = true }: ReplyOptions = {}) {
+  constructor(field: "delta" | "text", { keepText = true, shaping }: ReplyOptions = {}) {
     this.#isChat = field === "delta";
-    this.#keepText = keepText;
+    this.#forcedCall = shaping?.forcedCall === true;
+    this.#whole = keepText ? COMPLETION() : undefined;
   }
 
   get finished(): boolean {
@@ -40,110 +49,126 @@ export class ChoiceReply implements Reply {
 
   add(event: unknown): void {
     const chunk = fields(event);
-    if (this.#keepText) merge(this.#whole, without(chunk, "choices", "obfuscation"));
+    this.#whole?.add(chunk);
+    if (chunk.usage) this.#usage = chunk.usage;
     for (const item of items(chunk.choices)) {
+      const piece = fields(item);
+      const choice = this.#choice(indexOf(piece));
+      if (piece.finish_reason) choice.finished = true;
+      if (callsOf(fields(piece.delta)).length > 0) choice.hasCalls = true;
       this.#latest = chunk;
       this.#pieces++;
-      this.#addChoice(fields(item));
     }
-  }
-
-  #addChoice(piece: Readonly<Json>): void {
-    let choice = this.#choices.get(indexOf(piece));
-    if (!choice) {
-      choice = { whole: {}, finished: false };
-      this.#choices.set(indexOf(piece), choice);
-    }
-    if (piece.finish_reason) choice.finished = true;
-    const delta = fields(piece.delta);
-    if (callsOf(delta).length > 0) choice.numbers ??= new CallNumbers();
-    if (!this.#keepText) return;
-    const { numbers } = choice;
-    const calls = items(delta.tool_calls).map((call) => ({
-      ...fields(call),
-      index: numbers?.of(call),
-    }));
-    merge(
-      choice.whole,
-      calls.length > 0 ? { ...piece, delta: { ...delta, tool_calls: calls } } : piece,
-    );
   }
 
   salvage(unsent: readonly unknown[]): Json[] {
     if (!this.#latest.choices) this.#latest = fields(unsent[0]);
-    const chunks = unsent.flatMap((event) => this.#textOnly(event));
-    for (const chunk of chunks) this.add(chunk);
-    return chunks;
+    return unsent.flatMap((event) => {
+      const choices = choicesOf(event).map((choice): Json => {
+        const delta = choice.delta ? { delta: withoutCalls(choice.delta) } : {};
+        return { ...choice, ...delta, finish_reason: null };
+      });
+      // A choice that has only a call so far is still owed an ending.
+      for (const choice of choices) this.#choice(indexOf(choice));
+      const chunk = { ...fields(event), choices };
+      return new ChoiceReader().read(chunk).length > 0 ? this.#send(chunk) : [];
+    });
   }
 
   say(text: string, lane = "0"): Json[] {
     const piece = this.#isChat ? { delta: { content: text } } : { text };
-    const chunk = this.#chunk([{ index: choiceOf(lane), ...piece, finish_reason: null }]);
-    this.add(chunk);
-    return [chunk];
+    const choices = [{ index: choiceOf(lane), ...piece, finish_reason: null }];
+    return this.#send({ ...this.#identity, choices });
   }
 
   end({ finding, lane, reason, ordinary }: Finish): Json[] {
-    const open = [...this.#choices].filter(([, choice]) => !choice.finished);
     // The other choices of the request are cut short with it, but did not repeat themselves.
     const looped = lane === undefined ? undefined : choiceOf(lane);
     const loopedReason = ordinary ? "stop" : reason;
-    const indexes = open.length > 0 ? open.map(([index]) => index) : [looped ?? 0];
-    const choices = indexes.map((index) => ({
+    const open = [...this.#choices].flatMap(([index, { finished }]) => (finished ? [] : index));
+    const choices = (open.length > 0 ? open : [looped ?? 0]).map((index) => ({
       index,
       // The SDK's stream helper refuses a choice that was never given a role.
       ...(this.#isChat ? { delta: { role: "assistant" } } : { text: "" }),
       logprobs: null,
       finish_reason: index === (looped ?? index) ? loopedReason : "length",
     }));
-    const ending = { ...this.#chunk(choices), loopbrake: finding };
+    const ending = { ...this.#identity, choices, loopbrake: finding };
     // Clients take the usage of a reply that was not streamed for granted.
-    const tokens = this.#pieces;
-    this.#whole.usage ??= { prompt_tokens: 0, completion_tokens: tokens, total_tokens: tokens };
+    this.#whole?.add({ usage: this.#spent });
     this.add(ending);
-    for (const [, { whole }] of open) whole.delta &&= withoutCalls(whole.delta);
-    const cut = open.some(([, choice]) => choice.numbers);
-    return [cut ? { ...ending, ...events.error(CUT_CALL, finding.message) } : ending];
+    for (const index of open) this.#choice(index).cut = true;
+    const cutsCall = open.some((index) => this.#choice(index).hasCalls);
+    return [cutsCall ? { ...ending, ...events.error(CUT_CALL, finding.message) } : ending];
   }
 
-  #chunk(choices: Json[]): Json {
-    const { id, object, created, model, system_fingerprint } = this.#latest;
-    return { id, object, created, model, system_fingerprint, choices };
-  }
-
-  #textOnly(event: unknown): Json[] {
-    const choices = items(fields(event).choices)
-      .map(fields)
-      .map((choice): Json => {
-        const delta = choice.delta ? { delta: withoutCalls(choice.delta) } : {};
-        return { ...choice, ...delta, finish_reason: null };
-      });
-    const chunk = { ...fields(event), choices };
-    const isNew = (choice: Json) => !this.#choices.has(indexOf(choice));
-    for (const choice of choices.filter(isNew)) this.#addChoice({ index: indexOf(choice) });
-    return new ChoiceReader().read(chunk).length > 0 ? [chunk] : [];
+  resume(finding: Finding): Seam {
+    const { id, created } = this.#latest;
+    const spent = this.#spent;
+    this.#usage = undefined;
+    const splice = (chunk: Readonly<Json>): Json => {
+      // A client that joins a delta's strings would double the role.
+      const choices = choicesOf(chunk).map(
+        (choice): Json => ({ ...choice, delta: without(choice.delta, "role") }),
+      );
+      return {
+        ...{ ...chunk, id, created, choices },
+        ...(chunk.usage ? { usage: sumUsage(spent, chunk.usage) } : {}),
+        ...(choices.some((choice) => choice.finish_reason) ? { loopbrake: finding } : {}),
+      };
+    };
+    return { closing: [], splice };
   }
 
   assemble(): Json {
-    const choices = [...this.#choices]
-      .sort(([first], [second]) => first - second)
-      .map(([, choice]) => (this.#isChat ? withMessage(choice) : choice.whole));
-    return {
-      ...this.#whole,
-      object: this.#isChat ? "chat.completion" : "text_completion",
-      choices,
-    };
+    const whole = fields(this.#whole?.value());
+    const choices = choicesOf(whole)
+      .sort((first, second) => indexOf(first) - indexOf(second))
+      .map((choice) => (this.#isChat ? this.#withMessage(choice) : choice));
+    return { ...whole, object: this.#isChat ? "chat.completion" : "text_completion", choices };
   }
-}
 
-function withMessage({ whole }: Choice): Json {
-  const message: Json = { role: "assistant", content: null, ...fields(whole.delta) };
-  const calls = items(message.tool_calls).map((call) => ({
-    type: "function",
-    ...without(call, "index"),
-  }));
-  if (calls.length > 0) message.tool_calls = calls;
-  return { ...without(whole, "delta"), message };
+  get #identity(): Json {
+    const { id, object, created, model, system_fingerprint } = this.#latest;
+    return { id, object, created, model, system_fingerprint };
+  }
+
+  get #spent(): unknown {
+    const tokens = this.#pieces;
+    return this.#usage ?? { prompt_tokens: 0, completion_tokens: tokens, total_tokens: tokens };
+  }
+
+  #choice(index: number): Choice {
+    let choice = this.#choices.get(index);
+    if (!choice) {
+      choice = { finished: false, hasCalls: false, cut: false };
+      this.#choices.set(index, choice);
+    }
+    return choice;
+  }
+
+  #send(chunk: Json): Json[] {
+    this.add(chunk);
+    return [chunk];
+  }
+
+  #withMessage(choice: Readonly<Json>): Json {
+    const delta = this.#choice(indexOf(choice)).cut ? withoutCalls(choice.delta) : choice.delta;
+    const message: Json = { role: "assistant", content: null, ...fields(delta) };
+    const calls = items(message.tool_calls).map(fields);
+    if (calls.length > 0) {
+      message.tool_calls = calls.map((call) => ({ ...call, type: call.type ?? "function" }));
+    }
+    // Perplexity has a `message` beside each delta.
+    const members = Object.entries(without(choice, "message"));
+    const renamed = members.map(([key, value]) => [key === "delta" ? "message" : key, value]);
+    const whole: Json = { ...Object.fromEntries(renamed), message };
+    // Gemini's streams say `stop` beside calls. OpenAI says so too, streamed or not, of a forced one.
+    if (calls.length > 0 && whole.finish_reason === "stop" && !this.#forcedCall) {
+      whole.finish_reason = "tool_calls";
+    }
+    return whole;
+  }
 }
 
 export const firstChunk = (object: string, id: string, model: string, choice: Json): Json => ({

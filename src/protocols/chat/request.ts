@@ -1,17 +1,33 @@
 import { fields, items } from "../json.js";
 import type { RequestFormat } from "../protocol.js";
+import { askAgain, type Continuation, flagsOf, inlineTurn, type Rescue } from "../rescue.js";
 import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";
+
+/** These ask for something that no stream holds: vLLM's are the last three. */
+const UNSTREAMED = ["background", "use_beam_search", "prompt_logprobs", "kv_transfer_params"];
+
+function continuation(rescue: Rescue): Continuation {
+  const { style, reasoning, inline } = rescue;
+  if (style === "ask") return askAgain(rescue);
+  // With no flag to say so, a turn that has only `reasoning_content` is taken to be reasoning still.
+  if (inline || style === "prefill")
+    return { messages: [inlineTurn(rescue)], fields: flagsOf(style) };
+  const turn = { role: "assistant", reasoning_content: reasoning, content: "" };
+  // vLLM has renamed the field.
+  return { messages: [style === "vllm" ? { ...turn, reasoning } : turn], fields: flagsOf(style) };
+}
 
 export const request: RequestFormat = {
   ...STREAM_FIELD,
   route: /\/chat\/completions\/?$/,
   asStream({ body }) {
-    if (body.background || Number(body.best_of) > 1 || items(body.modalities).includes("audio")) {
-      return undefined;
-    }
+    if (UNSTREAMED.some((name) => (body[name] ?? false) !== false)) return undefined;
+    if (Number(body.best_of) > 1 || items(body.modalities).includes("audio")) return undefined;
     // A stream leaves the token counts out unless it is asked for them.
     return { edits: [STREAM_ON, { path: ["stream_options"], set: { include_usage: true } }] };
   },
+  shapingOf: (body) => ({ forcedCall: "function" in fields(body.tool_choice) }),
+  continuation,
   instructionsOf({ messages }) {
     const { role, content } = fields(items(messages)[0]);
     return role === "system" || role === "developer" ? content : undefined;

@@ -13,6 +13,7 @@ export const completions: Protocol = {
   ...NO_HISTORY,
   // llama.cpp's bare /completions speaks a protocol of its own.
   route: /\/(v1|deployments\/[^/]+)\/completions\/?$/,
+  continuation: undefined,
   plainPromptOf: ({ prompt }) => prompt,
   recognizes: ({ choices }) => typeof fields(items(choices)[0]).text === "string",
   createReply: (options) => new ChoiceReply("text", options),

@@ -1,6 +1,7 @@
 import { callsOf, readCall } from "../chat/history.js";
 import { fields } from "../json.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
+import { statusOf } from "../upstream-error.js";
 
 function createReader(): DeltaReader {
   let calls = 0;
@@ -28,4 +29,5 @@ export const events: EventFormat = {
     typeof line.done === "boolean" && Boolean(line.message || "response" in line),
   createReader,
   error: (code, message) => ({ error: message, code }),
+  errorOf: (line) => (line.error ? { status: statusOf(line, 500), body: line } : undefined),
 };

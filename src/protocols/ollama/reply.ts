@@ -1,21 +1,28 @@
+import type { Finding } from "../../core/verdict.js";
+import { type Fold, joined, record } from "../fold.js";
 import { fields, type Json, without } from "../json.js";
-import { merge } from "../merge.js";
-import type { Finish, Reply, ReplyFormat } from "../protocol.js";
+import type { Finish, Reply, ReplyFormat, Seam } from "../protocol.js";
+import { sumUsage } from "../rescue.js";
+
+const MESSAGE = record({ content: joined, thinking: joined, tool_calls: joined, images: joined });
+const LINES = record({ message: MESSAGE, response: joined, thinking: joined, logprobs: joined });
 
 class LineReply implements Reply {
   finished = false;
-  readonly #keepText: boolean;
-  readonly #whole: Json = {};
+  readonly #whole: Fold | undefined;
+  /** A line holds about one token. */
+  #lines = 0;
   #latest: Readonly<Json> = {};
 
   constructor(keepText = true) {
-    this.#keepText = keepText;
+    this.#whole = keepText ? LINES() : undefined;
   }
 
   add(event: unknown): void {
     this.#latest = fields(event);
     if (this.#latest.done === true) this.finished = true;
-    if (this.#keepText) merge(this.#whole, this.#latest);
+    this.#whole?.add(event);
+    this.#lines++;
   }
 
   salvage(unsent: readonly unknown[]): Json[] {
@@ -46,8 +53,16 @@ class LineReply implements Reply {
     return line;
   }
 
+  resume(finding: Finding): Seam {
+    const spent = { eval_count: this.#lines };
+    return {
+      closing: [],
+      splice: (line) => (line.done ? { ...sumUsage(spent, line), loopbrake: finding } : line),
+    };
+  }
+
   assemble(): Json {
-    return this.#whole;
+    return fields(this.#whole?.value());
   }
 }
 

@@ -1,7 +1,8 @@
 import type { Channel } from "../../core/stream-presets.js";
 import { events as chat } from "../chat/events.js";
-import { fields, idOf, type Json, string } from "../json.js";
-import { addDelta, type Delta, type EventFormat } from "../protocol.js";
+import { fields, idOf, type Json, string, without } from "../json.js";
+import { addDelta, type Delta, type EventFormat, type UpstreamError } from "../protocol.js";
+import { errorField } from "../upstream-error.js";
 
 /** Where text goes: a part of this type, under this field, in this list of the item. */
 export interface Place {
@@ -36,6 +37,8 @@ export const KINDS = new Map<unknown, Kind>([
   ],
   ["response.function_call_arguments.delta", TOOL_INPUT],
   ["response.custom_tool_call_input.delta", TOOL_INPUT],
+  ["response.shell_call_command.delta", TOOL_INPUT],
+  ["response.apply_patch_call_operation_diff.delta", TOOL_INPUT],
   ["response.mcp_call_arguments.delta", TOOL_INPUT],
   ["response.code_interpreter_call_code.delta", TOOL_INPUT],
 ]);
@@ -47,7 +50,7 @@ export const itemKey = (event: Readonly<Json>): string =>
 export const laneOf = (event: Readonly<Json>, { channel, part }: Kind): string =>
   part
     ? `${itemKey(event)}.${part.type}.${idOf(event.content_index ?? event.summary_index) ?? 0}`
-    : `${itemKey(event)}.${channel}`;
+    : `${itemKey(event)}.${channel}${idOf(event.command_index) ?? ""}`;
 
 function read(value: unknown): Delta[] {
   const event = fields(value);
@@ -55,6 +58,13 @@ function read(value: unknown): Delta[] {
   const deltas: Delta[] = [];
   if (kind) addDelta(deltas, laneOf(event, kind), kind.channel, event.delta);
   return deltas;
+}
+
+function errorOf(event: Readonly<Json>): UpstreamError | undefined {
+  // A response that fails is still a response.
+  if (event.type === "response.failed") return { status: 200, body: fields(event.response) };
+  const isFlat = event.type === "error" && !event.error;
+  return errorField(isFlat ? { error: without(event, "type", "sequence_number") } : event);
 }
 
 export const events: EventFormat = {
@@ -68,4 +78,5 @@ export const events: EventFormat = {
     ...{ type: "error", code, message, param: null },
     ...chat.error(code, message),
   }),
+  errorOf,
 };

@@ -1,5 +1,7 @@
+import type { Finding } from "../../core/verdict.js";
 import { fields, items, type Json, string } from "../json.js";
-import type { Finish, Reply, ReplyFormat } from "../protocol.js";
+import type { Finish, Reply, ReplyFormat, Seam } from "../protocol.js";
+import { sumUsage } from "../rescue.js";
 import { itemKey, KINDS, type Kind, laneOf, type Place } from "./events.js";
 
 const TERMINAL = new Set<unknown>(["response.completed", "response.incomplete", "response.failed"]);
@@ -87,22 +89,47 @@ class ItemReply implements Reply {
   end({ finding, ordinary }: Finish): Json[] {
     const manner = ordinary ? ORDINARY : CUT_OFF;
     const closings = this.#close(manner);
-    const usage = {
-      ...{ input_tokens: 0, input_tokens_details: { cached_tokens: 0 } },
-      ...{ output_tokens: this.#deltas, output_tokens_details: { reasoning_tokens: 0 } },
-      total_tokens: this.#deltas,
-    };
     const response = {
       ...this.#response,
       status: manner.status,
       // No valid reason names a loop; this is the one that says "cut off".
       incomplete_details: ordinary ? null : { reason: "max_output_tokens" },
       output: this.#output(manner),
-      usage,
+      usage: this.#spent,
       loopbrake: finding,
     };
     const ending = { type: `response.${manner.status}`, response, loopbrake: finding };
     return [...closings, ...this.#send([ending])];
+  }
+
+  resume(finding: Finding): Seam {
+    const { id, created_at } = this.#response;
+    const spent = this.#spent;
+    const firstIndex = this.#items.size;
+    const splice = (event: Readonly<Json>): Json | undefined => {
+      const { type, output_index: index, response } = event;
+      const spliced: Json = { ...event, sequence_number: this.#sequence + 1 };
+      if (typeof index === "number") spliced.output_index = firstIndex + index;
+      if (!response) return spliced;
+      if (!TERMINAL.has(type)) return undefined;
+      const usage = sumUsage(spent, fields(response).usage);
+      const whole = { ...fields(response), id, created_at, output: this.#output(), usage };
+      return { ...spliced, response: { ...whole, loopbrake: finding }, loopbrake: finding };
+    };
+    return { closing: this.#close(CUT_OFF), splice };
+  }
+
+  assemble(): Json {
+    const whole = this.finished && items(this.#response.output).length > 0;
+    return whole ? this.#response : { ...this.#response, output: this.#output() };
+  }
+
+  get #spent(): Json {
+    return {
+      ...{ input_tokens: 0, input_tokens_details: { cached_tokens: 0 } },
+      ...{ output_tokens: this.#deltas, output_tokens_details: { reasoning_tokens: 0 } },
+      total_tokens: this.#deltas,
+    };
   }
 
   #close(manner: Manner): Json[] {
@@ -121,11 +148,6 @@ class ItemReply implements Reply {
     return [...this.#items.values()].flatMap((item) =>
       item.done ? [item.item] : cutShort(item, manner),
     );
-  }
-
-  assemble(): Json {
-    const whole = this.finished && items(this.#response.output).length > 0;
-    return whole ? this.#response : { ...this.#response, output: this.#output() };
   }
 }
 

@@ -1,0 +1,18 @@
+import { events as chat, choiceOf, indexOf } from "../chat/events.js";
+import { fields } from "../json.js";
+import { addDelta, type Delta, type EventFormat } from "../protocol.js";
+
+function read(event: unknown): Delta[] {
+  const deltas: Delta[] = [];
+  addDelta(deltas, `${indexOf(fields(event))}.text`, "text", fields(event).content);
+  return deltas;
+}
+
+export const events: EventFormat = {
+  framing: "bare-sse",
+  recognizes: ({ content, stop }) => typeof content === "string" && typeof stop === "boolean",
+  choiceOf,
+  createReader: () => ({ read, callOpen: false }),
+  error: chat.error,
+  errorOf: chat.errorOf,
+};

@@ -1,0 +1,23 @@
+/**
+ * A model that loops while it reasons has usually done the work and cannot leave. A second request
+ * that holds the reasoning, trimmed and closed, gets the answer.
+ */
+import { type Finding, isStreamFinding } from "../core/verdict.js";
+import { markFeedback } from "../protocols/feedback.js";
+import type { Rescue, RescueStyle } from "../protocols/rescue.js";
+import { THINK_OPEN, withoutThinkTags } from "../protocols/think.js";
+import type { PartialReply } from "./partial.js";
+
+/** Whether the stop came in reasoning, with no answer begun. */
+export const isRescuable = (finding: Finding, { text }: PartialReply): boolean =>
+  isStreamFinding(finding) && finding.evidence.channel === "reasoning" && text.trim() === "";
+
+/** `trimmed` has the loop cut away. */
+export function rescueOf(style: RescueStyle, finding: Finding, trimmed: PartialReply): Rescue {
+  return {
+    style,
+    reasoning: withoutThinkTags(trimmed.reasoning),
+    inline: trimmed.reasoning.startsWith(THINK_OPEN),
+    feedback: markFeedback(finding.feedback),
+  };
+}
