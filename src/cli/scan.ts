@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
-import { Ranking } from "../report/ranking.js";
-import { renderReport } from "../report/report.js";
+import { Report } from "../report/report.js";
 import { scan } from "../scan/scan.js";
 import { Summary } from "../scan/summary.js";
 import { Inputs } from "../transcripts/inputs.js";
@@ -59,21 +58,21 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
   const inputs = new Inputs(flags, [html, flags.config]);
   const progress = new Progress();
   const printer = flags.json ? jsonPrinter() : textPrinter(flags.all === true);
-  const ranking = html === undefined ? undefined : new Ranking();
+  const report = html === undefined ? undefined : new Report(options);
   const summary = new Summary();
   const problems: Problem[] = [];
   for await (const scanned of scan(
     withProgress(inputs, paths, progress),
     options,
-    ranking?.addTrace,
+    report?.addTrace,
   )) {
+    report?.add(scanned);
     if ("skipped" in scanned) complain(scanned.skipped, progress);
     else if ("problem" in scanned) {
       complain(scanned.problem, progress);
       if (summary.problems++ < MAX_PROBLEMS) problems.push(scanned.problem);
     } else {
       summary.add(scanned.run);
-      ranking?.add(scanned.run);
       const text = printer.run(scanned.run);
       if (text === "") continue;
       progress.clear();
@@ -82,10 +81,8 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
   }
   summary.files = inputs.progress.files;
   await print(printer.end(summary, problems));
-  if (ranking && html !== undefined) {
-    about(`--html ${html}`, () =>
-      writeFileSync(html, renderReport({ summary, ranking, problems, options })),
-    );
+  if (report && html !== undefined) {
+    about(`--html ${html}`, () => writeFileSync(html, report.render(summary, problems)));
   }
   if (summary.problems > 0) process.exitCode = EXIT_ERROR;
   else if (summary.stopped > 0) process.exitCode ??= EXIT_FOUND;

@@ -12,6 +12,7 @@ function render(content: Content): string {
   if (Array.isArray(content)) return content.map(render).join("");
   if (content === false || content === undefined) return "";
   return String(content)
+    .replaceAll("\r\n", "\n")
     .replace(/[^\n\t]+/g, printable)
     .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }

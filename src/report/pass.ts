@@ -1,10 +1,12 @@
 /** One pass: how much of it was new, and its text with the loop marked. */
 import type { StreamFinding } from "../core/verdict.js";
 import type { Excerpt } from "../scan/excerpt.js";
-import { count, number, size } from "../scan/wording.js";
-import { BOTTOM, band, chart, curve, label, rule, scale, TOP } from "./chart.js";
+import type { Located } from "../scan/result.js";
+import { count, number } from "../scan/wording.js";
+import { BOTTOM, band, chart, curve, label, scale, TOP, upright } from "./chart.js";
 import { type Html, html } from "./html.js";
 import { novelty } from "./novelty.js";
+import { badge, happening } from "./verdict.js";
 
 const BUCKETS = 160;
 const LEAST_BUCKET_BYTES = 32;
@@ -17,17 +19,19 @@ const CHART_REACH = 3;
 const LOOP_BYTES = 3000;
 
 interface View {
-  finding: StreamFinding;
+  finding: Located<StreamFinding>;
   text: Buffer;
   /** The stream's offset at the first byte of `text`, and its whole length. */
   from: number;
   bytes: number;
   /** A budget marks no loop, so there it equals the offset. */
   start: number;
-  period?: number;
+  /** Both are 0 unless the whole loop is copies of one block. */
+  period: number;
+  copies: number;
 }
 
-function noveltyChart({ finding, from, bytes, start, period = 0, ...view }: View): Html {
+function noveltyChart({ finding, from, bytes, start, period, copies, ...view }: View): Html {
   const { offset } = finding.evidence;
   const stopped = finding.action === "stop";
   const text = view.text.subarray(0, stopped ? (offset - from) * CHART_REACH : Infinity);
@@ -38,28 +42,27 @@ function noveltyChart({ finding, from, bytes, start, period = 0, ...view }: View
     Math.max(2, Math.min(BUCKETS, Math.floor(text.length / LEAST_BUCKET_BYTES))),
   );
   const across = scale(0, shares.length - 1);
-  const copies = period && Math.floor((offset - start) / period);
   const marks = Array.from(
     { length: copies <= MAX_COPY_MARKS ? copies : 0 },
     (_, copy) => start + copy * period,
   );
-  const verdict = `${stopped ? "stop" : "warning"} at ${size(offset)}`;
+  const verdict = happening(finding);
   const parts = html`
     ${band("loop", x(start), x(offset))}${stopped && band("saved", x(offset), 100)}
     ${curve(
       "new",
       shares.map((share, bucket) => [across(bucket), share * 100]),
     )}
-    ${marks.filter((at) => at >= from).map((at) => rule("copy", x(at)))}
-    ${rule(finding.action, x(offset))}${label(finding.action, x(offset), TOP - 10, verdict)}
-    ${label("axis", 0, BOTTOM + 16, size(from))}
-    ${label("axis", 100, BOTTOM + 16, to < bytes ? `${size(to)} of ${size(bytes)}` : size(to))}`;
-  return chart(`The share of new text along the stream, with the ${verdict}`, BOTTOM + 22, parts, {
-    new: "new text, 0 to 100%",
+    ${marks.filter((at) => at >= from).map((at) => upright("copy", x(at)))}
+    ${upright(finding.action, x(offset))}${label(finding.action, x(offset), TOP - 10, verdict)}
+    ${label("axis", 0, BOTTOM + 16, `byte ${number(from)}`)}
+    ${label("axis", 100, BOTTOM + 16, to < bytes ? `${number(to)} of ${number(bytes)}` : number(to))}`;
+  return chart(`The share of new text along the stream. ${verdict}`, BOTTOM + 22, parts, {
+    new: "share of the text that is new",
     loop:
       start < offset &&
-      (copies > 1 ? `${count(copies, "copy", "copies")} of ${size(period)}` : "recycled text"),
-    saved: stopped && "saved",
+      (copies > 1 ? `${count(copies, "copy", "copies")} of ${count(period, "byte")}` : "the loop"),
+    saved: stopped && "saved by the stop",
   });
 }
 
@@ -91,26 +94,25 @@ function loopText({ finding, text, from, bytes, start, period }: View): Html {
   const headEnd = Math.min(offset, loopStart + LOOP_BYTES);
   const tailStart = Math.max(headEnd, offset - LOOP_BYTES);
   const last = Math.min(bytes, offset + CONTEXT_BYTES);
-  const flag = html`<span class="badge ${finding.action}">${finding.action}</span>`;
   const loop = [marked(loopStart, headEnd), gap(tailStart - headEnd), marked(tailStart, offset)];
   const after = html`<span class="after">${slice(offset, last)}</span>`;
-  return html`<pre tabindex="0">${[gap(first), slice(first, loopStart), loop, flag, after, gap(bytes - last)]}</pre>`;
+  return html`<pre class="text" tabindex="0" dir="auto">${[gap(first), slice(first, loopStart), loop, badge(finding), after, gap(bytes - last)]}</pre>`;
 }
 
-export function renderPass(finding: StreamFinding, excerpt: Excerpt, redact: boolean): Html {
+export function renderPass(
+  finding: Located<StreamFinding>,
+  excerpt: Excerpt,
+  redact: boolean,
+): Html {
   const { evidence } = finding;
   const text = excerpt.around(evidence.offset);
   const { from, bytes } = excerpt;
   // An early warning in a very long stream has left the excerpt.
   if (evidence.offset <= from) return html``;
   const start = finding.rule === "pass-budget" ? evidence.offset : evidence.start;
-  const view = {
-    finding,
-    text,
-    from,
-    bytes,
-    start,
-    period: "period" in evidence ? evidence.period : undefined,
-  };
+  const { period = 0, copies = 0 } = "period" in evidence ? evidence : {};
+  const exact = copies === Math.floor((evidence.offset - start) / period);
+  const cycle = exact ? { period, copies } : { period: 0, copies: 0 };
+  const view = { finding, text, from, bytes, start, ...cycle };
   return html`${noveltyChart(view)}${!redact && loopText(view)}`;
 }

@@ -1,94 +1,64 @@
-/** An agent run: its steps, the guard's counters, and what happened between them. */
-import { isStreamFinding } from "../core/verdict.js";
-import { mainFinding, type RunResult } from "../scan/result.js";
-import type { Mark, Trace, TracedStep } from "../scan/trace.js";
+/** An agent run at a glance: a cell for each step, under a line that flattens when it is stuck. */
+import type { Located, RunResult } from "../scan/result.js";
+import type { Trace, TracedStep } from "../scan/trace.js";
 import { number } from "../scan/wording.js";
-import { BOTTOM, band, chart, curve, label, rule, scale, TOP } from "./chart.js";
+import { BOTTOM, band, chart, curve, label, scale, TOP, upright } from "./chart.js";
 import { type Html, html } from "./html.js";
+import { MARK_NAMES, OUTCOME_NAMES } from "./steps.js";
+import { happening } from "./verdict.js";
 
-const STRIP = { y: BOTTOM + 6, height: 14 };
+const CELLS = { y: BOTTOM + 4, height: 14 };
+const UNDERLINES = { y: BOTTOM + 20, height: 4 };
+const AXIS_Y = BOTTOM + 38;
 const LEAST_STEPS = 50;
-const ROWS_BEFORE = 30;
-const ROWS_AFTER = 3;
 
-const MARK_NAMES: Record<Mark["kind"], string> = {
-  user: "user message",
-  milestone: "milestone",
-  compacted: "compaction",
-};
-
-function stepKind(step: TracedStep, previous: TracedStep | undefined): string {
-  if (step.saved) return "saved";
-  if (step.failed) return "failed";
-  const counted = previous && previous.stepsSinceMilestone < step.stepsSinceMilestone;
-  return step.newStates > (counted ? previous.newStates : 0) ? "progress" : "idle";
-}
-
-function timeline(run: RunResult, { marks, ...trace }: Trace, redact: boolean): Html {
+export function renderTimeline(
+  run: RunResult,
+  trace: Trace,
+  main: Located | undefined,
+  marked: TracedStep[],
+): Html {
   // A long tail after the last halt would squeeze the steps that matter out of sight.
-  const guarded = trace.steps.findLastIndex(({ saved }) => !saved) + 1;
+  const guarded = trace.steps.findLastIndex(({ outcome }) => outcome !== "saved") + 1;
   const steps = trace.steps.slice(0, Math.max(LEAST_STEPS, 2 * guarded));
   const [first, last] = [steps[0]?.step ?? 1, steps.at(-1)?.step ?? 1];
   const x = scale(first - 1, last);
-  const most = Math.max(...steps.map((step) => step.stepsSinceMilestone));
-  const y = scale(0, most * 1.08);
-  const counter = (kind: string, of: (step: TracedStep) => number) =>
-    curve(
-      kind,
-      steps.flatMap((step): [number, number][] => [
-        [x(step.step - 1), y(of(step))],
-        [x(step.step), y(of(step))],
-      ]),
-    );
+  const advances = steps.filter(({ outcome }) => outcome === "progress");
+  const y = scale(0, advances.length * 1.08);
+  const climb = advances.flatMap(({ step }, before): [number, number][] => [
+    [x(step - 1), y(before)],
+    [x(step), y(before + 1)],
+  ]);
   const width = (85 / steps.length).toFixed(2);
-  const cells = steps.map(
-    (step, at) =>
-      html`<rect class="${stepKind(step, steps[at - 1])}" x="${x(step.step - 1)}%" width="${width}%" y="${STRIP.y}" height="${STRIP.height}"><title>${step.step}: ${step.tool}</title></rect>`,
-  );
+  const cell = (kind: string, { step }: TracedStep, row: typeof CELLS) =>
+    html`<rect class="${kind}" data-step="${step}" x="${x(step - 1)}%" width="${width}%" y="${row.y}" height="${row.height}"/>`;
   const inView = ({ step }: { step: number }) => step >= first - 1 && step <= last;
-  const shown = marks.filter((mark) => mark.step > 0 && inView(mark));
-  const main = mainFinding(run);
-  const axis = STRIP.y + STRIP.height + 16;
+  const marks = trace.marks.filter((mark) => mark.step > 0 && inView(mark));
+  const findings = run.findings.filter(inView);
+  const advice = findings.some(({ action }) => action !== "ask" && action !== "stop");
   const parts = html`
-    ${steps.filter(({ saved }) => saved).map(({ step }) => band("saved", x(step - 1), x(step)))}
-    ${counter("count", (step) => step.stepsSinceMilestone)}${counter("new", (step) => step.newStates)}${cells}
-    ${shown.map(({ kind, step, text }) => rule(kind, x(step), `${MARK_NAMES[kind]} ${redact ? "" : text}`))}
-    ${run.findings.filter(inView).map(({ action, rule: name, step }) => rule(action, x(step), `${action}: ${name}`))}
-    ${main && inView(main) && label(main.action, x(main.step), TOP - 10, `${main.action} at step ${number(main.step)}`)}
-    ${label("axis", 0.6, TOP + 14, number(most))}
-    ${label("axis", 0, axis, `step ${number(first)}`)}${label("axis", 100, axis, last < run.steps ? `${number(last)} of ${number(run.steps)}` : number(last))}`;
-  return chart(`A timeline of steps ${first} to ${last}`, axis + 6, parts, {
-    count: "steps since a milestone",
-    new: "new states",
-    progress: "progress",
-    idle: "nothing new",
-    failed: "failed",
-    saved: run.savedSteps > 0 && "saved",
-    ...Object.fromEntries(shown.map(({ kind }) => [kind, MARK_NAMES[kind]])),
-  });
-}
-
-/** The steps that led to the main finding, or else the last ones. */
-function stepTable(run: RunResult, { steps, marks }: Trace, redact: boolean): Html {
-  const focus = run.haltedAtStep ?? mainFinding(run)?.step ?? steps.at(-1)?.step ?? 0;
-  const rows = steps.map((step, at) => {
-    if (step.step <= focus - ROWS_BEFORE || step.step > focus + ROWS_AFTER) return false;
-    const findings = run.findings.filter(
-      (finding) => finding.step === step.step && !isStreamFinding(finding),
-    );
-    const after = marks.filter((mark) => mark.step === step.step);
-    return html`<tr class="${stepKind(step, steps[at - 1])}">
-        <td>${step.step}</td><td>${step.tool}</td><td>${!redact && step.args}</td><td>${!redact && step.output}</td>
-        <td>${findings.map(({ action }) => html`<span class="badge ${action}">${action}</span>`)}</td>
-      </tr>
-      ${after.map(({ kind, text }) => html`<tr class="between"><td></td><td colspan="4">${MARK_NAMES[kind]}${!redact && text && `: ${text}`}</td></tr>`)}`;
-  });
-  return html`<details class="steps"><summary>The steps up to step ${number(focus)}</summary>
-    <table><thead><tr><th>Step</th><th>Tool</th><th>Arguments</th><th>Result</th><th></th></tr></thead><tbody>${rows}</tbody></table>
-  </details>`;
-}
-
-export function renderSteps(run: RunResult, trace: Trace, redact: boolean): Html {
-  if (trace.steps.length === 0) return html``;
-  return html`${timeline(run, trace, redact)}${stepTable(run, trace, redact)}`;
+    ${curve("new", [[0, 0], ...climb, [x(first - 1 + guarded), y(advances.length)]])}
+    ${steps.filter(({ outcome }) => outcome === "saved").map(({ step }) => band("saved", x(step - 1), x(step)))}
+    ${steps.map((step) => cell(`cell ${step.outcome}`, step, CELLS))}
+    ${marked.map((step) => cell("marked", step, UNDERLINES))}
+    ${marks.map(({ kind, step }) => upright(kind, x(step)))}
+    ${findings.map(({ action, step }) => upright(action, x(step)))}
+    ${main && inView(main) && label(main.action, x(main.step), TOP - 10, happening(main))}
+    ${label("axis", 0, AXIS_Y, `step ${number(first)}`)}
+    ${label("axis", 100, AXIS_Y, last < run.steps ? `${number(last)} of ${number(run.steps)}` : number(last))}`;
+  const outcomes = Object.entries(OUTCOME_NAMES).filter(([kind]) =>
+    steps.some(({ outcome }) => outcome === kind),
+  );
+  return chart(
+    `A timeline of steps ${first} to ${last}, which are listed below`,
+    AXIS_Y + 6,
+    parts,
+    {
+      new: "progress so far",
+      ...Object.fromEntries(outcomes),
+      marked: marked.length > 0 && "marked: what the rule counted",
+      warn: advice && "warning",
+      ...Object.fromEntries(marks.map(({ kind }) => [kind, MARK_NAMES[kind]])),
+    },
+  );
 }

@@ -1,5 +1,5 @@
 import type { StallClass } from "../core/agent-evidence.js";
-import { type Finding, halts, stronger } from "../core/verdict.js";
+import { type Finding, halts, isStreamFinding, stronger } from "../core/verdict.js";
 import type { RunInfo } from "../transcripts/format.js";
 import type { Place } from "../transcripts/records.js";
 
@@ -35,10 +35,14 @@ export const family = (run: RunResult): RunResult[] => [run, ...run.children.fla
 export const hasFindings = (run: RunResult): boolean =>
   family(run).some(({ findings }) => findings.length > 0);
 
-/** The first finding that ended a pass or the run, or else the latest of the strongest. */
-export function mainFinding({ findings }: Pick<RunResult, "findings">): Located | undefined {
-  return findings.find(halts) ?? findings.reduceRight<Located | undefined>(stronger, undefined);
-}
+/** Whether it ended a turn, and not only a pass. */
+export const isHalt = (finding: Finding): boolean => halts(finding) && !isStreamFinding(finding);
+
+/** The first halt, or else the first stop, or else the latest of the strongest findings. */
+export const mainFinding = (findings: Located[]): Located | undefined =>
+  findings.find(isHalt) ??
+  findings.find(halts) ??
+  findings.reduceRight<Located | undefined>(stronger, undefined);
 
 /** Every stop, but of the milder findings only the first of each rule and action. */
 export function notableFindings({ findings }: RunResult): Located[] {

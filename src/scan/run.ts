@@ -25,6 +25,7 @@ export class RunScan {
   #agent: AgentGuard | undefined;
   #replay: Replay | undefined;
   #pass: Pass | undefined;
+  #prompt: string | undefined;
   /** Whether the run was halted before the pass began, so that all of it is saved. */
   #passSaved = false;
 
@@ -62,6 +63,8 @@ export class RunScan {
         break;
       }
       case "prompt":
+        this.#endPass();
+        this.#prompt = entry.text;
         break;
       default:
         this.#endPass();
@@ -82,8 +85,10 @@ export class RunScan {
 
   #openPass(): Pass {
     if (this.#pass) return this.#pass;
+    const prompt = this.#prompt ?? this.#options.prompt;
     const openGuard = (channel: Channel | undefined = this.#options.channel) =>
-      this.#agent?.stream(channel) ?? createStreamGuard({ ...this.#options, channel });
+      this.#agent?.stream(channel, { prompt }) ??
+      createStreamGuard({ ...this.#options, channel, prompt });
     this.#result.passes++;
     this.#passSaved = this.#agent?.halted !== undefined;
     this.#pass = new Pass(openGuard, this.#trace !== undefined);

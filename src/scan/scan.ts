@@ -25,7 +25,7 @@ export async function* scan(
     const { run } = event;
     let current = open.get(run);
     if (!current) {
-      const trace = onTrace && new Trace();
+      const trace = onTrace && new Trace(options.redact);
       current = { scan: await RunScan.start(run, options, trace), trace };
       open.set(run, current);
     }
@@ -36,7 +36,7 @@ export async function* scan(
     open.delete(run);
     const result = current.scan.end();
     if (current.trace) onTrace?.(result, current.trace);
-    if (run.doubt && !result.stopped) yield { problem: run.doubt };
+    if (run.doubt) yield result.stopped ? { skipped: run.doubt } : { problem: run.doubt };
     if (run.info.key === undefined) yield { run: result };
     else relatives.push({ info: run.info, result });
   }

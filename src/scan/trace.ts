@@ -1,22 +1,23 @@
-import type { AgentGuard } from "../agent/guard.js";
+import { type AgentGuard, latestStep } from "../agent/guard.js";
+import { isRecord } from "../core/checks.js";
 import { halts, type StreamFinding } from "../core/verdict.js";
 import type { Entry } from "../transcripts/format.js";
 import type { Excerpt } from "./excerpt.js";
 import type { Located } from "./result.js";
+import { count } from "./wording.js";
+
+/** What the guard made of a step. It judges none after a halt, and none that has no result. */
+export type Outcome = "progress" | "idle" | "failed" | "saved" | "unjudged";
 
 export interface TracedStep {
   step: number;
-  tool: string;
-  args: string;
-  id?: string;
-  /** The start of the result, once there is one. */
-  output?: string;
-  failed: boolean;
-  /** The run was halted already. */
-  saved: boolean;
-  /** The guard's counters after this step. */
-  stepsSinceMilestone: number;
-  newStates: number;
+  /** Its number in a finding's evidence, since the guard counts only the steps that it judges. */
+  guardStep?: number;
+  outcome: Outcome;
+  /** What the model wrote in the pass that took this step. */
+  said: string;
+  /** Absent if the pass made no call. */
+  call?: { tool: string; args: string; id?: string; round?: string | number; output?: string };
 }
 
 export interface Mark {
@@ -28,10 +29,19 @@ export interface Mark {
 
 const MAX_STEPS = 1000;
 const MAX_PASSES = 3;
-const SNIPPET_CHARS = 160;
+const TOOL_CHARS = 160;
+/** Kept at each end of a text. */
+const END_CHARS = 8000;
 
 /** Copied, since a slice would keep the whole of a large result alive. */
-const snippet = (text: string): string => Buffer.from(text.slice(0, SNIPPET_CHARS)).toString();
+const copy = (text: string): string => Buffer.from(text).toString();
+
+function clip(text: string): string {
+  const dropped = text.length - 2 * END_CHARS;
+  if (dropped <= 0) return text;
+  const note = `\n[${count(dropped, "character")} left out of this report]\n`;
+  return copy(text.slice(0, END_CHARS) + note + text.slice(-END_CHARS));
+}
 
 /** Arguments or output as text. What is nested too deep to write has none. */
 export function asText(value: unknown): string {
@@ -42,12 +52,35 @@ export function asText(value: unknown): string {
   }
 }
 
+function parsed(args: unknown): unknown {
+  try {
+    return typeof args === "string" ? JSON.parse(args) : args;
+  } catch {
+    return args;
+  }
+}
+
+/** One argument a line, without the escapes of JSON. A lone text needs no name. */
+function readable(args: unknown): string {
+  const value = parsed(args);
+  const named = isRecord(value) ? Object.entries(value) : [];
+  const first = named[0]?.[1];
+  if (named.length === 1 && typeof first === "string") return first;
+  return named.map(([name, each]) => `${name}: ${asText(each)}`).join("\n") || asText(args);
+}
+
 /** What the report shows of a run: a bounded window on its steps, and its worst passes. */
 export class Trace {
   readonly steps: TracedStep[] = [];
-  marks: Mark[] = [];
+  readonly marks: Mark[] = [];
   passes: { finding: Located<StreamFinding>; excerpt: Excerpt }[] = [];
-  #latest: TracedStep | undefined;
+  readonly #keep: (text: string) => string;
+  #said = "";
+  #guardStep = 0;
+
+  constructor(redact = false) {
+    this.#keep = redact ? () => "" : clip;
+  }
 
   addFinding(finding: Located<StreamFinding>, excerpt: Excerpt): void {
     if (halts(finding)) excerpt.anchor(finding.evidence.offset);
@@ -66,30 +99,66 @@ export class Trace {
   ): void {
     const { steps: step, haltedAtStep = Infinity } = run;
     if (step > Math.max(MAX_STEPS, haltedAtStep + MAX_STEPS / 4)) return;
-    if (entry.kind === "call") {
-      const call = { tool: snippet(entry.name), args: snippet(asText(entry.args)), id: entry.id };
-      this.#latest = { step, ...call, failed: false, saved, stepsSinceMilestone: 0, newStates: 0 };
-      if (this.steps.push(this.#latest) > MAX_STEPS) this.steps.shift();
-    } else if (entry.kind === "result") this.#addResult(entry);
-    else if (entry.kind === "user" || entry.kind === "milestone" || entry.kind === "compacted") {
-      const text =
-        entry.kind === "milestone" ? entry.name : entry.kind === "user" ? entry.text : "";
-      if (this.marks.push({ step, kind: entry.kind, text: snippet(text) }) > MAX_STEPS)
-        this.marks.shift();
+    switch (entry.kind) {
+      case "text":
+        this.#said = this.#keep(this.#said ? `${this.#said}\n${entry.text}` : entry.text);
+        break;
+      case "call": {
+        const { name, args, id, round } = entry;
+        const tool = copy(name.slice(0, TOOL_CHARS));
+        const call = { tool, args: this.#keep(readable(args)), id, round };
+        this.#judge(this.#addStep(step, saved, call), agent);
+        break;
+      }
+      case "result":
+        this.#judge(this.#addResult(entry), agent);
+        break;
+      case "user":
+        this.#addMark(step, entry.kind, entry.text);
+        break;
+      case "milestone":
+        this.#addMark(step, entry.kind, entry.name);
+        break;
+      case "compacted":
+        this.#addMark(step, entry.kind, "");
     }
-    if (!this.#latest || (entry.kind !== "call" && entry.kind !== "result")) return;
-    const { stepsSinceMilestone, newStates } = agent.report().counters;
-    Object.assign(this.#latest, { stepsSinceMilestone, newStates });
   }
 
-  #addResult({ id, output, isError, exitCode }: Entry & { kind: "result" }): void {
-    const step = this.steps.findLast(
-      (each) => each.output === undefined && (id ?? each.id) === each.id,
-    );
-    if (step)
-      Object.assign(step, {
-        output: snippet(asText(output)),
-        failed: Boolean(isError || exitCode),
-      });
+  #addStep(step: number, saved: boolean, call?: TracedStep["call"]): TracedStep {
+    const added: TracedStep = {
+      step,
+      outcome: saved ? "saved" : "unjudged",
+      said: this.#said,
+      call,
+    };
+    this.#said = "";
+    if (this.steps.push(added) > MAX_STEPS) this.steps.shift();
+    return added;
+  }
+
+  #addMark(step: number, kind: Mark["kind"], text: string): void {
+    this.#said = "";
+    if (this.marks.push({ step, kind, text: this.#keep(text) }) > MAX_STEPS) this.marks.shift();
+  }
+
+  /** Ids may be absent or reused, so the latest round that has a match wins, and its first call. */
+  #addResult({ id, name, output }: Entry & { kind: "result" }): TracedStep | undefined {
+    const waiting = this.steps.filter(({ call }) => {
+      if (!call || call.output !== undefined) return false;
+      return id && call.id ? call.id === id : call.tool === (name ?? call.tool);
+    });
+    const step = waiting.find(({ call }) => call?.round === waiting.at(-1)?.call?.round);
+    if (step?.call) step.call.output = this.#keep(asText(output));
+    return step;
+  }
+
+  /** If the guard has just counted a step, it is this one. */
+  #judge(step: TracedStep | undefined, agent: AgentGuard): void {
+    const judged = latestStep(agent);
+    if (!judged || judged.step === this.#guardStep) return;
+    this.#guardStep = judged.step;
+    if (!step) return;
+    step.guardStep = judged.step;
+    step.outcome = judged.failed ? "failed" : judged.progressed ? "progress" : "idle";
   }
 }

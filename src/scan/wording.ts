@@ -1,4 +1,5 @@
 /** How results are put into words, the same on a terminal and in the report. */
+import type { Setting } from "../core/limits.js";
 import { isStreamFinding } from "../core/verdict.js";
 import type { Place } from "../transcripts/records.js";
 import type { Located, RunResult } from "./result.js";
@@ -57,4 +58,10 @@ export function whereText(finding: Located, kind: RunResult["kind"]): string {
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+/** The setting that a finding met, as `--set` takes it. */
+export function settingText({ evidence }: Located): string | undefined {
+  const { setting } = evidence as { setting?: Setting };
+  return setting && `${setting.name}=${setting.value}`;
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { loopbrake } from "../cli/command.js";
 import { folderWith } from "../scan/files.js";
 import {
@@ -14,6 +14,7 @@ import {
 } from "../scan/made-up.js";
 import { jsonLines } from "../transcripts/samples.js";
 import { launchChromium } from "./support/chromium.js";
+import { accessibilityFaults, inView, overflowsSideways, PHONE } from "./support/page-checks.js";
 
 let browser: Awaited<ReturnType<typeof launchChromium>>;
 beforeAll(async () => {
@@ -21,24 +22,42 @@ beforeAll(async () => {
 });
 afterAll(() => browser?.close());
 
-/** Scans the records and opens the report. `noise` gathers every request, error and dialog. */
-async function report(records, config = {}) {
-  const cwd = folderWith({ runs: jsonLines(records), config: JSON.stringify(config) });
+/** Scans the records and opens the report offline. `noise` gathers requests, errors and dialogs. */
+async function report(records, { config = {}, files = {}, ...browsing } = {}) {
+  const inputs = { runs: jsonLines(records), ...files };
+  const cwd = folderWith({ ...inputs, config: JSON.stringify(config) });
   const { stdout } = loopbrake(
-    ["scan", "runs", "--config", "config", "--html", "report.html", "--json"],
-    { cwd },
+    ["scan", ...Object.keys(inputs), "--config", "config", "--html", "report.html", "--json"],
+    { cwd, maxBuffer: Infinity },
   );
-  const page = await browser.newPage();
-  onTestFinished(() => page.close());
+  const page = await browser.newPage({ offline: true, ...browsing });
   const noise = [];
+  onTestFinished(async () => {
+    await page.close();
+    expect(noise).toEqual([]);
+  });
   page.on("request", (request) => request.isNavigationRequest() || noise.push(request.url()));
   for (const event of ["console", "pageerror", "dialog"])
     page.on(event, (what) => noise.push(what));
   await page.goto(pathToFileURL(join(cwd, "report.html")).href);
-  return { page, noise, runs: JSON.parse(stdout).runs };
+  return { page, runs: JSON.parse(stdout).runs };
 }
 
+const texts = (within, selector) => within.locator(selector).allTextContents();
+const names = (page) => texts(page, ".name");
+const stepsOf = (page, selector) =>
+  page.locator(selector).evaluateAll((all) => all.map(({ dataset }) => Number(dataset.step)));
+const range = (first, last) => times(last - first + 1, (index) => first + index);
 const placeOf = async (line) => Number.parseFloat(await line.getAttribute("x1")) / 100;
+
+/** Opens every run by keyboard, and waits for its chart. */
+async function openAll(page) {
+  for (const run of await page.locator(".run").all()) {
+    if ((await run.getAttribute("open")) === null)
+      await run.locator("summary").first().press("Enter");
+    await run.locator("figure").first().waitFor();
+  }
+}
 
 const stuck = [
   ...times(6, readingStep),
@@ -46,94 +65,261 @@ const stuck = [
   ...times(14, () => failingStep),
 ];
 
-test("runs are ranked by waste, and open by keyboard", async () => {
+const mixed = [
+  { id: "b-clean", text: prose(1, 30_000) },
+  { id: "c-short", text: looping(100) },
+  { id: "d-stuck", steps: stuck },
+  { id: "a-long", text: looping(400) },
+];
+
+describe("the list", () => {
+  test("holds all of 10,000 runs, and finds any by its id", async () => {
+    const record = (index) => ({
+      id: `run-${index}`,
+      text: index % 4 ? `Answer ${index}.` : BLOCK.repeat(200 - (index % 100)),
+    });
+    const { page } = await report(times(10_000, record));
+    expect(await page.getByRole("status").textContent()).toContain("All 10,000 runs");
+    expect(await page.locator(".run").count()).toBe(100);
+    await page.getByRole("button", { name: "Show 100 more (9,900 left)" }).press("Enter");
+    expect(await texts(page, ":focus .name")).toEqual([(await names(page))[100]]);
+
+    await page.getByLabel("Search").fill("RUN-999");
+    expect((await names(page))[0]).toBe("run-999");
+    expect(await page.getByRole("status").textContent()).toBe("11 of 10,000 runs match.");
+    // The least wasteful of 2,500 loops.
+    await page.getByLabel("Search").fill("run-9996");
+    expect(await page.locator("pre").textContent()).toContain(BLOCK);
+  });
+
+  test("is sorted in each order", async () => {
+    const { page } = await report(mixed);
+    const orders = {
+      "Most wasteful": "dacb",
+      "Output saved": "acdb",
+      Longest: "bacd",
+      Name: "abcd",
+      "As in the input": "bcda",
+    };
+    for (const [order, initials] of Object.entries(orders)) {
+      await page.getByLabel("Sort by").selectOption({ label: order });
+      expect((await names(page)).map(([initial]) => initial).join("")).toBe(initials);
+    }
+  });
+
+  test("is filtered by rule, verdict, kind and call, and keeps that over a reload", async () => {
+    const { page } = await report(mixed);
+    const filtered = async (label, value) => {
+      await page.getByLabel(label, { exact: true }).selectOption(value);
+      const shown = await names(page);
+      await page.reload();
+      expect(await names(page)).toEqual(shown);
+      await page.getByLabel(label, { exact: true }).selectOption("Any");
+      return shown;
+    };
+    expect(await filtered("Rule", "period")).toEqual(["a-long", "c-short"]);
+    expect(await filtered("Verdict", "No loop (1)")).toEqual(["b-clean"]);
+    expect(await filtered("Kind", "Agent runs (1)")).toEqual(["d-stuck"]);
+    await page.getByLabel("Search").fill("make bash");
+    expect(await names(page)).toEqual(["d-stuck"]);
+    await page.getByLabel("Search").fill("nothing like it");
+    expect(await page.getByRole("status").textContent()).toBe("0 of 4 runs match.");
+  });
+
+  test("shows every run and its cause where scripts are off", async () => {
+    const { page } = await report(mixed, { javaScriptEnabled: false });
+    expect(await names(page)).toEqual(["d-stuck", "a-long", "c-short", "b-clean"]);
+    await page.locator("summary").first().click();
+    expect(await page.locator(".culprit").innerText()).toContain("bash make");
+    expect(await page.getByLabel("Search").isVisible()).toBe(false);
+  });
+
+  test("of clean files says that nothing looped, and names a file that was skipped", async () => {
+    const records = times(3, (seed) => ({ text: prose(seed, 900) }));
+    const { page } = await report(records, { files: { "empty.txt": "" } });
+    expect(await page.locator("main h2").textContent()).toBe("Nothing looped in 3 runs");
+    expect(await page.locator(".skipped").innerText()).toMatch(/skipped.*\s+empty\.txt: .*empty/);
+    expect(await page.locator("main").textContent()).not.toMatch(/waste/i);
+  });
+
+  test("does not call input clean that it could not read", async () => {
+    const { page } = await report([{ text: "Fine." }, { what: 1 }]);
+    expect(await page.locator("main h2").textContent()).toContain("that could be read");
+    expect(await page.locator(".problems li").textContent()).toContain("runs:2");
+  });
+});
+
+describe("a generation", () => {
+  test("has one stop and one count of copies in its heading, message, chart and text", async () => {
+    const text = `Проверка. ${looping(60, "Подожди, я должен ещё раз проверить этот ответ. ")}`;
+    const { page, runs } = await report([{ text }]);
+    await openAll(page);
+    const { start, offset, copies } = runs[0].findings.at(-1).evidence;
+    const stop = `Stopped at byte ${offset.toLocaleString("en-US")}`;
+    expect(await texts(page, ".cause h3, text.stop")).toEqual([stop, stop]);
+    const counts = (await page.locator(".run").innerText()).match(/\d+(?= copies| times)/g);
+    expect(counts.map(Number)).toEqual([copies, copies]);
+    expect(await page.locator("line.copy").count()).toBe(copies);
+    expect(await placeOf(page.locator("line.stop"))).toBeGreaterThan(
+      await placeOf(page.locator("line.copy").last()),
+    );
+    // A stop may fall inside a character, which is then marked whole.
+    expect(
+      [0, 1].map((more) => Buffer.from(text).toString("utf8", start, offset + more)),
+    ).toContain((await texts(page, "mark")).join(""));
+    const heights = await page
+      .locator("polyline")
+      .evaluate(({ points }) => [...points].map(({ y }) => 100 - y));
+    expect([heights[0], heights.at(-1)]).toEqual([100, 0]);
+  });
+});
+
+describe("an agent run", () => {
+  test("names its repeated call and error, marks their steps, and opens with the halt in view", async () => {
+    const steps = [...times(80, readingStep), ...times(14, () => failingStep)];
+    const { page, runs } = await report([{ steps }, ...mixed.slice(0, 2)]);
+    const [{ haltedAtStep }] = runs;
+    await page.locator("summary").first().click();
+    await expect.poll(() => inView(page.locator(".ending"))).toBe(true);
+    expect(await inView(page.locator(".cause").first())).toBe(true);
+    expect(await texts(page, ".culprit :is(dt, dd)")).toEqual([
+      ...["Repeated call", `bash make steps 81–${haltedAtStep}`],
+      ...["Error", "no rule"],
+    ]);
+    expect(await stepsOf(page, ".step.marked")).toEqual(range(81, haltedAtStep));
+    expect(await stepsOf(page, "rect.marked")).toEqual(range(81, haltedAtStep));
+  });
+
+  test("explains “ask” as a halt, and names each call of a cycle", async () => {
+    const steps = times(40, (index) => readingStep(index % 3));
+    const { page, runs } = await report([{ steps }]);
+    expect(runs[0].findings.at(-1).action).toBe("ask");
+    expect(await page.locator(".verdict .badge").textContent()).toBe("halt");
+    expect(await page.locator(".cause").innerText()).toContain("“ask” is a halt");
+    expect((await texts(page, ".culprit .line code")).sort()).toEqual(
+      times(3, (index) => `read_file src/${index}.c`),
+    );
+  });
+
+  test("draws as failures those that only their text tells", async () => {
+    const failure = {
+      tool: "bash",
+      args: { command: "python app.py" },
+      result: 'Traceback (most recent call last):\n  File "app.py", line 1\nKeyError: 7',
+    };
+    const steps = [...times(6, readingStep), { milestone: "read" }, ...times(14, () => failure)];
+    const { page, runs } = await report([{ steps }]);
+    const [{ haltedAtStep }] = runs;
+    await openAll(page);
+    for (const drawn of ["rect.cell", ".step"]) {
+      expect(await stepsOf(page, `${drawn}.progress`)).toEqual(range(1, 6));
+      expect(await stepsOf(page, `${drawn}.failed`)).toEqual(range(7, haltedAtStep));
+      expect(await stepsOf(page, `${drawn}.saved`)).toEqual(range(haltedAtStep + 1, 20));
+    }
+    expect(await placeOf(page.locator("line.milestone"))).toBeCloseTo(6 / 20);
+  });
+
+  test("has one halt in its heading, chart and steps, though a pass was stopped before it", async () => {
+    const steps = [readingStep(9), { ...readingStep(8), text: looping() }, ...stuck];
+    const { page, runs } = await report([{ steps }]);
+    const [{ haltedAtStep }] = runs;
+    await openAll(page);
+    const halt = `Halted at step ${haltedAtStep}`;
+    const timeline = page.locator("figure").first();
+    expect(await page.locator(".cause h3").textContent()).toBe(halt);
+    expect(await texts(timeline, "text:not(.axis)")).toEqual([halt]);
+    expect(await texts(page, ".steps > .ending b")).toEqual([halt]);
+    expect(await placeOf(timeline.locator("line.stop").last())).toBeCloseTo(haltedAtStep / 22);
+    expect(await page.locator("h4").textContent()).toContain("Pass 2");
+  });
+
+  test("marks the right steps after a call that was never answered", async () => {
+    const [unanswered] = claudeSession([{ ...readingStep(1), tool: "lost" }]);
+    unanswered.message.id = unanswered.message.content[0].id = "lost";
+    const [, spoke] = claudeSession([readingStep(1)]);
+    spoke.message.content = "Go on with the build, please.";
+    const { page, runs } = await report([
+      unanswered,
+      spoke,
+      ...claudeSession(times(14, () => failingStep)),
+    ]);
+    await openAll(page);
+    expect(await stepsOf(page, ".step.unjudged")).toEqual([1]);
+    expect(await stepsOf(page, ".step.marked")).toEqual(range(2, runs[0].haltedAtStep));
+  });
+
+  test.each(["keyboard", "touch", "its cell"])("opens a step's whole text by %s", async (way) => {
+    const long = { ...readingStep(1), text: "I will read it.", result: prose(7, 12_000) };
+    const { page } = await report([{ steps: [long, readingStep(2)] }], PHONE);
+    const step = page.locator(".step").first();
+    await step.waitFor();
+    expect(await step.locator("pre").last().isVisible()).toBe(false);
+    if (way === "keyboard") await step.locator("summary").press("Enter");
+    else await (way === "touch" ? step : page.locator("rect.cell").first()).tap();
+    expect(await step.locator("pre").allInnerTexts()).toEqual([long.text, "src/1.c", long.result]);
+  });
+
+  test("shows a sub-agent's loop inside its parent, and is found by the sub-agent's name", async () => {
+    const child = claudeSession(
+      times(14, () => failingStep),
+      { isSidechain: true, agentId: "helper" },
+    );
+    const files = { other: "Fine." };
+    const { page } = await report([...claudeSession([readingStep(1)]), ...child], { files });
+    await page.getByLabel("Search").fill("helper");
+    expect(await page.locator(".verdict").first().textContent()).toContain("in a sub-agent");
+    await openAll(page);
+    expect(await texts(page, ".run .run .name")).toEqual(["helper"]);
+    expect(await page.locator(".run .run .ending").isVisible()).toBe(true);
+  });
+});
+
+test("transcript text stays text", async () => {
+  const markup = `</pre></title></script>"'><script>alert(1)</script><img src=x onerror=alert(2)>\u202e`;
+  const step = { tool: markup, args: markup, result: markup, text: markup };
   const { page } = await report([
-    { id: "clean", text: prose(1, 900) },
-    { id: "short", text: looping(100) },
-    { id: "long", text: looping(900) },
-  ]);
-  expect(await page.locator(".name").allTextContents()).toEqual(["long", "short", "clean"]);
-  const second = page.locator(".run").nth(1);
-  expect(await second.locator("pre").isVisible()).toBe(false);
-  await second.locator("summary").press("Enter");
-  expect(await second.locator("pre").isVisible()).toBe(true);
-});
-
-test("a generation shows its novelty, its copies, its stop and the looped text", async () => {
-  const text = `Проверка. ${looping(40, "Подожди, я должен ещё раз проверить этот ответ. ")}`;
-  const { page, runs } = await report([{ text }]);
-  const { start, offset, copies } = runs[0].findings.at(-1).evidence;
-  const marked = (await page.locator("mark").allTextContents()).join("");
-  // A stop may fall inside a character, which is then marked whole.
-  expect([0, 1].map((more) => Buffer.from(text).toString("utf8", start, offset + more))).toContain(
-    marked,
-  );
-  expect(await page.locator("line.copy").count()).toBe(copies);
-  expect(await placeOf(page.locator("line.stop"))).toBeCloseTo(offset / runs[0].bytes, 3);
-  const heights = await page
-    .locator("polyline")
-    .evaluate(({ points }) => [...points].map(({ y }) => 100 - y));
-  expect([heights[0], heights.at(-1)]).toEqual([100, 0]);
-});
-
-test("an agent run shows its steps, counters, milestone and halt", async () => {
-  const { page, runs } = await report([{ steps: stuck }]);
-  const [{ haltedAtStep, savedSteps }] = runs;
-  const cells = (kind) => page.locator(`rect.${kind}:has(title)`).count();
-  expect(await Promise.all(["progress", "failed", "saved"].map(cells))).toEqual([
-    6,
-    haltedAtStep - 6,
-    savedSteps,
-  ]);
-  expect(await page.locator("polyline").count()).toBe(2);
-  expect(await placeOf(page.locator("line.milestone"))).toBeCloseTo(6 / 20);
-  expect(await placeOf(page.locator("line.stop"))).toBeCloseTo(haltedAtStep / 20);
-});
-
-test("a sub-agent's loop is shown inside its parent", async () => {
-  const child = claudeSession(
-    times(14, () => failingStep),
-    { isSidechain: true, agentId: "helper" },
-  );
-  const { page } = await report([...claudeSession([readingStep(1)]), ...child]);
-  expect(await page.locator(".verdict").first().textContent()).toContain("in a sub-agent");
-  expect(await page.locator(".run .run .name").allTextContents()).toEqual(["helper"]);
-});
-
-test("transcript text stays text, and the page loads nothing", async () => {
-  const markup = `</pre></title>"'><script>alert(1)</script><img src=x onerror=alert(2)>\u202e`;
-  const step = { tool: markup, args: markup, result: markup };
-  const { page, noise } = await report([
     { id: markup, label: markup, text: looping(200, markup + BLOCK) },
     {
       id: markup,
       steps: [step, { user: markup }, { milestone: markup }, ...times(14, () => step)],
     },
   ]);
-  expect(await page.locator("script, img").count()).toBe(0);
-  expect(await page.locator("pre").textContent()).toContain(markup.replace("\u202e", "\\u202e"));
-  expect(noise).toEqual([]);
+  await openAll(page);
+  expect(await page.locator("body :is(script, img)").count()).toBe(0);
+  const shown = markup.replace("\u202e", "\\u202e");
+  expect(await names(page)).toEqual([shown, shown]);
+  for (const text of await texts(page, "pre")) expect(text).toContain(shown);
 });
 
 test("with redact the charts stay and the text goes", async () => {
-  const secret = { ...failingStep, args: { command: "hush" }, result: "hush" };
+  const secret = { ...failingStep, args: { command: "hush" }, result: "hush", text: "hush" };
   const records = [
     { text: looping(200, `hush ${BLOCK}`) },
-    { steps: [secret, { user: "hush" }, ...times(14, () => secret)] },
+    { steps: [secret, { user: "hush" }, { milestone: "hush" }, ...times(14, () => secret)] },
   ];
-  const { page } = await report(records, { redact: true });
+  const { page } = await report(records, { config: { redact: true } });
+  await openAll(page);
   expect(await page.locator("figure").count()).toBe(2);
   expect(await page.content()).not.toContain("hush");
 });
 
-test("a problem is listed, and nothing overflows a narrow screen", async () => {
-  const { page } = await report([
-    { id: "x".repeat(300), text: looping() },
+test.each([
+  ["wide", {}],
+  ["narrow", PHONE],
+])("on a %s screen nothing overflows, and axe finds no fault", async (_, screen) => {
+  const cycle = [{ user: "Fix it" }, ...times(20, (index) => readingStep(index % 3))];
+  const records = [
+    { id: "x".repeat(300), label: "loop", text: looping() },
     { steps: stuck },
+    { steps: cycle },
     { what: 1 },
-  ]);
-  await page.setViewportSize({ width: 360, height: 700 });
-  await page.locator(".steps summary").click();
-  expect(await page.locator(".problems li").textContent()).toContain("runs:3");
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  ];
+  const { page } = await report(records, { files: { empty: "" }, ...screen });
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await openAll(page);
+  await page
+    .locator("details")
+    .evaluateAll((all) => all.map((each) => each.setAttribute("open", "")));
+  expect(await overflowsSideways(page)).toBe(false);
+  expect(await accessibilityFaults(page)).toEqual([]);
 });

@@ -57,7 +57,10 @@ describe("a generation", () => {
   });
 
   test("that loops inside a JSON answer is a loop, and one that is merely cut off is a problem", async () => {
-    expect(await scanned([fileWith(`{"why": "${looping()}`)])).toMatchObject([{ stopped: true }]);
+    expect(await scanned([fileWith(`{"why": "${looping()}`)])).toMatchObject([
+      { skipped: { line: 1 } },
+      { stopped: true },
+    ]);
     expect(await scanned([fileWith('{"why": "because')])).toMatchObject([
       { problem: { line: 1 } },
       { stopped: false },

@@ -1,0 +1,118 @@
+/** The page around the list: what the scan found in all, and what it could not read. */
+import { createHash } from "node:crypto";
+import type { Options } from "../core/options.js";
+import type { Summary } from "../scan/summary.js";
+import {
+  contentsText,
+  count,
+  countsText,
+  number,
+  percent,
+  placeName,
+  size,
+} from "../scan/wording.js";
+import type { Problem } from "../transcripts/records.js";
+import script from "./browser/main.ts?embed";
+import { Html, html } from "./html.js";
+import chartStyle from "./style/chart.css?embed";
+import pageStyle from "./style/page.css?embed";
+import runStyle from "./style/run.css?embed";
+import stepsStyle from "./style/steps.css?embed";
+
+interface Notes {
+  total: number;
+  first: Problem[];
+}
+
+interface Page {
+  summary: Summary;
+  options: Options;
+  problems: Notes;
+  skipped: Notes;
+  list: Html | undefined;
+}
+
+/** More notes than this start folded. */
+const OPEN_NOTES = 5;
+
+const TERMS = {
+  Run: "One generation, or one agent’s session.",
+  Pass: "One generation by the model, from its first token to its last.",
+  Step: "A tool call with its result, or a pass with no call after which the harness went on.",
+  Stop: "A stream rule ended a pass, because its text was going in circles.",
+  Halt: "An agent rule ended the turn, with the action “ask” or “stop”. A user message resumes the run.",
+  Warning: "With “warn”, “replan” or “block”, the model is told and the run goes on.",
+  Saved:
+    "What the recording spent after a stop or a halt. A replay cannot know how the model would have taken a warning.",
+  Setting: "The number that a finding met. To allow more, scan again with --set NAME=VALUE.",
+};
+
+function headline({ runs, stopped, problems, findingsByRule }: Summary): string {
+  if (runs === 0) return "Nothing was scanned";
+  if (stopped > 0) return `${number(stopped)} of ${count(runs, "run")} would have been stopped`;
+  const scope = `${count(runs, "run")}${problems > 0 ? " that could be read" : ""}`;
+  return Object.keys(findingsByRule).length > 0
+    ? `Warnings, but no stop, in ${scope}`
+    : `Nothing looped in ${scope}`;
+}
+
+function totals(summary: Summary): Html {
+  const { stopped, savedBytes, bytes, savedSteps, steps, stalls } = summary;
+  const savings = [
+    html`<b>${size(savedBytes)}</b> of output (${percent(savedBytes / bytes)})`,
+    savedSteps > 0 &&
+      html` and <b>${count(savedSteps, "step")}</b> (${percent(savedSteps / steps)})`,
+  ];
+  return html`<h2>${headline(summary)}</h2>
+    ${stopped > 0 && html`<p class="savings">That would have saved ${savings}.</p>`}
+    ${stalls.amnesia && html`<p>In ${count(stalls.amnesia, "halt")}, the agent was reading again what a compaction had dropped.</p>`}`;
+}
+
+function notes(kind: string, title: string, { total, first }: Notes) {
+  if (total === 0) return undefined;
+  return html`<details class="notes ${kind}" ${total <= OPEN_NOTES && "open"}>
+    <summary>${title}</summary>
+    <ul>
+      ${first.map((note) => html`<li><code>${placeName(note)}</code>: ${note.message}</li>`)}
+      ${total > first.length && html`<li>and ${number(total - first.length)} more</li>`}
+    </ul>
+  </details>`;
+}
+
+export function renderPage({ summary, options, problems, skipped, list }: Page): string {
+  // Nothing may load, and only this script may run, so a slip in escaping could still do no harm.
+  const hash = createHash("sha256").update(script).digest("base64");
+  const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'`;
+  const changed = Object.keys(options.rules ?? {}).join(", ");
+  const settings = `${options.preset ?? "balanced"} preset${changed && `, with changes to ${changed}`}`;
+  return html`<!doctype html>
+    <html lang="en">
+    <head>
+      <meta charset="utf-8">
+      <meta http-equiv="Content-Security-Policy" content="${policy}">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      <title>loopbrake report: ${headline(summary)}</title>
+      <style>${new Html(pageStyle + runStyle + chartStyle + stepsStyle)}</style>
+      <script type="module">${new Html(script)}</script>
+    </head>
+    <body>
+      <header>
+        <h1>loopbrake <span>report</span></h1>
+        <p class="facts">${count(summary.files, "file")}: ${contentsText(summary)} · ${settings}${options.redact && " · text left out"}</p>
+      </header>
+      <main>
+        ${totals(summary)}
+        ${notes("problems", `${count(problems.total, "problem")}: some input was not scanned`, problems)}
+        ${notes("skipped", `${count(skipped.total, "note")} on input that was skipped, or read in part`, skipped)}
+        ${list}
+      </main>
+      <footer>
+        <h2>How to read this</h2>
+        <p>Saved transcripts were replayed through the guards, to show what they would have done.
+          Findings by rule: ${countsText(summary.findingsByRule)}.</p>
+        <dl>${Object.entries(TERMS).map(([term, text]) => html`<dt>${term}</dt><dd>${text}</dd>`)}</dl>
+      </footer>
+    </body>
+    </html>
+  `.markup;
+}

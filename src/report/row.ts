@@ -1,0 +1,93 @@
+/** One run in the list: a line that opens onto what happened, and why. */
+import { isStreamFinding } from "../core/verdict.js";
+import {
+  family,
+  type Located,
+  mainFinding,
+  notableFindings,
+  type RunResult,
+} from "../scan/result.js";
+import {
+  contentsText,
+  count,
+  number,
+  placeName,
+  savedText,
+  settingText,
+  size,
+} from "../scan/wording.js";
+import { glimpse } from "./culprit.js";
+import type { Details } from "./details.js";
+import { type Html, html } from "./html.js";
+import { badge, happening, meaning, position } from "./verdict.js";
+import { byWaste, wasteOf } from "./waste.js";
+
+export type Status = "stopped" | "warned" | "clean";
+
+export function statusOf(run: RunResult): Status {
+  const { stopped, findings } = wasteOf(run);
+  return stopped > 0 ? "stopped" : findings > 0 ? "warned" : "clean";
+}
+
+/** Every rule that had something to say of the run or its sub-agents. */
+export const rulesOf = (run: RunResult): string[] => [
+  ...new Set(family(run).flatMap(({ findingsByRule }) => Object.keys(findingsByRule))),
+];
+
+const inPass = (finding: Located, run: RunResult) =>
+  run.kind === "agent" && isStreamFinding(finding) && ` of pass ${number(finding.pass)}`;
+
+function explanation(main: Located, run: RunResult, details: Details | undefined): Html {
+  const setting = settingText(main);
+  return html`<div class="cause ${main.action}">
+    <h3>${happening(main)}${inPass(main, run)}</h3> <p class="message">${main.message}</p>
+    ${details?.culprit?.list}
+    <p class="facts">${meaning(main)}${setting && html` Setting met: <code>${setting}</code>`}</p>
+  </div>`;
+}
+
+function body(run: RunResult, detailsByRun: Map<RunResult, Details>): Html {
+  const main = mainFinding(run.findings);
+  const details = detailsByRun.get(run);
+  const others = notableFindings(run)
+    .filter((finding) => finding !== main)
+    .map(
+      (finding) =>
+        html`<li>${badge(finding)} ${position(finding)}${inPass(finding, run)} by ${finding.rule}</li>`,
+    );
+  const facts = [
+    `${run.format} format`,
+    run.kind === "agent" && contentsText(run),
+    run.stopped && `saved ${savedText(run)}`,
+  ];
+  const children = run.children
+    .toSorted((a, b) => byWaste(wasteOf(a), wasteOf(b)))
+    .map((child) => renderRow(child, detailsByRun));
+  const leftOut = !details && (main !== undefined || run.steps > 0);
+  return html`${main ? explanation(main, run, details) : html`<p>No rule found a loop in this run${children.length > 0 && " itself"}.</p>`}
+    ${details && html`<div data-packed="${details.packed}"></div>`}
+    ${leftOut && html`<p class="facts">Its chart and text did not fit in this report. Scan fewer runs to see them.</p>`}
+    ${others.length > 0 && html`<ul class="others" aria-label="Other findings">${others}</ul>`}
+    <p class="facts"><span class="place">${placeName(run)}</span> · ${facts.filter(Boolean).join(" · ")}</p>
+    ${children.length > 0 && html`<h3>Sub-agents</h3><div class="runs">${children}</div>`}`;
+}
+
+/** The page's script sorts and filters by the data attributes. `order` is its place in the input. */
+export function renderRow(run: RunResult, detailsByRun: Map<RunResult, Details>, order = 0): Html {
+  const waste = wasteOf(run);
+  const runs = family(run);
+  const main = mainFinding(runs.flatMap(({ findings }) => findings));
+  const owner = runs.find(({ findings }) => main && findings.includes(main)) ?? run;
+  const gist =
+    main && (detailsByRun.get(owner)?.culprit?.gist ?? glimpse(main.evidence.sample ?? ""));
+  const saved = waste.steps > 0 ? count(waste.steps, "step") : waste.bytes > 0 && size(waste.bytes);
+  return html`<details class="run" data-kind="${run.kind}" data-status="${statusOf(run)}" data-rules="${rulesOf(run).join(" ")}" data-saved="${waste.bytes}" data-bytes="${run.bytes}" data-order="${order}">
+    <summary>
+      <span class="title"><span class="name">${run.id ?? placeName(run)}</span>${run.label && html` <small class="label">${run.label}</small>`}</span>
+      <span class="verdict">${main ? html`${badge(main)} ${main.rule}${owner !== run && " in a sub-agent"}` : "no loop"}</span>
+      <span class="amount">${saved && html`<b>${saved}</b> saved`}</span>
+      ${gist && html`<span class="gist">${gist}</span>`}
+    </summary>
+    <div class="body">${body(run, detailsByRun)}</div>
+  </details>`;
+}
