@@ -1,4 +1,14 @@
-const times = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("");
+import type { Channel } from "loopbrake";
+
+export interface Example {
+  title: string;
+  channel: Channel;
+  text: string;
+  prompt?: string;
+}
+
+const times = (count: number, line: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => line(index)).join("");
 
 const circlingThought = `The test expects 14 rows and the query returns 13, so one order is being \
 dropped. The join on customers is an inner join, and order 1009 has no customer. A left join would \
@@ -38,7 +48,7 @@ The cook had burnt the last of the gravy, and it had begun to snow.
 So we turned her round by the northern light, and sang till we saw land.`;
 
 /** Made up to show one behaviour each; none is a real model's output. */
-export const EXAMPLES = [
+export const EXAMPLES: Example[] = [
   { title: "Loop: a thought that circles", channel: "reasoning", text: circlingThought },
   { title: "Loop: a list that never ends", channel: "text", text: endlessList },
   { title: "Loop: doubt, in Russian", channel: "reasoning", text: circlingInRussian },

@@ -1,0 +1,86 @@
+/** The fields that change a preset's numbers. */
+import type { Options } from "loopbrake";
+import { limitsOf, parseSetting, withSetting } from "../../../src/scan/settings.js";
+import { byId, count, element, write } from "../dom.js";
+import { InputError } from "../form.js";
+
+const LIMITS = [
+  {
+    name: "period.stopCopies",
+    label: "Copies in a row",
+    hint: "An exact loop is stopped once it has this many copies of its block, and the length below.",
+    least: 2,
+  },
+  {
+    name: "period.textSpanBytes",
+    label: "Exact loop, in bytes",
+    hint: "How long an exact loop of words must be, all its copies together.",
+    least: 1,
+  },
+  {
+    name: "drift.proseBytes",
+    label: "Recycled prose, in bytes",
+    hint: "How long prose may reuse earlier wording, in any order, with little that is new.",
+    least: 1,
+  },
+  {
+    name: "pass-budget.maxBytes",
+    label: "Budget, in bytes",
+    hint: "The text is stopped past this length, whether it repeats or not.",
+    least: 1,
+  },
+];
+
+type Limit = (typeof LIMITS)[number];
+
+const WHOLE_NUMBER = /^(\d+|\d{1,3}(,\d{3})+)$/;
+
+export const labelOf = (setting: string): string | undefined =>
+  LIMITS.find(({ name }) => setting.startsWith(name))?.label;
+
+/** Text fields, since a number field hides what it cannot read, such as "1e". */
+export const limitFields = (): HTMLElement[] =>
+  LIMITS.map(({ name, label, hint }) => {
+    const input = element("input", { id: name, name, inputMode: "numeric" });
+    input.setAttribute("aria-describedby", `${name}-hint ${name}-error`);
+    return element(
+      "div",
+      { className: "limit" },
+      element("label", { htmlFor: name }, label),
+      input,
+      element("small", { id: `${name}-hint` }, hint),
+      element("small", { id: `${name}-error`, className: "error" }),
+    );
+  });
+
+function presetNumber({ name }: Limit, options: Options): string {
+  const setting = parseSetting(name);
+  const off = setting.rule === "pass-budget" && options.preset !== "strict";
+  const limit = limitsOf(options, setting.rule)[setting.name];
+  const value = typeof limit === "object" ? limit[options.channel ?? "text"] : limit;
+  return off || !value || value === Infinity ? "none" : count(value);
+}
+
+/** Shows the preset's number and any mistake in the field, and returns what was typed. */
+function read(limit: Limit, options: Options): { value?: number; mistake?: string } {
+  const input = byId<HTMLInputElement>(limit.name);
+  const typed = input.value.trim();
+  const value = Number(typed.replaceAll(",", ""));
+  const valid = typed === "" || (WHOLE_NUMBER.test(typed) && value >= limit.least);
+  const wanted = `a whole number of ${limit.least} or more`;
+  input.placeholder = presetNumber(limit, options);
+  input.ariaInvalid = String(!valid);
+  write(byId(`${limit.name}-error`), valid ? "" : `Type ${wanted}.`);
+  if (!valid) return { mistake: `“${limit.label}” takes ${wanted}, not “${typed}”.` };
+  return typed === "" ? {} : { value };
+}
+
+export function withLimits(base: Options): Options {
+  const typed = LIMITS.map((limit) => ({ ...limit, ...read(limit, base) }));
+  let options = base;
+  for (const { name, value, mistake } of typed) {
+    if (mistake) throw new InputError(mistake);
+    if (value !== undefined) options = withSetting(options, parseSetting(name), value);
+  }
+  return options;
+}
