@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   scan: () => import("./scan.js"),
   proxy: () => import("./proxy.js"),
   calibrate: () => import("./calibrate.js"),
+  hook: () => import("./hook.js"),
 };
 
 /** Commander would take the second of `--html --json` as the name of a file to write. */

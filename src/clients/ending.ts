@@ -1,0 +1,10 @@
+import type { Finding } from "../core/verdict.js";
+import { markFeedback } from "../protocols/feedback.js";
+import type { Ending } from "./client.js";
+
+/** What a person reads at a stop or a halt. */
+export const stopNotice = ({ message }: Finding): string =>
+  markFeedback(`Stopped. ${message} Send a message to go on.`);
+
+/** An ordinary finish, with the reason in the reply's text: no client shows the `loopbrake` field. */
+export const finishWithNotice = (finding: Finding): Ending => ({ notice: stopNotice(finding) });

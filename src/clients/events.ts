@@ -1,0 +1,48 @@
+/** The fields of a hook's input and output that the clients have in common. */
+import type { ToolResult } from "../core/agent-options.js";
+import { idOf, type Json, string } from "../protocols/json.js";
+import type { Answer, HookCall, HookEvent } from "./client.js";
+
+export function callOf(input: Readonly<Json>): HookCall {
+  if (typeof input.tool_name !== "string") throw new Error("the hook's input has no tool_name");
+  return { id: idOf(input.tool_use_id), name: input.tool_name, args: input.tool_input };
+}
+
+export const callEvent = (input: Readonly<Json>): HookEvent => ({
+  kind: "call",
+  call: callOf(input),
+});
+
+export const resultEvent = (input: Readonly<Json>, result: ToolResult): HookEvent => ({
+  kind: "result",
+  call: callOf(input),
+  result,
+});
+
+/** A harness sends notes of its own through the same event as a person's messages. */
+export function promptEvent({ prompt }: Readonly<Json>): HookEvent | undefined {
+  const text = string(prompt);
+  return text.startsWith("<task-notification>") ? undefined : { kind: "user", text };
+}
+
+/** `stop_hook_active` is set once some other hook has sent the model back to work. */
+export const replyEvent = (input: Readonly<Json>, text: unknown): HookEvent => ({
+  kind: "reply",
+  text: string(text),
+  driven: input.stop_hook_active === true,
+});
+
+export const compactionEvent = (): HookEvent => ({ kind: "compaction" });
+
+/** Ends the turn, or else only shows the message. */
+export const turnOutput = ({ halt, message }: Answer): Json =>
+  halt ? { continue: false, stopReason: message } : { systemMessage: message };
+
+/** Gives the model the feedback, in place of the result if the call is refused. */
+export function feedbackOutput({ refuse, feedback }: Answer, hookEventName: string): Json {
+  if (feedback === undefined) return {};
+  const told = refuse
+    ? { permissionDecision: "deny", permissionDecisionReason: feedback }
+    : { additionalContext: feedback };
+  return { hookSpecificOutput: { hookEventName, ...told } };
+}

@@ -1,0 +1,89 @@
+/**
+ * Adds a member to a JSON text with comments, and takes one out, so that the second undoes the
+ * first byte for byte. jsonc-parser's own `modify` reformats the lines around its edit.
+ */
+import { createScanner, type Node } from "jsonc-parser";
+
+const endOf = ({ offset, length }: Node): number => offset + length;
+
+export const lineBreakOf = (text: string): string => /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+
+const lineStart = (text: string, at: number): number => text.lastIndexOf("\n", at) + 1;
+
+const indentAt = (text: string, at: number): string =>
+  /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? "";
+
+const splice = (text: string, from: number, to: number, inserted = ""): string =>
+  text.slice(0, from) + inserted + text.slice(to);
+
+/** Where the white space that leads up to `at` begins. */
+const spaceBefore = (text: string, at: number): number => text.slice(0, at).trimEnd().length;
+
+function commaAfter(text: string, node: Node): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(node));
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+}
+
+/**
+ * Adds `value` at the end of an array, or under `key` at the end of an object, in the file's own
+ * style. A container that was empty gets a blank line first, which `wasEmpty` reads back.
+ */
+export function append(text: string, container: Node, value: unknown, key?: string): string {
+  const lineBreak = lineBreakOf(text);
+  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const outer = indentAt(text, container.offset);
+  const name = key === undefined ? "" : `${JSON.stringify(key)}: `;
+  const onLines = (indent: string) =>
+    `\n${name}${JSON.stringify(value, null, unit)}`.replaceAll("\n", lineBreak + indent);
+
+  const inside = container.offset + 1;
+  const last = container.children?.at(-1);
+  if (!last)
+    return splice(text, inside, inside, lineBreak + onLines(outer + unit) + lineBreak + outer);
+
+  const at = spaceBefore(text, endOf(container) - 1);
+  const oneLine = !text.slice(inside, endOf(container)).includes(lineBreak);
+  const member = oneLine
+    ? ` ${name}${JSON.stringify(value)}`
+    : onLines(indentAt(text, last.offset));
+  if (commaAfter(text, last) !== undefined) return splice(text, at, at, `${member},`);
+  return splice(splice(text, at, at, member), endOf(last), endOf(last), ",");
+}
+
+/** Whether `append` found the container empty, so that it belongs to the file's author. */
+export const wasEmpty = (text: string, container: Node): boolean =>
+  text.startsWith(lineBreakOf(text).repeat(2), container.offset + 1);
+
+/** Whether `member` is all that its container holds, comments included. */
+export function isAlone(text: string, member: Node, container: Node): boolean {
+  const before = text.slice(container.offset + 1, member.offset);
+  return /^[\s,]*$/.test(before + text.slice(endOf(member), endOf(container) - 1));
+}
+
+/** Cuts a member out with the white space before it, unless that may be what ends a comment. */
+function cut(text: string, member: Node): string {
+  const from = spaceBefore(text, member.offset);
+  const endsComment =
+    text.slice(lineStart(text, from - 1), from).includes("//") &&
+    text.slice(from, member.offset).includes("\n") &&
+    !/^[ \t]*[\r\n]/.test(text.slice(endOf(member)));
+  return splice(text, endsComment ? member.offset : from, endOf(member));
+}
+
+/** Takes an array's item or an object's property out, with its comma. */
+export function remove(text: string, member: Node, container: Node): string {
+  const after = commaAfter(text, member);
+  if (after !== undefined) return cut(splice(text, after, after + 1), member);
+
+  const siblings = container.children ?? [];
+  const previous = siblings[siblings.indexOf(member) - 1];
+  const before = previous && commaAfter(text, previous);
+  if (before !== undefined) return splice(cut(text, member), before, before + 1);
+
+  const end = endOf(member);
+  const closing = lineBreakOf(text) + indentAt(text, container.offset);
+  const added = wasEmpty(text, container) && text.startsWith(closing, end);
+  return cut(added ? splice(text, end, end + closing.length) : text, member);
+}

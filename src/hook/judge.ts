@@ -1,0 +1,68 @@
+/** Takes one of a client's events through the agent guard, and words the answer. */
+import type { AgentGuard } from "../agent/guard.js";
+import type { Answer, HookCall, HookEvent, HookStep } from "../clients/client.js";
+import { stopNotice } from "../clients/ending.js";
+import { type Action, type Finding, stronger } from "../core/verdict.js";
+import { markFeedback } from "../protocols/feedback.js";
+import type { Rounds } from "./rounds.js";
+
+const SILENT_FAILURE = { output: "The call failed.", isError: true };
+
+/** Gives whether the call may run. */
+function takeCall(agent: AgentGuard, rounds: Rounds, call: HookCall): boolean {
+  const earlier = call.failsSilently && rounds.unanswered(call);
+  if (earlier) takeResult(agent, rounds, { call: earlier, result: SILENT_FAILURE });
+  const { action } = agent.beforeTool({ ...call, round: rounds.begin(call) });
+  if (action !== "continue") rounds.finish(call);
+  return action === "continue";
+}
+
+function takeResult(agent: AgentGuard, rounds: Rounds, { call, result }: HookStep): void {
+  agent.afterTool({ ...call, round: rounds.finish(call) }, result);
+}
+
+function takeRound(agent: AgentGuard, rounds: Rounds, steps: HookStep[]): void {
+  rounds.trustReports();
+  for (const { call } of steps) if (rounds.status(call) === "unseen") takeCall(agent, rounds, call);
+  for (const step of steps)
+    if (rounds.status(step.call) === "open") takeResult(agent, rounds, step);
+  rounds.endRound();
+}
+
+/** Gives whether the event is a call that must not run. */
+export function take(agent: AgentGuard, rounds: Rounds, event: HookEvent): boolean {
+  if (event.kind === "call") return !takeCall(agent, rounds, event.call);
+  if (event.kind === "result") takeResult(agent, rounds, event);
+  else if (event.kind === "round") takeRound(agent, rounds, event.steps);
+  else if (event.kind === "user") agent.userMessage(event.text);
+  else if (event.kind === "compaction") agent.compacted();
+  else if (event.driven) agent.afterReply(event.text);
+  return false;
+}
+
+const WOULD_HAVE: Record<Action, string> = {
+  warn: "warned the model",
+  block: "blocked a call",
+  replan: "told the model to plan again",
+  ask: "halted the turn",
+  stop: "halted the turn",
+};
+
+export interface Outcome {
+  refuse: boolean;
+  halted: Finding | undefined;
+  /** All that the event drew, which may include late advice on the round before it. */
+  findings: Finding[];
+}
+
+export function answerTo({ kind }: HookEvent, { refuse, halted, findings }: Outcome): Answer {
+  const finding = halted ?? findings.reduce<Finding | undefined>(stronger, undefined);
+  if (!finding || kind === "compaction") return {};
+  const { action, enforced, message } = finding;
+  if (!enforced) return { message: markFeedback(`Would have ${WOULD_HAVE[action]}. ${message}`) };
+  // Feedback on a last reply would send the model back to work.
+  const feedback = kind === "reply" ? undefined : markFeedback(finding.feedback);
+  return halted
+    ? { refuse, feedback, halt: true, message: stopNotice(halted) }
+    : { refuse, feedback };
+}

@@ -1,0 +1,77 @@
+/** What the hook remembers of a conversation from one process to the next. */
+import { readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fingerprint } from "../agent/fingerprint.js";
+import { type AgentGuard, createAgentGuard } from "../agent/guard.js";
+import type { AgentSnapshot } from "../core/agent-options.js";
+import type { Options } from "../core/options.js";
+import { fields, items, parseJson } from "../protocols/json.js";
+import { stateFolder } from "./files.js";
+import { type Ledger, newLedger, Rounds } from "./rounds.js";
+
+const VERSION = 1;
+const KEEP_MS = 7 * 24 * 60 * 60 * 1000;
+/** Of the agents in a conversation, those most recently heard from keep their open round. */
+const MAX_LEDGERS = 16;
+
+export const conversationsFolder = (): string => join(stateFolder(), "conversations");
+
+/** The name is a hash, because a client's ids may hold anything. */
+export const stateFile = (client: string, ids: unknown[]): string =>
+  join(conversationsFolder(), `${client}-${fingerprint(ids)}.json`);
+
+export function clearOldState(): void {
+  const folder = conversationsFolder();
+  for (const path of readdirSync(folder).map((name) => join(folder, name))) {
+    const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+    if (changed && Date.now() - changed > KEEP_MS) rmSync(path, { recursive: true, force: true });
+  }
+}
+
+/** A ledger with the id of its sub-agent, which is empty for the main agent. */
+type Entry = Ledger & { agent: string };
+
+const isEntry = (entry: unknown): entry is Entry => Array.isArray(fields(entry).calls);
+
+export class Conversation {
+  readonly #guard: AgentGuard;
+  #ledgers: Entry[];
+
+  private constructor(guard: AgentGuard, ledgers: Entry[]) {
+    this.#guard = guard;
+    this.#ledgers = ledgers;
+  }
+
+  static async begin(options: Options): Promise<Conversation> {
+    return new Conversation(await createAgentGuard(options), []);
+  }
+
+  /** Gives `undefined` if the text is damaged. A later release's state is refused, and so kept. */
+  static async restore(text: string, options: Options): Promise<Conversation | undefined> {
+    const { version, guard, ledgers } = fields(parseJson(text));
+    const newer = new Error("it was written by a later loopbrake; upgrade this one");
+    if (Number(version) > VERSION) throw newer;
+    if (version !== VERSION || !guard) return undefined;
+    try {
+      const restored = await createAgentGuard({ ...options, restore: guard as AgentSnapshot });
+      return new Conversation(restored, items(ledgers).filter(isEntry));
+    } catch {
+      const known = (await createAgentGuard()).snapshot().version;
+      if (Number(fields(guard).version) > known) throw newer;
+      return undefined;
+    }
+  }
+
+  /** The guard and the rounds of a sub-agent, or with an empty id those of the main agent. */
+  agent(id: string): [AgentGuard, Rounds] {
+    const ledger = this.#ledgers.find(({ agent }) => agent === id) ?? { agent: id, ...newLedger() };
+    const others = this.#ledgers.filter((entry) => entry !== ledger);
+    this.#ledgers = [...others, ledger].slice(-MAX_LEDGERS);
+    return [id ? this.#guard.child(id) : this.#guard, new Rounds(ledger)];
+  }
+
+  save(): string {
+    const state = { version: VERSION, guard: this.#guard.snapshot(), ledgers: this.#ledgers };
+    return JSON.stringify(state);
+  }
+}
