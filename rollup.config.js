@@ -15,6 +15,7 @@ for (const subpath of Object.keys(manifest.exports)) {
 
 /** What Node, or another program, loads by its path. */
 const programs = {
+  "opencode-plugin": "src/cli/opencode-plugin.ts",
   cli: "src/cli/main.ts",
 };
 
