@@ -99,5 +99,8 @@ export function checkRoles(output: Output, roles: unknown[], known: unknown[]): 
   if (at >= 0) output.problem(`message ${at + 1} has the unknown role ${describe(roles[at])}`);
 }
 
+/** Follows a pass with no call, where the harness had the model go on and its words were not kept. */
+export const GO_ON: Entry = { kind: "note", text: "" };
+
 /** A pass in which no call could be parsed still costs a step, and can be repeated like one. */
 export const INVALID_TOOL = "(invalid)";

@@ -89,6 +89,11 @@ describe("a structured file in an unknown layout is named, and never clean", () 
       { trajectory_format: "mini-swe-agent-1", messages: [{ role: "Agent" }] },
       { schema_version: "ATIF-v1.6", steps: [{ source: "Agent" }] },
     ].map((run) => ["x.json", JSON.stringify(run), /message 1 has the unknown role "Agent"/]),
+    [
+      "x.json",
+      JSON.stringify([{ role: "user", parts: [{ type: "text", text: "hi" }] }]),
+      /JSON in an unknown layout/,
+    ],
     ["x.csv", "id,text\n1,hello\n", /a table, not a known layout/],
     ["x.yaml", "steps:\n  - tool: bash\n", /YAML, not a known layout/],
     ["x.png", Buffer.alloc(100, "\0\x01\0\0"), /binary data/],

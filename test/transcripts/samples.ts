@@ -43,6 +43,22 @@ const blocks = (content) => [
   { id: "m2", role: "assistant", content: [{ type: "text", text: ANSWER }] },
 ];
 
+const contents = [
+  { parts: [{ text: ASK }] },
+  { role: "model", parts: [{ text: PLAN }, { functionCall: { name: "bash", args } }] },
+  { role: "user", parts: [{ functionResponse: { name: "bash", response: { output: FAILURE } } }] },
+  { role: "model", parts: [{ text: ANSWER }] },
+];
+const candidateChunks = [
+  { candidates: [{ content: { role: "model", parts: [contents[1].parts[0]] } }] },
+  {
+    candidates: [
+      { content: { role: "model", parts: [contents[1].parts[1]] }, finishReason: "STOP" },
+    ],
+  },
+  { usageMetadata: { totalTokenCount: 9 } },
+];
+
 const geminiHeader = { sessionId: "s1", projectHash: "p" };
 const geminiOutput = `${FAILURE}\nExit Code: 2\nSignal: 0\nProcess Group PGID: 771`;
 const geminiCall = {
@@ -121,6 +137,15 @@ export const SAMPLES = {
   "a chat completion": ["openai-chat", pretty({ choices: [{ message: chat[2] }] }), acted],
   "a Responses request": ["openai-responses", pretty({ input: items(FAILURE) }), plain],
   "an Anthropic request": ["anthropic-messages", pretty({ messages: blocks(FAILURE) }), plain],
+  "a Gemini request": ["gemini", pretty({ contents }), plain],
+  "a logged Gemini request and its response": [
+    "gemini",
+    pretty({
+      request: { contents: contents.slice(0, -1) },
+      response: { candidates: [{ content: contents[3] }] },
+    }),
+    plain,
+  ],
   "a Claude Code session": [
     "claude-code",
     jsonLines([
@@ -140,7 +165,7 @@ export const SAMPLES = {
         message: { role: "user", content: "So far" },
       },
     ]),
-    [...exited, "compacted"],
+    [...exited, "note Caveat", "compacted"],
   ],
   "a Codex rollout": [
     "codex",
@@ -155,7 +180,7 @@ export const SAMPLES = {
       { type: "event_msg", payload: { type: "agent_message", message: ANSWER } },
       { type: "compacted", payload: { message: "So far" } },
     ]),
-    [...exited, "compacted"],
+    ["note <environment_context>cwd</environment_context>", ...exited, "compacted"],
   ],
   "a Gemini CLI chat": ["gemini-cli", pretty({ ...geminiHeader, messages: gemini }), exited],
   "a Gemini CLI chat in lines, with a message written twice": [
@@ -303,11 +328,13 @@ export const SAMPLES = {
         steps: [
           { user: ASK },
           { text: PLAN, tool: "bash", args, result: FAILURE, exitCode: 2 },
+          { reply: ANSWER },
+          { compacted: true },
           { milestone: "tried" },
         ],
       },
     ]),
-    [...exited.slice(0, -1), "milestone"],
+    [...exited, "note ", "compacted", "milestone"],
   ],
   "a generation in JSON": ["generations", jsonLines([{ id: 1, text: PLAN }]), [`raw ${PLAN}`]],
   "plain text": ["text", `${PLAN}\n${ANSWER}\n`, [`raw ${PLAN}\n${ANSWER}\n`]],
@@ -344,6 +371,8 @@ export const SAMPLES = {
     ])}`,
     streamed,
   ],
+  "a Gemini stream": ["gemini-stream", sse(candidateChunks), streamed],
+  "a Gemini stream as a list": ["gemini-stream", pretty(candidateChunks), streamed],
   "an Ollama stream": [
     "ollama",
     jsonLines([

@@ -1,6 +1,6 @@
 /** The Agent Trajectory Interchange Format, version 1. */
 import { dirname, resolve } from "node:path";
-import { outputOf, textEntries, textOf } from "../../protocols/history.js";
+import { outputOf, textEntries, textOf, userEntries } from "../../protocols/history.js";
 import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
 import {
   addRun,
@@ -19,9 +19,9 @@ const resultsOf = (step: Json): Json[] => items(fields(step.observation).results
 
 function stepEntries(step: Json, round: number): Entry[] {
   if (step.is_copied_context) return [];
-  if (step.source === "user") return [{ kind: "user", text: textOf(step.message) }];
+  if (step.source === "user") return userEntries(step.message ?? "");
   if (fields(step.extra).context_management) return [{ kind: "compacted" }];
-  if (step.source !== "agent") return [];
+  if (step.source !== "agent") return [{ kind: "note", text: textOf(step.message) }];
   const calls = items(step.tool_calls).map(fields);
   return [
     { kind: "pass" },

@@ -1,5 +1,4 @@
 /** The events of streamed replies, from SSE or JSON lines. Each reply is a generation. */
-
 import { readHistory } from "../../protocols/history.js";
 import { protocolOfEvent } from "../../protocols/index.js";
 import { fields, idOf, items, type Json } from "../../protocols/json.js";
@@ -63,7 +62,7 @@ class CaptureReader implements Reader {
   #start(event: Json): OpenReply | undefined {
     const protocol = protocolOfEvent(event);
     if (!protocol) return undefined;
-    const id = idOf(event.id ?? fields(event.message ?? event.response).id);
+    const id = idOf(event.id ?? event.responseId ?? fields(event.message ?? event.response).id);
     const format = FORMATS[protocol.name] ?? `${protocol.name}-stream`;
     const run = this.#output.open({ kind: "generation", format, id });
     return {
@@ -80,7 +79,7 @@ export const capture: Format = {
   matches: (event) => protocolOfEvent(event) !== undefined,
   // Pings, errors, and chunks that hold only usage or a finish reason.
   accepts: (event) =>
-    ["type", "error", "choices"].some((field) => field in event) &&
+    ["type", "error", "choices", "candidates", "usageMetadata"].some((field) => field in event) &&
     !items(event.choices).some((choice) => fields(choice).message),
   createReader: (output) => new CaptureReader(output),
 };

@@ -41,7 +41,7 @@ function* entriesOf(record: Json, agent: Agent): Iterable<Entry> {
   for (const entry of anthropic.entries(message)) {
     if (entry.kind === "call") yield { ...entry, round: agent.messageId };
     else if (entry.kind !== "user") yield withExitCode(entry);
-    else if (!record.isMeta && !HOST_TEXT.test(entry.text)) yield entry;
+    else yield record.isMeta || HOST_TEXT.test(entry.text) ? { ...entry, kind: "note" } : entry;
   }
 }
 

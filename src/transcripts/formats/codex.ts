@@ -26,6 +26,7 @@ function describeSession(meta: Json): RunInfo {
 
 /** Some tools answer with JSON text that holds the output beside its exit code and duration. */
 function unwrap(entry: Entry): Entry {
+  if (entry.kind === "user" && HOST_TEXT.test(entry.text)) return { ...entry, kind: "note" };
   if (entry.kind !== "result") return entry;
   const text = string(entry.output);
   const { output, metadata } = fields(text.startsWith('{"output":') && parseJson(text));
@@ -44,8 +45,7 @@ export const codex: Format = {
         run ??= output.open(describeSession(type === "session_meta" ? fields(payload) : {}));
         if (type === "compacted") run.add([{ kind: "compacted" }]);
         if (type !== "response_item") return;
-        const entries = read(payload).map(unwrap);
-        run.add(entries.filter((entry) => entry.kind !== "user" || !HOST_TEXT.test(entry.text)));
+        run.add(read(payload).map(unwrap));
       },
     };
   },

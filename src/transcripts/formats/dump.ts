@@ -20,7 +20,8 @@ function isEntry(entry: Json): entry is Json & Entry {
   if (entry.kind === "text")
     return typeof entry.text === "string" && channelOf(entry) === entry.channel;
   if (entry.kind === "call") return typeof entry.name === "string";
-  return entry.kind === "result" || entry.kind === "user" || entry.kind === "feedback";
+  if (entry.kind === "result") return true;
+  return /^(user|feedback|note)$/.test(string(entry.kind)) && typeof entry.text === "string";
 }
 
 export const dump: Format = {

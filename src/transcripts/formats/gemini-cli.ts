@@ -1,7 +1,7 @@
 /** Gemini CLI chats: one JSON document, or a header and then a message a line. */
 import { basename, dirname, resolve } from "node:path";
 import { describe } from "../../core/errors.js";
-import { textEntries, textOf } from "../../protocols/history.js";
+import { textEntries, textOf, userEntries } from "../../protocols/history.js";
 import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
 import type { Entry, Format, Output, Recorder } from "../format.js";
 import { withExitCode } from "../shell.js";
@@ -17,7 +17,7 @@ function resultEntry(call: Json): Entry[] {
 
 function messageEntries(message: Json): Entry[] {
   const text = textOf(message.content);
-  if (message.type === "user") return text ? [{ kind: "user", text }] : [];
+  if (message.type === "user") return text ? userEntries(message.content) : [];
   if (message.type !== "gemini") return [];
   const thoughts = items(message.thoughts).map((thought) => string(fields(thought).description));
   const calls = items(message.toolCalls).map(fields);

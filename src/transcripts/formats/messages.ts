@@ -1,6 +1,8 @@
-/** Saved requests, replies and lists of messages of OpenAI chat and Responses, and of Anthropic. */
+/** Saved requests, replies and lists of messages: OpenAI's two kinds, Anthropic's and Gemini's. */
+import { isRecord } from "../../core/checks.js";
 import { anthropic } from "../../protocols/anthropic/index.js";
 import { chat } from "../../protocols/chat/index.js";
+import { gemini } from "../../protocols/gemini/index.js";
 import { createHistoryReader, type MessageFormat } from "../../protocols/history.js";
 import { fields, items, type Json, string } from "../../protocols/json.js";
 import { promptOfMessages } from "../../protocols/prompt.js";
@@ -17,15 +19,30 @@ import {
 
 const ROLES = /^(system|developer|user|assistant|tool|function)$/;
 const RESPONSES_ITEM = /^(reasoning|item_reference|compaction|mcp_\w+)$|_call(_output)?$/;
-const LIST_FIELDS = ["messages", "input", "traj", "history", "conversation", "trajectory"];
+const LIST_FIELDS = [
+  "messages",
+  "input",
+  "contents",
+  "traj",
+  "history",
+  "conversation",
+  "trajectory",
+];
 
 /** Calls in another SDK's dialect would go unseen, and the run would pass for a clean one. */
 const isForeignPart = (part: Json): boolean =>
   string(part.type).startsWith("tool-") || "toolUse" in part || "functionCall" in part;
 
+/** Other SDKs have messages with `parts` too, but theirs name each part's type. */
+const isGeminiContent = ({ role = "user", parts }: Json): boolean =>
+  /^(user|model|function|tool)$/.test(string(role)) &&
+  items(parts).length > 0 &&
+  items(parts).every((part) => isRecord(part) && !(part.type ?? part.kind ?? part.part_kind));
+
 /** `undefined` for what is no message in any of them. Plain text reads the same in all, as chat. */
 function protocolOf(value: unknown): Protocol | undefined {
   const message = fields(value);
+  if (!("content" in message) && isGeminiContent(message)) return gemini;
   if (!("role" in message))
     return RESPONSES_ITEM.test(string(message.type)) ? responses : undefined;
   const parts = items(message.content).map(fields);
@@ -54,6 +71,7 @@ export function promptEntries(request: unknown): Entry[] {
 
 function formatOf(messages: readonly unknown[]): string {
   const protocols = messages.map(protocolOf);
+  if (protocols.includes(gemini)) return "gemini";
   if (protocols.includes(anthropic)) return "anthropic-messages";
   return protocols.includes(responses) ? "openai-responses" : "openai-chat";
 }
@@ -81,6 +99,7 @@ function repliesOf(record: Json): (readonly unknown[])[] {
   return bodiesOf(record, "response")
     .flatMap((body) => [
       ...items(body.choices).map((choice) => [fields(choice).message]),
+      ...gemini.messagesOfReply(body).map((message) => [message]),
       items(body.output),
       body.type === "message" && "stop_reason" in body ? [body] : [],
     ])

@@ -1,8 +1,8 @@
 /** OpenHands events: the `action` and `observation` of the application, and the SDK's `kind`. */
 import { callsOf, readCall } from "../../protocols/chat/history.js";
-import { outputOf, textEntries, textOf } from "../../protocols/history.js";
+import { outputOf, textEntries, textOf, userEntries } from "../../protocols/history.js";
 import { fields, idOf, items, type Json, string, without } from "../../protocols/json.js";
-import { addRun, type Entry, type Format, identity, type Recorder } from "../format.js";
+import { addRun, type Entry, type Format, GO_ON, identity, type Recorder } from "../format.js";
 import { exitCodeOf } from "../shell.js";
 import { createAcpReader } from "./acp.js";
 
@@ -11,8 +11,15 @@ const SOURCES = new Set<unknown>(["agent", "user", "environment", "hook"]);
 /** The agent's actions that run no tool. */
 const NOT_CALLS = new Set<unknown>(["system", "recall", "null", "change_agent_state"]);
 
-const spoken = (source: unknown, text: string): Entry[] =>
-  source === "user" ? [{ kind: "user", text }] : [...textEntries("text", text), { kind: "pass" }];
+/** What an evaluation or a headless run answers in a person's place. */
+const AUTOMATIC_ANSWER = /^Please continue (working on the task )?on whatever approach/;
+
+function spoken(source: unknown, text: string): Entry[] {
+  if (source === "agent") return [...textEntries("text", text), { kind: "pass" }];
+  return source === "user" && !AUTOMATIC_ANSWER.test(text)
+    ? userEntries(text)
+    : [{ kind: "note", text }];
+}
 
 /** Prefers the call as the model made it, since an action's own `args` may leave out its content. */
 function actionCall(event: Json): Entry {
@@ -30,7 +37,10 @@ function actionCall(event: Json): Entry {
 function applicationEntries(event: Json): Entry[] {
   const args = fields(event.args);
   if (event.action === "condensation") return [{ kind: "compacted" }];
-  if (event.action === "message") return spoken(event.source, string(args.content));
+  if (event.action === "message") {
+    const goesOn = event.source === "agent" && args.wait_for_response === false;
+    return [...spoken(event.source, string(args.content)), ...(goesOn ? [GO_ON] : [])];
+  }
   if (event.action) {
     const isCall = event.source === "agent" && !NOT_CALLS.has(event.action);
     return isCall ? [...textEntries("text", args.thought), actionCall(event)] : [];

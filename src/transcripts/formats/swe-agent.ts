@@ -1,7 +1,7 @@
 /** SWE-agent trajectories: each action is a line for the shell, which has the agent's tools too. */
 import { textEntries } from "../../protocols/history.js";
 import { fields, items, type Json, string } from "../../protocols/json.js";
-import { addRun, type Entry, type Format, identity } from "../format.js";
+import { addRun, type Entry, type Format, GO_ON, identity } from "../format.js";
 
 const OWN_TOOL =
   /^(open|goto|scroll_up|scroll_down|create|edit|insert|search_dir|search_file|find_file|submit)(?=\s|$)/;
@@ -13,10 +13,10 @@ function callOf(action: string): Entry {
   return { kind: "call", name: OWN_TOOL.exec(action)?.[0] ?? "bash", args: { command: action } };
 }
 
-function stepEntries(step: Json): Entry[] {
+function stepEntries(step: Json, index: number, steps: Json[]): Entry[] {
   const text = textEntries("text", step.thought ?? step.response);
   const action = string(step.action).trim();
-  if (action === "") return [...text, { kind: "pass" }];
+  if (action === "") return index === steps.length - 1 ? text : [...text, GO_ON];
   return [...text, callOf(action), { kind: "result", output: step.observation }];
 }
 
