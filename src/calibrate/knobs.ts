@@ -18,7 +18,7 @@ export interface Knob {
 }
 
 /** A limit's name says what it does. These end a pass or a run once a count reaches them. */
-const STOPS = /^(stop|ask)[A-Z]|^(?!warn|min|maxPeriod)\w+Bytes$/;
+const STOPS = /^(stop|ask)[A-Z]|^(?!warn|min|maxPeriod|grown)\w+Bytes$/;
 
 const FACTORS = [0.5, 0.75, 1, 1.5, 2, 4];
 /** A limit that is off has no tried value to stay near. */

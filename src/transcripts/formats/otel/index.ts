@@ -1,22 +1,12 @@
 /** OpenTelemetry traces in OTLP JSON. Each agent in a trace is a run. */
 import { addRun, type Entry, type Format, type Output, type Place } from "../../format.js";
+import { missingFromCalls, shortfallOf } from "./content.js";
 import { entriesOf } from "./entries.js";
 import { operationOf } from "./operation.js";
 import { spansOf } from "./otlp.js";
 import { type Actor, Trace } from "./trace.js";
 
 const isStep = ({ kind }: Entry): boolean => kind === "call" || kind === "result";
-
-/** Calls without their arguments or their results would all look alike, and so look stuck. */
-function unrecordedOfCalls({ executions }: Actor, entries: Entry[]): string | undefined {
-  const succeeded = executions.filter(({ error }) => error === undefined);
-  const hasArgs = entries.some((entry) => entry.kind === "call" && entry.args !== undefined);
-  const hasResults =
-    succeeded.some(({ result }) => result !== undefined) ||
-    entries.some((entry) => entry.kind === "result" && !entry.isError && entry.output !== "");
-  if (executions.length > 0 && !hasArgs) return "gen_ai.tool.call.arguments";
-  return succeeded.length > 0 && !hasResults ? "gen_ai.tool.call.result" : undefined;
-}
 
 /** Passes with no tool and no conversation between them are generations, each with its prompt. */
 function generationsIn(entries: Entry[]): Entry[][] | undefined {
@@ -33,43 +23,24 @@ function generationsIn(entries: Entry[]): Entry[][] | undefined {
 }
 
 function addTrace(output: Output, id: string, actors: Actor[], place: Place): void {
-  const lacking = new Set<string>();
   const keyOf = (actorId?: string) =>
     actorId === undefined || actors.length === 1 ? undefined : `otel:${id}/${actorId}`;
-  let hasText = false;
-  let hasRun = false;
+  const missing = new Set<string>();
   for (const actor of actors) {
-    const all = entriesOf(actor);
-    const unrecorded = unrecordedOfCalls(actor, all);
-    if (unrecorded) lacking.add(unrecorded);
-    const entries = unrecorded ? all.filter((entry) => !isStep(entry)) : all;
-    hasText ||= [actor.invocation, ...actor.passes].some((exchange) => exchange?.output);
+    const recorded = entriesOf(actor);
+    const attribute = missingFromCalls(actor, recorded);
+    if (attribute) missing.add(attribute);
+    const entries = attribute ? recorded.filter((entry) => !isStep(entry)) : recorded;
     if (!entries.some((entry) => entry.kind === "text" || isStep(entry))) continue;
-    hasRun = true;
-    const info = { format: "otel", id, key: keyOf(actor.id), parentKey: keyOf(actor.parentId) };
     const generations = actor.executions.length === 0 ? generationsIn(entries) : undefined;
-    if (!generations) addRun(output, { kind: "agent", ...info }, entries, place);
-    for (const each of generations ?? [])
-      addRun(output, { kind: "generation", ...info }, each, place);
+    const kind = generations ? "generation" : "agent";
+    const keys = { key: keyOf(actor.id), parentKey: keyOf(actor.parentId) };
+    for (const run of generations ?? [entries]) {
+      addRun(output, { kind, format: "otel", id, ...keys }, run, place);
+    }
   }
-  const passes = actors.flatMap((actor) => actor.passes);
-  const without = (...names: string[]) =>
-    `trace ${id} was recorded without content (no ${names.join(" or ")})`;
-  if (passes.some(({ cutOff }) => cutOff)) {
-    output.problem(
-      `trace ${id} has gen_ai.output.messages that are cut off; raise the limit on an attribute's length`,
-      place,
-    );
-  } else if (!hasRun && !hasText) {
-    output.problem(
-      `${without("gen_ai.output.messages", ...lacking)}, so it cannot be checked`,
-      place,
-    );
-  } else if (lacking.size > 0) {
-    output.problem(`${without(...lacking)}, so its calls cannot be checked`, place);
-  } else if (passes.length > 0 && !hasText) {
-    output.note(`trace ${id} has no gen_ai.output.messages, so only its calls were checked`, place);
-  }
+  const shortfall = shortfallOf(actors, [...missing]);
+  if (shortfall) output[shortfall.level](`trace ${id} ${shortfall.message}`, place);
 }
 
 export const otel: Format = {

@@ -30,6 +30,8 @@ function repeats(inner: Operation, outer: Operation | undefined): boolean {
   return inner.role === "model" && outer?.role === "model";
 }
 
+const isOwner = ({ operation }: Node): boolean => operation?.role !== "model";
+
 /** The spans of one trace, which may arrive in any order, and more than once. */
 export class Trace {
   readonly #nodes = new Map<string, Node>();
@@ -56,9 +58,13 @@ export class Trace {
       else actorOf(node).invocation = operation;
     }
     for (const actor of actors.values()) {
-      const owners = this.#operationsAbove(this.#nodes.get(actor.id));
-      const fromTool = [this.#nodes.get(actor.id), ...owners].some(isTool);
-      actor.parentId = owners.find(({ id }) => actors.has(id))?.id ?? (fromTool ? "" : undefined);
+      const above = this.#operationsAbove(this.#nodes.get(actor.id));
+      const parent = above.find(({ id }) => actors.has(id));
+      // A tool that lies in no agent was called by the trace's own actor.
+      const inTool = [this.#nodes.get(actor.id), ...above].some(
+        (node) => node?.operation?.role === "tool",
+      );
+      actor.parentId = parent?.id ?? (inTool ? "" : undefined);
       actor.passes.sort(inOrder);
       actor.executions.sort(byTime);
     }
@@ -75,7 +81,3 @@ export class Trace {
     return [...ancestors].filter(({ operation }) => operation);
   }
 }
-
-const isOwner = ({ operation }: Node): boolean => operation?.role !== "model";
-
-const isTool = (node: Node | undefined): boolean => node?.operation?.role === "tool";
