@@ -6,7 +6,7 @@ import type { Advice } from "../protocols/model-request.js";
 import { Replay } from "./replay.js";
 
 export interface HistoryCheck {
-  /** What was read: everything after the last real user message. */
+  /** Everything after the last message from a person. */
   turn: HistoryEntry[];
   /** From the latest round only. Each earlier round was the latest of an earlier request. */
   findings: Finding[];
@@ -16,25 +16,20 @@ export interface HistoryCheck {
   advice: Advice[];
 }
 
-/** The entries from `start` up to `end`. */
-interface Span {
-  start: number;
-  end: number;
-}
-
-/** A finding, and the index of the entry that earned it. */
+/** A finding, and the entry that earned it. */
 interface Earned {
   finding: Finding;
-  at: number;
+  entry: HistoryEntry;
 }
 
 const isModels = (entry?: HistoryEntry): boolean =>
   entry?.kind === "text" || entry?.kind === "call";
 
-function split({ start, end }: Span, begins: (at: number) => boolean): Span[] {
-  const starts: number[] = [];
-  for (let at = start; at < end; at++) if (begins(at)) starts.push(at);
-  return starts.map((first, index) => ({ start: first, end: starts[index + 1] ?? end }));
+/** Where each pass and each person's message begins. A pass is followed by what answers it. */
+function starts(history: HistoryEntry[]): number[] {
+  const begins = (at: number) =>
+    history[at]?.kind === "user" || (isModels(history[at]) && !isModels(history[at - 1]));
+  return [...history.keys()].filter(begins);
 }
 
 /** A block says that the call was not run, but the client ran it before the proxy saw it. */
@@ -46,64 +41,60 @@ function inHindsight(finding: Finding): Finding {
   return { ...finding, message, feedback };
 }
 
-/** A round's strongest finding goes with the result that earned it, or else with its last. */
-function adviceOn(history: HistoryEntry[], round: Span, earned: Earned[]): Advice[] {
+/**
+ * The strongest finding goes with the result that earned it, or else with the round's last. After a
+ * reply, it goes with the note that told the model to go on.
+ */
+function adviceOn(entries: HistoryEntry[], start: number, earned: Earned[]): Advice[] {
   if (earned.length === 0) return [];
   const finding = earned.map((each) => each.finding).reduce(stronger);
-  const earner = history[earned.find((each) => each.finding === finding)?.at ?? -1];
-  const entries = history.slice(round.start, round.end);
-  const results = entries.filter((entry) => entry.kind === "result");
-  const answers = ({ id }: { id?: string }) => earner?.kind === "call" && id && id === earner.id;
-  const result = results.find((each) => each === earner || answers(each)) ?? results.at(-1);
-  return result ? [{ at: round.start + entries.indexOf(result), text: finding.feedback }] : [];
-}
-
-/** Takes a turn through a guard that lives for this call alone. */
-async function checkTurn(history: HistoryEntry[], turn: Span, options: Options) {
-  const rounds = split(turn, (at) => isModels(history[at]) && !isModels(history[at - 1]));
-  const check: Omit<HistoryCheck, "turn"> = { findings: [], advice: [] };
-  if (rounds.length === 0) return check;
-
-  const earned: Earned[] = [];
-  let at = turn.start;
-  const agent = await createAgentGuard({
-    ...options,
-    mode: "enforce",
-    onFinding(finding) {
-      // A finding on a pass's text was reported when that text came through.
-      if (!isStreamFinding(finding)) earned.push({ finding: inHindsight(finding), at });
-    },
-  });
-  const replay = new Replay(agent);
-  try {
-    for (const round of rounds) {
-      earned.length = 0;
-      for (; at < round.end && !agent.halted; at++) replay.push(history[at] as HistoryEntry);
-      check.advice.push(...adviceOn(history, round, earned));
-    }
-  } finally {
-    replay.endPass();
-  }
-  return { ...check, findings: earned.map(({ finding }) => finding), halt: agent.halted };
+  const earner = earned.find((each) => each.finding === finding)?.entry;
+  const answers = entries.filter(({ kind }) => kind === "result");
+  const isOwn = (entry: HistoryEntry) =>
+    entry === earner ||
+    (entry.kind === "result" && earner?.kind === "call" && entry.id && entry.id === earner.id);
+  const place =
+    answers.find(isOwn) ?? answers.at(-1) ?? entries.find(({ kind }) => kind === "note");
+  return place ? [{ at: start + entries.indexOf(place), text: finding.feedback }] : [];
 }
 
 /**
- * Applies the agent rules to a request's last turn. With `allTurns` the advice covers the earlier
- * ones too, since a message that the upstream has once seen must not change.
+ * Takes a history through a guard that lives for this call alone. Earlier turns are replayed too:
+ * a guard remembers what they showed, and advice that an upstream has once seen must not change.
  */
 export async function checkHistory(
   history: HistoryEntry[],
   options: Options,
-  { allTurns = false } = {},
+  _?: { allTurns: boolean },
 ): Promise<HistoryCheck> {
-  const whole = { start: 0, end: history.length };
-  const turns = split(whole, (at) => at === 0 || history[at]?.kind === "user");
-  const last = turns.pop() ?? whole;
-  const earlier: Advice[][] = [];
-  for (const turn of allTurns ? turns : []) {
-    earlier.push((await checkTurn(history, turn, options)).advice);
+  const heard: Finding[] = [];
+  const onFinding = (finding: Finding) => {
+    // A finding on a pass's text was reported when that text came through.
+    if (!isStreamFinding(finding)) heard.push(finding);
+  };
+  const agent = await createAgentGuard({ ...options, mode: "enforce", onFinding });
+  const replay = new Replay(agent);
+  const turnStart = history.findLastIndex(({ kind }) => kind === "user") + 1;
+  const all = starts(history);
+  const advice: Advice[] = [];
+  let earned: Earned[] = [];
+  try {
+    for (const [nth, start] of all.entries()) {
+      const entries = history.slice(start, all[nth + 1]);
+      const ran = entries.some(({ kind }) => kind === "result");
+      // What the stream rules count is forgotten at the end of a turn.
+      replay.guardText = start >= turnStart;
+      earned = entries.flatMap((entry) => {
+        replay.push(entry);
+        return heard
+          .splice(0)
+          .map((found) => ({ finding: ran ? inHindsight(found) : found, entry }));
+      });
+      advice.push(...adviceOn(entries, start, earned));
+    }
+  } finally {
+    replay.endPass();
   }
-  const check = await checkTurn(history, last, options);
-  const turn = history.slice(last.start).filter(({ kind }) => kind !== "user");
-  return { ...check, turn, advice: [...earlier, check.advice].flat() };
+  const findings = earned.map(({ finding }) => finding);
+  return { turn: history.slice(turnStart), findings, halt: agent.halted, advice };
 }

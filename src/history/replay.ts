@@ -1,8 +1,12 @@
 import type { AgentGuard } from "../agent/guard.js";
+import { orDefault } from "../agent/util.js";
+import type { Channel } from "../core/stream-presets.js";
 import type { Finding, Verdict } from "../core/verdict.js";
 import { isFeedback } from "../protocols/feedback.js";
 import type { CallEntry, HistoryEntry, ResultEntry } from "../protocols/history.js";
+import { bringsNews } from "../protocols/notes.js";
 import { PassGuard } from "../reply/pass-guard.js";
+import { PromptWindow } from "./prompt-window.js";
 
 /** A transcript can hold calls that were never answered; the oldest are forgotten. */
 const MAX_OPEN_CALLS = 1024;
@@ -12,36 +16,73 @@ const MAX_OPEN_CALLS = 1024;
  * the result of a call that was blocked is not shown to it.
  */
 export class Replay {
+  /** Whether what the model wrote meets the stream rules. Without them it still makes a reply. */
+  guardText: boolean;
   readonly #agent: AgentGuard;
   readonly #calls: { call: CallEntry; allowed: boolean }[] = [];
-  #pass: PassGuard | undefined;
+  readonly #window = new PromptWindow();
+  /** What the pass under way has said, and whether it made a call. */
+  #pass: { text: string; called: boolean } | undefined;
+  #passGuard: PassGuard | undefined;
+  /** The text of the latest pass, if it made no call and nothing has answered it. */
+  #reply: string | undefined;
   #lanes = 0;
 
-  constructor(agent: AgentGuard) {
+  constructor(agent: AgentGuard, { guardText = false } = {}) {
     this.#agent = agent;
+    this.guardText = guardText;
+  }
+
+  /** For the stream guards of the next pass. */
+  get prompt(): string | undefined {
+    return this.#window.prompt || undefined;
+  }
+
+  /** The reply that `entry` would make a step, by telling the model to go on. */
+  replyBefore(entry: HistoryEntry): string | undefined {
+    const goesOn = entry.kind === "feedback" || (entry.kind === "note" && !bringsNews(entry.text));
+    return goesOn ? this.#reply : undefined;
   }
 
   /** The entry's finding, if any. For text that is only a stop; `onFinding` hears of warnings. */
   push(entry: HistoryEntry): Finding | undefined {
-    if (entry.kind === "text") {
-      this.#pass ??= new PassGuard((channel) => this.#agent.stream(channel));
-      if (this.#pass.stop) return undefined;
-      const lane = String(this.#lanes++);
-      return this.#pass.push([{ lane, channel: entry.channel, text: entry.text }])?.finding;
-    }
+    if (entry.kind === "text" || entry.kind === "call") return this.#fromModel(entry);
+    const reply = this.replyBefore(entry);
     this.endPass();
+    this.#reply = undefined;
+    this.#window.add(entry);
     if (entry.kind === "user") {
       this.#calls.length = 0;
-      this.#agent.userMessage();
+      this.#agent.userMessage(entry.text);
     }
-    if (entry.kind === "call") return findingOf(this.#call(entry));
-    return entry.kind === "result" ? findingOf(this.#result(entry)) : undefined;
+    if (entry.kind === "result") return findingOf(this.#result(entry));
+    return reply === undefined ? undefined : findingOf(this.#agent.afterReply(reply));
   }
 
   /** Call it after the last entry, or between two passes that nothing else parts. */
   endPass(): void {
-    this.#pass?.close();
+    this.#passGuard?.close();
+    this.#passGuard = undefined;
     this.#pass = undefined;
+  }
+
+  #fromModel(entry: Extract<HistoryEntry, { kind: "text" | "call" }>): Finding | undefined {
+    this.#pass ??= { text: "", called: false };
+    const pass = this.#pass;
+    if (entry.kind === "call") pass.called = true;
+    else if (entry.channel === "text") pass.text += entry.text;
+    this.#reply = pass.called ? undefined : pass.text;
+    if (entry.kind === "text") return this.#guard(entry.channel, entry.text);
+    const stop = this.#guard("tool-input", entry.args);
+    return findingOf(this.#call(entry)) ?? stop;
+  }
+
+  #guard(channel: Channel, written: unknown): Finding | undefined {
+    if (!this.guardText || this.#passGuard?.stop) return undefined;
+    this.#passGuard ??= new PassGuard((each) => this.#agent.stream(each, { prompt: this.prompt }));
+    const text =
+      typeof written === "string" ? written : (orDefault(() => JSON.stringify(written)) ?? "");
+    return this.#passGuard.push([{ lane: String(this.#lanes++), channel, text }])?.finding;
   }
 
   #call(call: CallEntry): Verdict {

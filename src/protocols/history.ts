@@ -83,7 +83,7 @@ export function outputOf(content: unknown): unknown {
  */
 export function userEntries(content: unknown, besideResult = false): HistoryEntry[] {
   const parts = partsOf(content);
-  const unnoted = parts.filter((part) => !(besideResult && isNote(partText(part), besideResult)));
+  const unnoted = parts.filter((part) => !isNote(partText(part), besideResult));
   const spoken = unnoted.filter((part) => !isFeedback(partText(part)));
   if (spoken.length > 0) return [{ kind: "user", text: textOf(spoken) }];
   if (unnoted.length > 0) return [{ kind: "feedback", text: textOf(unnoted) }];

@@ -54,3 +54,45 @@ describe("a replay", () => {
     expect(step(6)).toBeUndefined();
   });
 });
+
+describe("a pass with no call", () => {
+  const says = (text, channel = "text") => ({ kind: "text", channel, text });
+  const note = (text = "") => ({ kind: "note", text });
+
+  async function replies(entries, options?) {
+    const agent = await createAgentGuard();
+    const afterReply = vi.spyOn(agent, "afterReply");
+    const replay = new Replay(agent, options);
+    for (const entry of entries) replay.push(entry);
+    return afterReply.mock.calls.flat();
+  }
+
+  test.each([true, false])(
+    "is one step when a harness goes on (guardText %s)",
+    async (guardText) => {
+      const entries = [says("Hm.", "reasoning"), says("I will "), says("do it."), note(), note()];
+      expect(await replies(entries, { guardText })).toEqual(["I will do it."]);
+    },
+  );
+
+  test.each([
+    ["a person answers", [says("Done."), { kind: "user", text: "Thanks." }, note()]],
+    ["nothing answers", [says("Done.")]],
+    ["the pass made a call", [{ kind: "call", name: "ls", args: {} }, says("Looking."), note()]],
+    ["it waited for news", [says("Waiting."), note("<task-notification>7</task-notification>")]],
+  ])("is no step when %s", async (_, entries) => {
+    expect(await replies(entries)).toEqual([]);
+  });
+});
+
+test("a person's words reach the agent guard and the stream guards", async () => {
+  const agent = await createAgentGuard();
+  const [userMessage, stream] = [vi.spyOn(agent, "userMessage"), vi.spyOn(agent, "stream")];
+  const replay = new Replay(agent, { guardText: true });
+  replay.push({ kind: "user", text: "Say it 80 times." });
+  for (let step = 0; step < 100; step++) replay.push({ kind: "result", output: `page ${step}` });
+  replay.push({ kind: "text", channel: "text", text: "It." });
+  replay.endPass();
+  expect(userMessage).toHaveBeenCalledWith("Say it 80 times.");
+  expect(stream.mock.lastCall[1].prompt).toMatch(/^Say it 80 times\..*page 99$/s);
+});
