@@ -5,6 +5,7 @@
 import { createHash } from "node:crypto";
 import { createServer } from "node:net";
 import { setImmediate } from "node:timers/promises";
+import { createWords } from "./words.js";
 
 const HEAD = [
   "HTTP/1.1 200 OK",
@@ -14,19 +15,10 @@ const HEAD = [
   "\r\n",
 ].join("\r\n");
 
-const LETTERS = "etaoinshrdlucmfwypvbgé";
-let seed = 1;
-
-function random(below) {
-  seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
-  return (seed >>> 8) % below;
-}
-
-const word = () =>
-  Array.from({ length: 2 + random(4) }, () => LETTERS[random(LETTERS.length)]).join("");
+const word = createWords();
 
 function event(id, number) {
-  const choices = [{ index: 0, delta: { content: ` ${word()}` }, finish_reason: null }];
+  const choices = [{ index: 0, delta: { content: word() }, finish_reason: null }];
   const chunk = { id: `chatcmpl-${id}`, object: "chat.completion.chunk", created: 1767225600 };
   return `data: ${JSON.stringify({ ...chunk, model: "local-model", choices, number })}\n\n`;
 }
