@@ -17,6 +17,7 @@ for (const subpath of Object.keys(manifest.exports)) {
 const programs = {
   "opencode-plugin": "src/cli/opencode-plugin.ts",
   cli: "src/cli/main.ts",
+  "proxy-worker": "src/proxy/worker.ts",
 };
 
 // Dependencies stay external, so that the user's bundler picks their export conditions.

@@ -1,6 +1,8 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
 import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
+import { OVERRIDES_HEADER } from "../proxy/headers.js";
+import { LogStream } from "../proxy/log.js";
 import { type RunningProxy, startProxy } from "../proxy/server.js";
 import {
   AGENT_MODES,
@@ -12,13 +14,14 @@ import {
 import { parseLimit } from "../scan/settings.js";
 import { reason } from "../transcripts/errors.js";
 import { about, addOptionFlags, type OptionFlags, readOptions } from "./options.js";
+import { applyOverrides } from "./proxy-overrides.js";
 import { printableJson } from "./terminal.js";
 
 const MAX_PORT = 65_535;
 /** A week, well within what a timer can count. */
 const MAX_SECONDS = 604_800;
 /** A body or an event is held as one string; this is half the longest there can be. */
-const MAX_BYTES = 256 * MiB;
+const MAX_STRING_BYTES = 256 * MiB;
 
 interface Flags extends OptionFlags {
   upstream?: string;
@@ -26,12 +29,14 @@ interface Flags extends OptionFlags {
   host: string;
   observe?: boolean;
   agentRules: string;
-  finishReason: string;
+  finishReason?: string;
+  allowOverrides?: boolean;
   streamedOnly?: boolean;
   holdCalls: string;
   dumpDir?: string;
   redact?: boolean;
   maxBody: string;
+  maxTotalBody: string;
   maxEvent: string;
   idleTimeout: string;
   shutdownTimeout: string;
@@ -58,9 +63,9 @@ export function define(command: Command): void {
     )
     .option(
       "--finish-reason <reason>",
-      "for a loop: repetition, or for a client that knows only the standard values length, content_filter or stop",
-      DEFAULTS.finishReason,
+      "for a loop: repetition (default), or for a client that knows only the standard values length, content_filter or stop",
     )
+    .option("--allow-overrides", `let a request set its own options, in ${OVERRIDES_HEADER}`)
     .option("--streamed-only", "pass requests that are not streamed as they are, unguarded")
     .option(
       "--hold-calls <seconds>",
@@ -73,6 +78,11 @@ export function define(command: Command): void {
       "--max-body <size>",
       "for a request, or an assembled reply",
       `${DEFAULTS.maxBodyBytes / MiB}MiB`,
+    )
+    .option(
+      "--max-total-body <size>",
+      "for all requests in memory together; more wait their turn",
+      `${DEFAULTS.maxTotalBodyBytes / MiB}MiB`,
     )
     .option("--max-event <size>", "for one streamed event", `${DEFAULTS.maxEventBytes / MiB}MiB`)
     .option(
@@ -109,13 +119,13 @@ function parseNumber(flag: string, text: string, least: number, most: number): n
   throw new Error(`${flag} must be a number from ${least} to ${most}, not "${text}"`);
 }
 
-function parseSize(flag: string, text: string): number {
+function parseSize(flag: string, text: string, most = MAX_STRING_BYTES): number {
   const bytes = about(flag, () => parseLimit(text));
-  if (bytes >= 1 && bytes <= MAX_BYTES) return bytes;
-  throw new Error(`${flag} must be from 1 byte to ${MAX_BYTES / MiB}MiB, not "${text}"`);
+  if (bytes >= 1 && bytes <= most) return bytes;
+  throw new Error(`${flag} must be from 1 byte to ${most / MiB}MiB, not "${text}"`);
 }
 
-function readSettings(flags: Flags): ProxySettings {
+function readSettings(flags: Flags, log: LogStream): ProxySettings {
   // Node would take an empty host to mean every interface.
   if (flags.host.trim() === "") throw new Error("--host must be an address, such as 0.0.0.0");
   const options = readOptions(flags);
@@ -131,15 +141,21 @@ function readSettings(flags: Flags): ProxySettings {
     port: parseNumber("--port", flags.port, 0, MAX_PORT),
     options,
     agentRules,
-    finishReason: oneOf("--finish-reason", FINISH_REASONS, flags.finishReason),
+    override: flags.allowOverrides ? applyOverrides : undefined,
+    finishReason:
+      flags.finishReason === undefined
+        ? undefined
+        : oneOf("--finish-reason", FINISH_REASONS, flags.finishReason),
     streamedOnly: flags.streamedOnly ?? DEFAULTS.streamedOnly,
     dumpDir: flags.dumpDir,
     maxBodyBytes: parseSize("--max-body", flags.maxBody),
+    maxTotalBodyBytes: parseSize("--max-total-body", flags.maxTotalBody, Infinity),
+    queueSeconds: DEFAULTS.queueSeconds,
     maxEventBytes: parseSize("--max-event", flags.maxEvent),
     holdCallsSeconds: parseNumber("--hold-calls", flags.holdCalls, 0, MAX_SECONDS),
     idleSeconds: parseNumber("--idle-timeout", flags.idleTimeout, 0.001, MAX_SECONDS),
     shutdownSeconds: parseNumber("--shutdown-timeout", flags.shutdownTimeout, 0, MAX_SECONDS),
-    log: (record) => process.stdout.write(`${printableJson(record)}\n`),
+    log: (record) => log.write(printableJson(record)),
   };
 }
 
@@ -166,11 +182,15 @@ async function run(flags: Flags, { args }: Command): Promise<void> {
   if (args.length > 0) {
     throw new Error("proxy takes only options; give the server as --upstream ORIGIN");
   }
-  const settings = readSettings(flags);
+  const log = new LogStream(process.stdout);
+  const settings = readSettings(flags, log);
   const { dumpDir, host, port } = settings;
   if (dumpDir !== undefined) about(`--dump-dir ${dumpDir}`, () => prepareFolder(dumpDir));
   const proxy = await startProxy(settings).catch((error) => {
     throw new Error(`cannot listen on ${host} port ${port}: ${reason(error)}`, { cause: error });
   });
   await closeOnSignal(proxy);
+  await log.flush();
+  // Lines that no one reads would keep the process alive.
+  process.exit();
 }

@@ -15,6 +15,8 @@ export interface Dump {
   time: string;
   /** The request's id, as in the log. */
   request: string;
+  /** From the request's W3C `traceparent` header. */
+  traceId?: string;
   protocol: string;
   /** Without the query, which may hold a key. */
   path: string;

@@ -1,23 +1,40 @@
 import { randomUUID } from "node:crypto";
-import http, { type ClientRequest, type IncomingMessage, type ServerResponse } from "node:http";
-import https from "node:https";
+import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
+import type { Options } from "../core/options.js";
+import type { Finding } from "../core/verdict.js";
 import { COMMONEST_PROTOCOL, protocolOfPath } from "../protocols/index.js";
 import type { Json } from "../protocols/json.js";
 import type { Protocol } from "../protocols/protocol.js";
+import type { Ending } from "../reply/ending.js";
+import { type Body, lengthOf } from "./body.js";
+import type { BodyBudget, Share } from "./body-budget.js";
 import { asFailure, Failure } from "./failure.js";
-import { forwardHeaders, type HeaderChanges, keepRedirectHere } from "./headers.js";
+import {
+  forwardHeaders,
+  type HeaderChanges,
+  keepRedirectHere,
+  OVERRIDES_HEADER,
+} from "./headers.js";
 import type { ProxySettings } from "./settings.js";
-
-/** llama.cpp and uvicorn close an idle connection after 5 s; reusing one just then would fail. */
-const IDLE_CONNECTION_MS = 4000;
+import { traceIdOf } from "./trace.js";
+import type { Upstream } from "./upstream.js";
 
 /** How long a refused body is discarded: closing at once would reset it before the answer is read. */
 const LINGER_MS = 5000;
 
-const transport = (upstream: URL) => (upstream.protocol === "https:" ? https : http);
+/** What all requests draw on. */
+export interface Resources {
+  settings: ProxySettings;
+  upstream: Upstream;
+  budget: BodyBudget;
+}
 
-export const createConnectionPool = (upstream: URL): http.Agent =>
-  new (transport(upstream).Agent)({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
+/** What goes upstream in place of the client's own. */
+interface Replacement {
+  target: string;
+  headers: HeaderChanges;
+  body: Body;
+}
 
 /** One client request, and the upstream request made for it. Whichever fails ends the other. */
 export class Exchange {
@@ -28,23 +45,33 @@ export class Exchange {
   /** Without the query, which may hold a key. */
   readonly path: string;
   readonly protocol: Protocol | undefined;
+  readonly traceId: string | undefined;
+  /** For this request's guards. */
+  options: Options;
   model: string | undefined;
   /** Set while the client has whole events, so that an error can follow as one more. */
   endStream: ((error: Json) => void) | undefined;
-  readonly #pool: http.Agent;
+  readonly #upstream: Upstream;
+  readonly #budget: BodyBudget;
+  readonly #share: Share;
+  /** Set while the body waits for room. */
+  #queueing: AbortController | undefined;
   #outgoing: ClientRequest | undefined;
   #aborted: Failure | undefined;
 
   constructor(
     request: IncomingMessage,
     response: ServerResponse,
-    settings: ProxySettings,
-    pool: http.Agent,
+    { settings, upstream, budget }: Resources,
   ) {
     this.request = request;
     this.response = response;
     this.settings = settings;
-    this.#pool = pool;
+    this.options = settings.options;
+    this.#upstream = upstream;
+    this.#budget = budget;
+    this.#share = { declared: Number(request.headers["content-length"] ?? 0), bytes: 0 };
+    this.traceId = traceIdOf(request.headers.traceparent?.toString());
     this.path = request.url?.split(/[?#]/, 1)[0] ?? "";
     this.protocol = request.method === "POST" ? protocolOfPath(this.path) : undefined;
     const onLeave = () => {
@@ -54,68 +81,80 @@ export class Exchange {
     response.once("close", onLeave);
   }
 
+  get reads(): boolean {
+    return this.request.method === "GET" || this.request.method === "HEAD";
+  }
+
   /** Closes the upstream connection, which is what makes a server stop generating. */
   abort(failure: Failure): void {
     this.#aborted ??= failure;
+    this.#queueing?.abort();
     this.#outgoing?.destroy(failure);
     // Nothing more can be said to a client that is not reading.
     if (this.response.writableNeedDrain) this.response.destroy();
   }
 
-  async readBody(): Promise<Buffer> {
+  applyOverrides(): void {
+    const { override, options } = this.settings;
+    const header = this.request.headers[OVERRIDES_HEADER];
+    if (!override || !header) return;
+    try {
+      // Node reads a header's bytes as latin1.
+      this.options = override(options, Buffer.from(header.toString(), "latin1").toString());
+    } catch (error) {
+      throw new Failure("bad_options", `${OVERRIDES_HEADER}: ${(error as Error).message}`);
+    }
+  }
+
+  /** How the reply ends if a guard ends it. */
+  ending(_finding: Finding): Ending {
+    return { finishReason: this.settings.finishReason };
+  }
+
+  /** The body counts against the total until `releaseBody`. */
+  async readBody(): Promise<Body> {
     const { maxBodyBytes } = this.settings;
+    const share = this.#share;
     const check = (bytes: number) => {
       if (bytes <= maxBodyBytes) return;
       throw new Failure("body_too_large", `the request is over ${maxBodyBytes} bytes (--max-body)`);
     };
-    check(Number(this.request.headers["content-length"] ?? 0));
+    check(share.declared);
     const chunks: Buffer[] = [];
-    let bytes = 0;
     for await (const chunk of this.request.iterator({ destroyOnReturn: false })) {
-      bytes += chunk.length;
-      check(bytes);
+      check(share.bytes + chunk.length);
+      if (!this.#budget.take(share, chunk.length)) await this.#queue(chunk.length);
       chunks.push(chunk);
     }
-    return Buffer.concat(chunks);
+    return chunks;
   }
 
-  /** Sends the request upstream, with `body` or else with its own as that arrives. */
-  send(
-    body?: Buffer,
-    changes?: HeaderChanges,
-    target = this.request.url,
-  ): Promise<IncomingMessage> {
+  releaseBody(): void {
+    this.#budget.release(this.#share);
+  }
+
+  /** Sends the request upstream: as it arrives, unless it is replaced. */
+  send(replacement?: Replacement): Promise<IncomingMessage> {
     if (this.#aborted) throw this.#aborted;
     const { request } = this;
-    const { upstream, idleSeconds } = this.settings;
-    const length = body
-      ? { "content-length": String(body.length) }
-      : { "transfer-encoding": request.headers["transfer-encoding"] };
+    const encoding = request.headers["transfer-encoding"];
+    const framing = replacement
+      ? { "content-length": String(lengthOf(replacement.body)) }
+      : { "transfer-encoding": encoding };
     const headers = forwardHeaders(request, {
-      host: upstream.host,
+      host: this.settings.upstream.host,
       expect: undefined,
-      ...length,
-      ...changes,
+      [OVERRIDES_HEADER]: undefined,
+      ...framing,
+      ...replacement?.headers,
     });
-    // The target is only ever a path on the one origin; it is never resolved as a URL.
-    const outgoing = transport(upstream).request(upstream, {
-      ...{ method: request.method, path: target, headers },
-      ...{ agent: this.#pool, timeout: idleSeconds * 1000 },
-    });
-    this.#outgoing = outgoing;
-    outgoing.once("timeout", () => {
-      const message = `nothing came from the upstream for ${idleSeconds} s (--idle-timeout)`;
-      // An upstream that is held back by the client is not the one that stalled.
-      if (this.response.writableNeedDrain) this.response.destroy();
-      else this.abort(new Failure("upstream_stalled", message));
-    });
-    if (body) outgoing.end(body);
-    else request.pipe(outgoing);
-    return new Promise((resolve, reject) => {
-      outgoing.once("response", resolve).on("error", reject);
-      outgoing.once("close", () =>
-        reject(new Failure("upstream_failed", "the upstream gave no answer")),
-      );
+    const isBareRead = this.reads && encoding === undefined && this.#share.declared === 0;
+    return this.#upstream.send({
+      method: request.method,
+      target: replacement?.target ?? request.url,
+      headers,
+      body: replacement?.body ?? (isBareRead ? [] : request),
+      onRequest: (outgoing) => this.#follow(outgoing),
     });
   }
 
@@ -167,10 +206,33 @@ export class Exchange {
     else if (response.headersSent) response.destroy();
     else
       response
-        .writeHead(failure.status, { "content-type": "application/json" })
+        .writeHead(failure.status, { "content-type": "application/json", ...failure.headers })
         .end(JSON.stringify(body));
     this.#discardRequest();
     return failure;
+  }
+
+  /** While it waits the socket is not read, so the client is held back. */
+  async #queue(bytes: number): Promise<void> {
+    if (this.#aborted) throw this.#aborted;
+    const { maxTotalBodyBytes, queueSeconds, idleSeconds } = this.settings;
+    const message = `other requests hold the ${maxTotalBodyBytes} bytes for bodies (--max-total-body)`;
+    const refuse = () => this.abort(new Failure("overloaded", message));
+    const deadline = setTimeout(refuse, Math.min(queueSeconds, idleSeconds) * 1000);
+    this.#queueing = new AbortController();
+    await this.#budget
+      .queue(this.#share, bytes, this.#queueing.signal)
+      .finally(() => clearTimeout(deadline));
+  }
+
+  #follow(outgoing: ClientRequest): void {
+    this.#outgoing = outgoing;
+    outgoing.once("timeout", () => {
+      const message = `nothing came from the upstream for ${this.settings.idleSeconds} s (--idle-timeout)`;
+      // An upstream that is held back by the client is not the one that stalled.
+      if (this.response.writableNeedDrain) this.response.destroy();
+      else this.abort(new Failure("upstream_stalled", message));
+    });
   }
 
   #discardRequest(): void {

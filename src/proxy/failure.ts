@@ -1,28 +1,50 @@
+import type { OutgoingHttpHeaders } from "node:http";
 import { BrokenReply } from "../reply/receiver.js";
 
 const STATUSES = {
+  bad_options: 400,
   bad_target: 400,
   body_too_large: 413,
+  no_websocket: 426,
   /** nginx's number for it. No one is left to read it. */
   client_left: 499,
   upstream_failed: 502,
   upstream_invalid: 502,
   upstream_too_large: 502,
+  overloaded: 503,
   shutting_down: 503,
   upstream_stalled: 504,
 };
 
 export type FailureCode = keyof typeof STATUSES;
 
+const HEADERS: Partial<Record<FailureCode, OutgoingHttpHeaders>> = {
+  no_websocket: { upgrade: "HTTP/1.1", connection: "upgrade, close" },
+  overloaded: { "retry-after": "1" },
+};
+
+/** An error as the log has it. Unlike the error itself, it keeps its code between threads. */
+export interface Cause {
+  code: string | undefined;
+  message: string;
+}
+
+export function causeOf(error: unknown): Cause {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return { code, message };
+}
+
 /** Why the proxy could not finish a request. The message goes to the client and to the log. */
 export class Failure extends Error {
   readonly code: FailureCode;
   readonly status: number;
+  readonly headers: OutgoingHttpHeaders | undefined;
 
   constructor(code: FailureCode, message: string) {
     super(message);
     this.code = code;
     this.status = STATUSES[code];
+    this.headers = HEADERS[code];
   }
 }
 

@@ -12,7 +12,8 @@ import type { Exchange } from "./exchange.js";
 import { Failure } from "./failure.js";
 import { FrameReader } from "./frames.js";
 import type { Answer } from "./guarded-request.js";
-import type { Outcome, Reporter } from "./reporter.js";
+import type { Outcome } from "./reporter.js";
+import type { Services } from "./services.js";
 
 /** For an upstream that compresses although it was asked not to. */
 const DECODERS = new Map<string, () => Transform>([
@@ -60,9 +61,9 @@ export async function deliver(
   exchange: Exchange,
   protocol: Protocol,
   answer: Answer,
-  reporter: Reporter,
+  { reporter }: Services,
 ): Promise<Outcome> {
-  const { response, settings } = exchange;
+  const { response, settings, options } = exchange;
   const { message, request, assembling } = answer;
   const source = isStream(answer) ? decoded(message) : undefined;
   if (!source) {
@@ -94,12 +95,12 @@ export async function deliver(
   }
 
   async function guard(chunks: AsyncIterable<Buffer>, receiver: Receiver): Promise<Outcome> {
-    const { options, dumpDir, maxBodyBytes, finishReason } = settings;
+    const { dumpDir, maxBodyBytes } = settings;
     const session = new ReplySession(protocol, receiver, {
       request,
       options,
       keepChars: dumpDir === undefined || options.redact ? 0 : maxBodyBytes,
-      ending: () => ({ finishReason }),
+      ending: (finding) => exchange.ending(finding),
       onFinding: (finding, where) => reporter.finding(exchange, finding, where),
       onUnguarded: (error) => reporter.unguarded(exchange, error),
     });

@@ -1,5 +1,7 @@
 import type { IncomingMessage } from "node:http";
 
+export const OVERRIDES_HEADER = "x-loopbrake-options";
+
 /** These describe one connection, not the message (RFC 9110, section 7.6.1). */
 const HOP_BY_HOP = [
   "connection",
@@ -16,7 +18,7 @@ const HOP_BY_HOP = [
 /** Replacements by lower-case name; `undefined` removes a header. */
 export type HeaderChanges = Record<string, string | undefined>;
 
-/** A message's headers for the next hop, as a flat list that keeps their order, case and repeats. */
+/** A message's headers for the next hop and `Via`, as a flat list that keeps order, case and repeats. */
 export function forwardHeaders(message: IncomingMessage, changes: HeaderChanges = {}): string[] {
   const named = (message.headers.connection ?? "")
     .split(",")
@@ -30,7 +32,7 @@ export function forwardHeaders(message: IncomingMessage, changes: HeaderChanges 
   for (const [name, value] of Object.entries(changes)) {
     if (value !== undefined) headers.push(name, value);
   }
-  return headers;
+  return [...headers, "via", `${message.httpVersion} loopbrake`];
 }
 
 /** Makes a redirect within the upstream relative, so that the client comes back through the proxy. */

@@ -4,26 +4,28 @@ import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { type Finding, halts } from "../core/verdict.js";
 import { DUMP_FORMAT, DUMP_VERSION, type Dump } from "./dump.js";
 import type { Exchange } from "./exchange.js";
-import type { Failure, FailureCode } from "./failure.js";
+import { causeOf, type Failure, type FailureCode } from "./failure.js";
 import type { ProxySettings } from "./settings.js";
 
 export type Outcome = "passed" | "guarded" | "stopped" | "halted" | FailureCode;
 
 /** What a finding was made from. */
-type Material = Partial<Pick<Dump, "lane" | "lanes" | "history">>;
+interface Material extends Partial<Pick<Dump, "lane" | "lanes">> {
+  /** A dump's `history`, as JSON. */
+  history?: Uint8Array;
+}
 
-/** All that is ever recorded of a request: no header and no query, which is where credentials go. */
-const describe = ({ id, protocol, path, model }: Exchange) => ({
+/** Low limits make a warning of every few bytes. Past these, a request's are only counted. */
+const MAX_LOGGED_WARNINGS = 100;
+
+/** All that is ever recorded of a request: not its headers or its query, where credentials go. */
+const describe = ({ id, traceId, protocol, path, model }: Exchange) => ({
   request: id,
+  traceId,
   protocol: protocol?.name,
   path: protocol && path,
   model,
 });
-
-const explain = (error: unknown) => {
-  const { code, message } = error as NodeJS.ErrnoException;
-  return { code, message };
-};
 
 /** Tells the operator what happened: the log, the metrics and the dumps. */
 export class Reporter {
@@ -48,21 +50,27 @@ export class Reporter {
     "guard_failures",
     "Times that traffic went on unguarded.",
   );
+  readonly #retries = this.#counter(
+    "upstream_retries",
+    "Requests sent again after a stale connection.",
+  );
+  readonly #droppedLines = this.#counter(
+    "dropped_log_lines",
+    "Lines that the log's reader was too slow for.",
+  );
+  readonly #warnings = new WeakMap<Exchange, number>();
   #dumps = 0;
 
-  constructor(settings: ProxySettings, countActive: () => number) {
+  constructor(settings: ProxySettings, count: Record<"active" | "queued", () => number>) {
     this.#settings = settings;
-    const active: Gauge = new Gauge({
-      name: "loopbrake_active_requests",
-      help: "Requests in progress.",
-      registers: [this.registry],
-      collect: () => active.set(countActive()),
-    });
+    this.#gauge("active_requests", "Requests in progress.", count.active);
+    this.#gauge("queued_requests", "Requests that wait for room for their bodies.", count.queued);
     collectDefaultMetrics({ register: this.registry });
   }
 
   log(event: string, details?: object): void {
-    this.#settings.log({ time: new Date().toISOString(), event, ...details });
+    const record = { time: new Date().toISOString(), event, ...details };
+    if (this.#settings.log(record) === false) this.#droppedLines.inc();
   }
 
   ended(exchange: Exchange, outcome: Outcome): void {
@@ -72,7 +80,11 @@ export class Reporter {
   failed(exchange: Exchange, failure: Failure): void {
     this.ended(exchange, failure.code);
     if (failure.code !== "client_left")
-      this.log("failure", { ...describe(exchange), ...explain(failure) });
+      this.log("failure", { ...describe(exchange), ...causeOf(failure) });
+  }
+
+  retried(): void {
+    this.#retries.inc();
   }
 
   invalidEvent(): void {
@@ -81,12 +93,15 @@ export class Reporter {
 
   unguarded(exchange: Exchange, error: unknown): void {
     this.#guardFailures.inc();
-    this.log("unguarded", { ...describe(exchange), ...explain(error) });
+    this.log("unguarded", { ...describe(exchange), ...causeOf(error) });
   }
 
   finding(exchange: Exchange, finding: Finding, material: Material): void {
     const { rule, action, enforced, message, evidence } = finding;
     this.#findings.inc({ rule, action, enforced: String(enforced) });
+    const warnings = this.#warnings.get(exchange) ?? 0;
+    if (!halts(finding) && warnings >= MAX_LOGGED_WARNINGS) return;
+    this.#warnings.set(exchange, warnings + 1);
     const dump = halts(finding) ? this.#dump(exchange, finding, material) : undefined;
     const { lane } = material;
     this.log("finding", {
@@ -112,21 +127,29 @@ export class Reporter {
     finding: Finding,
     { lane, lanes = [], history }: Material,
   ): string | undefined {
-    const { dumpDir, options } = this.#settings;
-    const { id, protocol, path, model } = exchange;
+    const { dumpDir } = this.#settings;
+    const { id, traceId, protocol, path, model } = exchange;
     if (dumpDir === undefined || !protocol) return undefined;
     const time = new Date().toISOString();
     const dump: Dump = {
-      ...{ format: DUMP_FORMAT, version: DUMP_VERSION, time, request: id },
+      ...{ format: DUMP_FORMAT, version: DUMP_VERSION, time, request: id, traceId },
       ...{ protocol: protocol.name, path, model, finding, lane, lanes },
-      history: options.redact ? undefined : history,
     };
     const file = join(dumpDir, `${time.replace(/[-:.]/g, "")}-${id}-${++this.#dumps}.json`);
-    const write = save(file, dump)
-      .catch((error) => this.log("dump_failed", { ...describe(exchange), ...explain(error) }))
+    const write = save(file, dump, history)
+      .catch((error) => this.log("dump_failed", { ...describe(exchange), ...causeOf(error) }))
       .finally(() => this.#writes.delete(write));
     this.#writes.add(write);
     return file;
+  }
+
+  #gauge(name: string, help: string, read: () => number): void {
+    const gauge: Gauge = new Gauge({
+      name: `loopbrake_${name}`,
+      help,
+      registers: [this.registry],
+      collect: () => gauge.set(read()),
+    });
   }
 
   #counter<Label extends string>(
@@ -144,7 +167,9 @@ export class Reporter {
 }
 
 /** A dump holds users' text, so only its owner may read it; and no one sees half of one. */
-async function save(file: string, dump: Dump): Promise<void> {
-  await writeFile(`${file}.part`, `${JSON.stringify(dump)}\n`, { mode: 0o600 });
+async function save(file: string, dump: Dump, history?: Uint8Array): Promise<void> {
+  const json = JSON.stringify(dump);
+  const parts = history ? [json.slice(0, -1), ',"history":', history, "}\n"] : [json, "\n"];
+  await writeFile(`${file}.part`, parts, { mode: 0o600 });
   await rename(`${file}.part`, file);
 }

@@ -1,12 +1,16 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { type AddressInfo, Server as TcpServer } from "node:net";
-import { createConnectionPool, Exchange } from "./exchange.js";
+import { BodyBudget } from "./body-budget.js";
+import { Exchange } from "./exchange.js";
 import { Failure } from "./failure.js";
 import { deliver } from "./guarded-reply.js";
 import { ask } from "./guarded-request.js";
+import { Planner } from "./planner.js";
 import { type Outcome, Reporter } from "./reporter.js";
+import type { Services } from "./services.js";
 import type { ProxySettings } from "./settings.js";
+import { Upstream } from "./upstream.js";
 
 /** Longer than the 60 s for which load balancers keep a connection, so that they close it first. */
 const KEEP_ALIVE_MS = 75_000;
@@ -25,23 +29,30 @@ export interface RunningProxy {
   abort(): void;
 }
 
-async function forward(exchange: Exchange, reporter: Reporter): Promise<Outcome> {
-  const { path, protocol } = exchange;
+async function forward(exchange: Exchange, services: Services): Promise<Outcome> {
+  const { request, path, protocol } = exchange;
   // A client that names another host meant its credentials for that host, not for the upstream.
   if (!path.startsWith("/")) {
     throw new Failure("bad_target", "use this proxy as the API's base URL, not as an HTTP proxy");
+  }
+  // Replies on a WebSocket would pass unguarded. On a 426, clients fall back to plain requests.
+  if (/websocket/i.test(request.headers.upgrade ?? "")) {
+    throw new Failure("no_websocket", "WebSockets are not carried; send a plain HTTP request");
   }
   if (!protocol) {
     await exchange.pass(await exchange.send());
     return "passed";
   }
-  const answer = await ask(exchange, protocol, reporter);
-  return answer === "halted" ? answer : deliver(exchange, protocol, answer, reporter);
+  exchange.applyOverrides();
+  const answer = await ask(exchange, protocol, services);
+  if (answer === "halted") return answer;
+  exchange.releaseBody();
+  return deliver(exchange, protocol, answer, services);
 }
 
-async function serve(exchange: Exchange, reporter: Reporter, closing: boolean): Promise<void> {
-  const { request, response, path } = exchange;
-  const reads = request.method === "GET" || request.method === "HEAD";
+async function serve(exchange: Exchange, services: Services, closing: boolean): Promise<void> {
+  const { response, path, reads } = exchange;
+  const { reporter } = services;
   try {
     if (reads && path === "/healthz") {
       response.writeHead(closing ? 503 : 200, { "content-type": "application/json" });
@@ -49,18 +60,24 @@ async function serve(exchange: Exchange, reporter: Reporter, closing: boolean): 
     } else if (reads && path === "/metrics") {
       const metrics = await reporter.registry.metrics();
       response.writeHead(200, { "content-type": reporter.registry.contentType }).end(metrics);
-    } else reporter.ended(exchange, await forward(exchange, reporter));
+    } else reporter.ended(exchange, await forward(exchange, services));
   } catch (error) {
     reporter.failed(exchange, exchange.fail(error));
   }
+  exchange.releaseBody();
   if (!response.writableFinished) exchange.awaitReader();
 }
 
 export async function startProxy(settings: ProxySettings): Promise<RunningProxy> {
   const active = new Set<Exchange>();
-  const countActive = () => [...active].filter(({ path }) => path !== "/metrics").length;
-  const reporter = new Reporter(settings, countActive);
-  const pool = createConnectionPool(settings.upstream);
+  const budget = new BodyBudget(settings.maxTotalBodyBytes);
+  const reporter = new Reporter(settings, {
+    active: () => [...active].filter(({ path }) => path !== "/metrics").length,
+    queued: () => budget.queued,
+  });
+  const logError = ({ message }: Error) => reporter.log("failure", { message });
+  const upstream = new Upstream(settings, () => reporter.retried());
+  const planner = new Planner(logError);
 
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     // A pipelined request waits its turn: until then, nothing would tell it that its client left.
@@ -71,7 +88,7 @@ export async function startProxy(settings: ProxySettings): Promise<RunningProxy>
     server.listen({ host: settings.host, port: settings.port, backlog: BACKLOG }),
     "listening",
   );
-  server.on("error", ({ message }) => reporter.log("failure", { message }));
+  server.on("error", logError);
 
   const { address, family, port } = server.address() as AddressInfo;
   const url = `http://${family === "IPv6" ? `[${address}]` : address}:${port}`;
@@ -85,7 +102,7 @@ export async function startProxy(settings: ProxySettings): Promise<RunningProxy>
 
   function begin(request: IncomingMessage, response: ServerResponse): void {
     if (response.destroyed) return;
-    const exchange = new Exchange(request, response, settings, pool);
+    const exchange = new Exchange(request, response, { settings, upstream, budget });
     const closing = !server.listening;
     if (closing) response.shouldKeepAlive = false;
     active.add(exchange);
@@ -93,7 +110,7 @@ export async function startProxy(settings: ProxySettings): Promise<RunningProxy>
       active.delete(exchange);
       hangUpIfDrained();
     });
-    void serve(exchange, reporter, closing);
+    void serve(exchange, { reporter, planner }, closing);
   }
 
   function hangUpIfDrained(): void {
@@ -114,8 +131,8 @@ export async function startProxy(settings: ProxySettings): Promise<RunningProxy>
     hangUpIfDrained();
     await closed;
     clearTimeout(deadline);
-    pool.destroy();
-    await reporter.flush();
+    upstream.close();
+    await Promise.all([planner.close(), reporter.flush()]);
   }
 
   return { url, close, abort };

@@ -5,26 +5,35 @@ export const FINISH_REASONS = ["repetition", "length", "content_filter", "stop"]
 
 export const MiB = 1024 * 1024;
 
+/** A body above this size gives way to the others, for memory and for threads. */
+export const LARGE_BODY_BYTES = MiB;
+
 export interface ProxySettings {
   upstream: URL;
   host: string;
   port: number;
   /** For both guards. With `mode: "observe"` nothing is stopped, whatever `agentRules` says. */
   options: Options;
+  /** Lays the JSON in a request's header over `options`, or throws. Unset, the header is ignored. */
+  override?(options: Options, json: string): Options;
   agentRules: (typeof AGENT_MODES)[number];
-  finishReason: (typeof FINISH_REASONS)[number];
+  /** If it is set, every client gets it, known or not. */
+  finishReason?: (typeof FINISH_REASONS)[number];
   /** Passes requests that are not streamed as they are, unguarded. */
   streamedOnly: boolean;
   dumpDir?: string;
   /** For a request that is read, a reply that is assembled, and the text kept for a dump. */
   maxBodyBytes: number;
+  /** For the bodies of all requests together, and how long one waits for room. */
+  maxTotalBodyBytes: number;
+  queueSeconds: number;
   /** For one event, and for the events of a tool call that are held back. */
   maxEventBytes: number;
   holdCallsSeconds: number;
   idleSeconds: number;
   shutdownSeconds: number;
-  /** Takes each log record. */
-  log(record: object): void;
+  /** Takes each log record, and returns false if it had to drop it. */
+  log(record: object): unknown;
 }
 
 export const DEFAULTS = {
@@ -32,9 +41,10 @@ export const DEFAULTS = {
   port: 8787,
   options: {},
   agentRules: "observe",
-  finishReason: "repetition",
   streamedOnly: false,
   maxBodyBytes: 64 * MiB,
+  maxTotalBodyBytes: 128 * MiB,
+  queueSeconds: 120,
   maxEventBytes: 16 * MiB,
   holdCallsSeconds: 30,
   idleSeconds: 600,

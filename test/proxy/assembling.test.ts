@@ -30,11 +30,13 @@ test("completions and Ollama replies are assembled in their own shapes", async (
 });
 
 test("an upstream that refuses to stream is asked again as the client asked", async () => {
-  const { post, upstream } = await setUp((response, { body }) =>
+  const { post, upstream, logged, metrics } = await setUp((response, { body }) =>
     JSON.parse(body).stream ? response.writeHead(400).end("No streaming") : plain(response),
   );
   expect(await (await post(chat.path, { stream: false })).text()).toBe("{ }");
   expect(upstream.requests.map(({ body }) => JSON.parse(body).stream)).toEqual([true, false]);
+  expect(logged("unguarded")).toMatchObject([{ code: "change_refused", model: "m" }]);
+  expect(await metrics()).toContain("loopbrake_guard_failures_total 1\n");
 });
 
 test.each([

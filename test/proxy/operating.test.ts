@@ -1,21 +1,23 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { openStream, playing, startUpstream } from "../support/upstream.js";
 import { DIALECTS, HEALTHY, LOOP } from "../support/upstream-events.js";
-import { CLI, eventsOf, KEY, rawRequest, setUp, signal, spawnProxy } from "./support.js";
+import {
+  CLI,
+  eventsOf,
+  KEY,
+  rawRequest,
+  setUp,
+  signal,
+  spawnProxy,
+  temporaryFolder,
+} from "./support.js";
 
 const { chat } = DIALECTS;
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
-
-function temporaryFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "loopbrake-proxy-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 test("the proxy answers /healthz and /metrics itself", async () => {
   const { url, post, metrics, upstream } = await setUp(playing({ text: LOOP }));

@@ -144,6 +144,25 @@ test("hop-by-hop headers go no further, in either direction", async () => {
   expect(upstream.requests[0].body).toBe("hi");
 });
 
+test.each([chat.path, "/v1/files"])("%s: the proxy adds itself to Via, both ways", async (path) => {
+  const { post, upstream } = await setUp((response) =>
+    openStream(response, { via: "2 cdn" }).end(),
+  );
+  const response = await post(path, {}, { headers: { via: "1.0 edge" } });
+  expect(upstream.requests[0].headers.via).toBe("1.0 edge, 1.1 loopbrake");
+  expect(response.headers.get("via")).toBe("2 cdn, 1.1 loopbrake");
+});
+
+test.each([
+  ["WebSocket", 426, 0],
+  ["h2c", 200, 1],
+])("a request to upgrade to %s gets a %i", async (upgrade, status, upstreamRequests) => {
+  const { url, upstream } = await setUp((response) => response.end());
+  const headers = { connection: "Upgrade", upgrade };
+  expect((await rawRequest(`${url}/v1/responses`, { headers })).statusCode).toBe(status);
+  expect(upstream.requests).toHaveLength(upstreamRequests);
+});
+
 test("no request target and no redirect takes the proxy to another server", async () => {
   const other = await startUpstream((response) => response.end());
   const location = `${other.origin}/a`;

@@ -1,6 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
 import { request } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import Anthropic from "@anthropic-ai/sdk";
@@ -69,6 +72,12 @@ export async function rawRequest(url: string, options, body?: string) {
   return response;
 }
 
+export function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "loopbrake-proxy-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
 /** A promise, and the function that resolves it. */
 export function signal() {
   let fire: (value?: unknown) => void;
@@ -76,4 +85,19 @@ export function signal() {
     fire = resolve;
   });
   return { fire, fired };
+}
+
+/** A chat history that reads so many new pages, and then the last of them `repeats` times more. */
+export function ledgerHistory(pages: number, repeats = 0) {
+  const steps = Array.from({ length: pages + repeats }, (_, at) => {
+    const page = Math.min(at, pages - 1)
+      .toString(26)
+      .replace(/\d/g, (digit) => "qrstuvwxyz"[digit]);
+    const call = { name: "read", arguments: JSON.stringify({ page }) };
+    return [
+      { role: "assistant", tool_calls: [{ id: `${at}`, type: "function", function: call }] },
+      { role: "tool", tool_call_id: `${at}`, content: `The ledger lists ${page} and ${page}s.` },
+    ];
+  });
+  return [{ role: "user", content: "Read on." }, ...steps.flat()];
 }

@@ -1,0 +1,120 @@
+/**
+ * All the work that reads a request's body. It takes and gives plain data, so that it runs the same
+ * in a worker thread as in the main one.
+ */
+import type { Options } from "../core/options.js";
+import { type Finding, halts } from "../core/verdict.js";
+import { checkHistory } from "../history/check.js";
+import { PROTOCOLS } from "../protocols/index.js";
+import {
+  type Advice,
+  ModelRequest,
+  type RequestSummary,
+  type Rewrite,
+} from "../protocols/model-request.js";
+import type { Protocol } from "../protocols/protocol.js";
+import { type Cause, causeOf } from "./failure.js";
+import type { ProxySettings } from "./settings.js";
+
+interface RequestBytes {
+  /** The path and the query. */
+  target: string;
+  body: Uint8Array;
+}
+
+interface Job extends RequestBytes {
+  /** Its name. */
+  protocol: string;
+}
+
+interface PlanJob extends Job, Pick<ProxySettings, "agentRules" | "streamedOnly"> {
+  options: Options;
+  /** Whether a halt's dump is to hold the history. */
+  dumpsHistory: boolean;
+}
+
+interface RewriteJob extends Job {
+  rewrite: Rewrite;
+}
+
+interface Ruling {
+  findings: Finding[];
+  /** The turn that the agent rules read, as JSON, if a dump needs it. */
+  history?: Uint8Array;
+  /** The proxy is to answer with this, and call no model. */
+  halt?: Finding;
+  /** Why the agent rules could not run. */
+  unguarded?: Cause;
+}
+
+/** What to report of a request, and what to send for it. */
+export interface Plan extends Ruling {
+  request: RequestSummary;
+  /** Whether `rewritten` asks for a stream that the client did not ask for. */
+  assembling: boolean;
+  rewritten?: RequestBytes;
+}
+
+const encoder = new TextEncoder();
+
+function parse({ protocol, target, body }: Job): ModelRequest {
+  const text = Buffer.from(body.buffer, body.byteOffset, body.length).toString();
+  const named = PROTOCOLS.find(({ name }) => name === protocol) as Protocol;
+  return new ModelRequest(named, { target, body: text });
+}
+
+function rewritten(request: ModelRequest, rewrite: Rewrite): RequestBytes | undefined {
+  const text = request.rewrite(rewrite);
+  return text && { target: text.target, body: encoder.encode(text.body) };
+}
+
+async function applyAgentRules(
+  request: ModelRequest,
+  { agentRules, options, dumpsHistory }: PlanJob,
+): Promise<Ruling & { advice?: Advice[] }> {
+  if (agentRules === "off") return { findings: [] };
+  const enforced = agentRules === "enforce" && options.mode !== "observe";
+  const check = await checkHistory(request.history(), options, { allTurns: enforced });
+  const halt = enforced ? check.halt : undefined;
+  // An enforced halt is news each time, because each time it refuses a request.
+  const news = halt
+    ? [...check.findings.filter(({ action }) => action !== halt.action), halt]
+    : check.findings;
+  const isDumped = dumpsHistory && news.some(halts);
+  return {
+    findings: news.map((finding) => ({ ...finding, enforced })),
+    history: isDumped ? encoder.encode(JSON.stringify(check.turn)) : undefined,
+    halt,
+    advice: enforced ? check.advice : undefined,
+  };
+}
+
+async function plan(job: PlanJob): Promise<Plan> {
+  const request = parse(job);
+  const { advice, ...ruling } = await applyAgentRules(request, job).catch((error) => ({
+    findings: [],
+    halt: undefined,
+    advice: undefined,
+    unguarded: causeOf(error),
+  }));
+  const assembling = !job.streamedOnly && request.canAssemble;
+  return {
+    ...ruling,
+    request: request.summary,
+    assembling,
+    rewritten: ruling.halt ? undefined : rewritten(request, { stream: assembling, advice }),
+  };
+}
+
+export interface Jobs {
+  plan: { job: PlanJob; result: Plan };
+  rewrite: { job: RewriteJob; result: Pick<Plan, "rewritten"> };
+}
+
+const JOBS: { [Name in keyof Jobs]: (job: Jobs[Name]["job"]) => Promise<Jobs[Name]["result"]> } = {
+  plan,
+  rewrite: async (job) => ({ rewritten: rewritten(parse(job), job.rewrite) }),
+};
+
+export const runJob = <Name extends keyof Jobs>(name: Name, job: Jobs[Name]["job"]) =>
+  JOBS[name](job);
