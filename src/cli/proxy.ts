@@ -1,6 +1,7 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
 import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
+import { RESCUE_STYLES } from "../protocols/rescue.js";
 import { OVERRIDES_HEADER } from "../proxy/headers.js";
 import { LogStream } from "../proxy/log.js";
 import { type RunningProxy, startProxy } from "../proxy/server.js";
@@ -30,6 +31,7 @@ interface Flags extends OptionFlags {
   observe?: boolean;
   agentRules: string;
   finishReason?: string;
+  rescue?: string;
   allowOverrides?: boolean;
   streamedOnly?: boolean;
   holdCalls: string;
@@ -64,6 +66,10 @@ export function define(command: Command): void {
     .option(
       "--finish-reason <reason>",
       "for a loop: repetition (default), or for a client that knows only the standard values length, content_filter or stop",
+    )
+    .option(
+      "--rescue <style>",
+      `after a loop in reasoning, ask once more for the answer: ${RESCUE_STYLES.join(", ")}`,
     )
     .option("--allow-overrides", `let a request set its own options, in ${OVERRIDES_HEADER}`)
     .option("--streamed-only", "pass requests that are not streamed as they are, unguarded")
@@ -125,6 +131,9 @@ function parseSize(flag: string, text: string, most = MAX_STRING_BYTES): number 
   throw new Error(`${flag} must be from 1 byte to ${most / MiB}MiB, not "${text}"`);
 }
 
+const ifGiven = <T>(flag: string, choices: readonly T[], text: string | undefined) =>
+  text === undefined ? undefined : oneOf(flag, choices, text);
+
 function readSettings(flags: Flags, log: LogStream): ProxySettings {
   // Node would take an empty host to mean every interface.
   if (flags.host.trim() === "") throw new Error("--host must be an address, such as 0.0.0.0");
@@ -142,10 +151,8 @@ function readSettings(flags: Flags, log: LogStream): ProxySettings {
     options,
     agentRules,
     override: flags.allowOverrides ? applyOverrides : undefined,
-    finishReason:
-      flags.finishReason === undefined
-        ? undefined
-        : oneOf("--finish-reason", FINISH_REASONS, flags.finishReason),
+    finishReason: ifGiven("--finish-reason", FINISH_REASONS, flags.finishReason),
+    rescue: ifGiven("--rescue", RESCUE_STYLES, flags.rescue),
     streamedOnly: flags.streamedOnly ?? DEFAULTS.streamedOnly,
     dumpDir: flags.dumpDir,
     maxBodyBytes: parseSize("--max-body", flags.maxBody),

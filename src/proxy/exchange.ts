@@ -200,7 +200,7 @@ export class Exchange {
   fail(error: unknown): Failure {
     const failure = this.#aborted ?? asFailure(error);
     const { response, protocol = COMMONEST_PROTOCOL } = this;
-    const body = protocol.error(failure.code, `loopbrake: ${failure.message}`);
+    const body = protocol.error(failure.code, `loopbrake: ${failure.message}`, failure.status);
     this.#outgoing?.destroy();
     if (this.endStream) this.endStream(body);
     else if (response.headersSent) response.destroy();

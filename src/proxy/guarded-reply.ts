@@ -1,59 +1,136 @@
 /** The way down: a streamed answer goes through a reply session. Any other passes. */
 import type { IncomingMessage } from "node:http";
-import { pipeline, type Transform } from "node:stream";
-import { createBrotliDecompress, createUnzip } from "node:zlib";
-import { type Frame, holdsEvents } from "../protocols/framing.js";
+import type { Frame } from "../protocols/framing.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { Assembly } from "../reply/assembly.js";
 import type { Receiver } from "../reply/receiver.js";
-import { Relay, type Sink } from "../reply/relay.js";
+import { Relay } from "../reply/relay.js";
 import { ReplySession } from "../reply/session.js";
+import { type Answer, decoded, isStream } from "./answer.js";
 import type { Exchange } from "./exchange.js";
-import { Failure } from "./failure.js";
+import { asFailure, Failure } from "./failure.js";
 import { FrameReader } from "./frames.js";
-import type { Answer } from "./guarded-request.js";
-import type { Outcome } from "./reporter.js";
-import type { Services } from "./services.js";
+import { Outbox } from "./outbox.js";
+import type { Outcome, Reporter, RescueResult } from "./reporter.js";
 
-/** For an upstream that compresses although it was asked not to. */
-const DECODERS = new Map<string, () => Transform>([
-  ["gzip", createUnzip],
-  ["deflate", createUnzip],
-  ["br", createBrotliDecompress],
-]);
+type Source = AsyncIterable<Buffer>;
 
 const REWRITTEN = { "content-length": undefined, "content-encoding": undefined };
 
-function isStream({ message, request, assembling }: Answer): boolean {
-  const type = message.headers["content-type"] ?? "";
-  const asked = request.streaming || assembling;
-  return message.statusCode === 200 && holdsEvents(request.framing, type, asked);
-}
+/** Carries bytes between the sockets and one reply session. */
+class Delivery {
+  readonly #exchange: Exchange;
+  readonly #protocol: Protocol;
+  readonly #answer: Answer;
+  readonly #reporter: Reporter;
+  readonly #outbox = new Outbox();
 
-function decoded(message: IncomingMessage): AsyncIterable<Buffer> | undefined {
-  const encoding = message.headers["content-encoding"]?.toLowerCase() ?? "identity";
-  if (encoding === "identity") return message;
-  const decoder = DECODERS.get(encoding)?.();
-  // An error destroys the decoder, and so reaches whoever reads it.
-  return decoder && pipeline(message, decoder, () => {});
-}
-
-/** All the frames of one read go out in one write, which costs far less than one write each. */
-class Batch implements Sink {
-  #bytes = "";
-
-  forward(bytes: string): void {
-    this.#bytes += bytes;
+  constructor(exchange: Exchange, protocol: Protocol, answer: Answer, reporter: Reporter) {
+    this.#exchange = exchange;
+    this.#protocol = protocol;
+    this.#answer = answer;
+    this.#reporter = reporter;
   }
 
-  write(text: string): void {
-    this.#bytes += Buffer.from(text).toString("latin1");
+  async assemble(source: Source): Promise<Outcome> {
+    const exchange = this.#exchange;
+    const { message, request } = this.#answer;
+    const assembly = new Assembly(this.#protocol, request, exchange.settings.maxBodyBytes);
+    const outcome = await this.#guard(source, assembly);
+    const { status, body } = assembly.whole();
+    const json = Buffer.from(body);
+    const headers = { "content-type": "application/json", "content-length": String(json.length) };
+    exchange.writeHead(message, { ...REWRITTEN, ...headers }, status);
+    exchange.response.end(json);
+    return outcome;
   }
 
-  take(): string {
-    const bytes = this.#bytes;
-    this.#bytes = "";
-    return bytes;
+  async relay(source: Source): Promise<Outcome> {
+    const exchange = this.#exchange;
+    const { response, settings } = exchange;
+    const { message, request } = this.#answer;
+    const hold = { seconds: settings.holdCallsSeconds, bytes: settings.maxEventBytes };
+    const relay = new Relay(this.#protocol, request.framing, this.#outbox, hold);
+    const end = () => response.end(this.#outbox.take(), "latin1");
+    exchange.writeHead(message, REWRITTEN);
+    response.flushHeaders();
+    exchange.endStream = (error) => {
+      relay.fail(error);
+      end();
+    };
+    const outcome = await this.#guard(source, relay);
+    end();
+    return outcome;
+  }
+
+  async #guard(source: Source, receiver: Receiver): Promise<Outcome> {
+    const exchange = this.#exchange;
+    const { options, settings } = exchange;
+    const session = new ReplySession(this.#protocol, receiver, {
+      request: this.#answer.request,
+      options,
+      keepChars: settings.dumpDir === undefined || options.redact ? 0 : settings.maxBodyBytes,
+      rescue: settings.rescue,
+      ending: (finding) => exchange.ending(finding),
+      onFinding: (finding, where) => this.#reporter.finding(exchange, finding, where),
+      onUnguarded: (error) => this.#reporter.unguarded(exchange, error),
+    });
+    try {
+      await this.#readPass(this.#answer.message, source, session);
+      const rescue = await this.#rescue(session);
+      if (rescue) this.#reporter.rescue(exchange, rescue);
+      const outcome = session.end();
+      return session.rescued ? "rescued" : outcome;
+    } finally {
+      session.close();
+    }
+  }
+
+  async #readPass(message: IncomingMessage, source: Source, session: ReplySession): Promise<void> {
+    const frames = new FrameReader({
+      framing: this.#answer.request.framing,
+      exact: this.#answer.assembling || message !== this.#answer.message,
+      maxBytes: this.#exchange.settings.maxEventBytes,
+      onInvalid: () => this.#reporter.invalidEvent(),
+    });
+    const onFrame = (frame: Frame) => session.push(frame);
+    try {
+      for await (const chunk of source) {
+        if (!frames.push(chunk, onFrame)) return;
+        await this.#flush();
+      }
+      session.finish(frames.rest());
+    } finally {
+      // After a stop this closes the connection, and the server stops generating.
+      message.destroy();
+    }
+  }
+
+  /** Says how it went, if there was one. A rescue that fails leaves the session at its stop. */
+  async #rescue(session: ReplySession): Promise<RescueResult | undefined> {
+    const rescue = session.rescue();
+    if (!rescue) return undefined;
+    try {
+      await this.#flush();
+      const message = await this.#answer.askAgain?.(rescue);
+      if (!message) return undefined;
+      const source = isStream({ ...this.#answer, message }) && decoded(message);
+      if (!source) {
+        message.destroy();
+        return { outcome: "refused", status: message.statusCode };
+      }
+      session.resume();
+      await this.#readPass(message, source, session);
+      return { outcome: session.rescued ? "answered" : "unanswered" };
+    } catch (error) {
+      if (this.#exchange.response.destroyed) throw error;
+      return { outcome: session.rescued ? "answered" : "failed", code: asFailure(error).code };
+    }
+  }
+
+  #flush(): Promise<void> | undefined {
+    const bytes = this.#outbox.take();
+    return bytes === "" ? undefined : this.#exchange.write(bytes);
   }
 }
 
@@ -61,79 +138,16 @@ export async function deliver(
   exchange: Exchange,
   protocol: Protocol,
   answer: Answer,
-  { reporter }: Services,
+  reporter: Reporter,
 ): Promise<Outcome> {
-  const { response, settings, options } = exchange;
-  const { message, request, assembling } = answer;
-  const source = isStream(answer) ? decoded(message) : undefined;
-  if (!source) {
-    if (isStream(answer)) {
-      const failure = new Failure("upstream_invalid", "the upstream's content-encoding is unknown");
-      if (assembling) throw failure;
-      reporter.unguarded(exchange, failure);
-    }
-    await exchange.pass(message);
-    return "passed";
+  if (isStream(answer)) {
+    const source = decoded(answer.message);
+    const delivery = new Delivery(exchange, protocol, answer, reporter);
+    if (source) return answer.assembling ? delivery.assemble(source) : delivery.relay(source);
+    const failure = new Failure("upstream_invalid", "the upstream's content-encoding is unknown");
+    if (answer.assembling) throw failure;
+    reporter.unguarded(exchange, failure);
   }
-
-  const batch = new Batch();
-
-  async function read(chunks: AsyncIterable<Buffer>, session: ReplySession): Promise<void> {
-    const frames = new FrameReader({
-      framing: request.framing,
-      exact: assembling,
-      maxBytes: settings.maxEventBytes,
-      onInvalid: () => reporter.invalidEvent(),
-    });
-    const onFrame = (frame: Frame) => session.push(frame);
-    for await (const chunk of chunks) {
-      if (!frames.push(chunk, onFrame)) return;
-      const bytes = batch.take();
-      if (bytes !== "") await exchange.write(bytes);
-    }
-    session.finish(frames.rest());
-  }
-
-  async function guard(chunks: AsyncIterable<Buffer>, receiver: Receiver): Promise<Outcome> {
-    const { dumpDir, maxBodyBytes } = settings;
-    const session = new ReplySession(protocol, receiver, {
-      request,
-      options,
-      keepChars: dumpDir === undefined || options.redact ? 0 : maxBodyBytes,
-      ending: (finding) => exchange.ending(finding),
-      onFinding: (finding, where) => reporter.finding(exchange, finding, where),
-      onUnguarded: (error) => reporter.unguarded(exchange, error),
-    });
-    try {
-      await read(chunks, session);
-      return session.end();
-    } finally {
-      session.close();
-      // After a stop this closes the connection, and the server stops generating.
-      message.destroy();
-    }
-  }
-
-  if (assembling) {
-    const assembly = new Assembly(protocol, request, settings.maxBodyBytes);
-    const outcome = await guard(source, assembly);
-    const { status, body } = assembly.whole();
-    const json = Buffer.from(body);
-    const headers = { "content-type": "application/json", "content-length": String(json.length) };
-    exchange.writeHead(message, { ...REWRITTEN, ...headers }, status);
-    response.end(json);
-    return outcome;
-  }
-
-  const hold = { seconds: settings.holdCallsSeconds, bytes: settings.maxEventBytes };
-  const relay = new Relay(protocol, request.framing, batch, hold);
-  exchange.writeHead(message, REWRITTEN);
-  response.flushHeaders();
-  exchange.endStream = (error) => {
-    relay.fail(error);
-    response.end(batch.take(), "latin1");
-  };
-  const outcome = await guard(source, relay);
-  response.end(batch.take(), "latin1");
-  return outcome;
+  await exchange.pass(answer.message);
+  return "passed";
 }

@@ -1,22 +1,22 @@
 /** The way up: a generation request's history is checked, and it is sent as a streaming one. */
-import type { IncomingMessage } from "node:http";
-import { ModelRequest, type RequestSummary } from "../protocols/model-request.js";
+import { ModelRequest } from "../protocols/model-request.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { haltReply } from "../reply/ending.js";
+import type { Answer } from "./answer.js";
 import type { Body } from "./body.js";
 import type { Exchange } from "./exchange.js";
 import { causeOf } from "./failure.js";
-import type { Plan } from "./plan.js";
-import type { Services } from "./services.js";
+import type { Plan, RequestBytes } from "./plan.js";
+import type { Planner } from "./planner.js";
+import type { Reporter } from "./reporter.js";
 
 /** The statuses by which an upstream refuses a field or a message that the proxy added. */
 const REFUSALS = [400, 422];
 
-export interface Answer {
-  message: IncomingMessage;
-  request: RequestSummary;
-  /** Whether the upstream was asked for a stream that the client did not ask for. */
-  assembling: boolean;
+/** What the requests on guarded routes share. */
+export interface Services {
+  planner: Planner;
+  reporter: Reporter;
 }
 
 interface Sent {
@@ -27,11 +27,28 @@ interface Sent {
 const send = (exchange: Exchange, { target, body }: Sent) =>
   exchange.send({ target, body, headers: { "accept-encoding": "identity" } });
 
+const sentOf = ({ target, body }: RequestBytes): Sent => ({ target, body: [body] });
+
+/** What this returns keeps the body alive, so there is none unless it may be needed. */
+function rescuer(
+  exchange: Exchange,
+  { name }: Protocol,
+  first: Sent,
+  planner: Planner,
+): Answer["askAgain"] {
+  if (!exchange.settings.rescue) return undefined;
+  return async (rescue) => {
+    const job = { protocol: name, target: first.target, rewrite: { rescue } };
+    const { rewritten } = await planner.run("rewrite", job, first.body);
+    return rewritten && send(exchange, sentOf(rewritten));
+  };
+}
+
 async function planFor(
   { options, settings }: Exchange,
   protocol: Protocol,
   { target, body }: Sent,
-  { planner }: Services,
+  planner: Planner,
 ): Promise<Plan> {
   const { agentRules, streamedOnly, dumpDir } = settings;
   const dumpsHistory = dumpDir !== undefined && !options.redact;
@@ -49,11 +66,10 @@ async function planFor(
 export async function ask(
   exchange: Exchange,
   protocol: Protocol,
-  services: Services,
+  { planner, reporter }: Services,
 ): Promise<Answer | "halted"> {
-  const { reporter } = services;
   const own = { target: exchange.request.url ?? "", body: await exchange.readBody() };
-  const plan = await planFor(exchange, protocol, own, services);
+  const plan = await planFor(exchange, protocol, own, planner);
   const { request, assembling, rewritten, halt, history } = plan;
   exchange.model = request.model;
   if (plan.unguarded) reporter.unguarded(exchange, plan.unguarded);
@@ -67,14 +83,28 @@ export async function ask(
   }
 
   if (rewritten) {
-    const message = await send(exchange, { ...rewritten, body: [rewritten.body] });
+    const changed = sentOf(rewritten);
+    const message = await send(exchange, changed);
     const status = message.statusCode ?? 0;
-    if (!REFUSALS.includes(status)) return { message, request, assembling };
+    if (!REFUSALS.includes(status)) {
+      return {
+        message,
+        request,
+        assembling,
+        askAgain: rescuer(exchange, protocol, changed, planner),
+      };
+    }
     message.destroy();
     reporter.unguarded(exchange, {
       code: "change_refused",
       message: `the upstream answered ${status} to the changed request; sending the client's own`,
     });
   }
-  return { message: await send(exchange, own), request, assembling: false };
+  const message = await send(exchange, own);
+  return {
+    message,
+    request,
+    assembling: false,
+    askAgain: rescuer(exchange, protocol, own, planner),
+  };
 }

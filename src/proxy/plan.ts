@@ -16,7 +16,7 @@ import type { Protocol } from "../protocols/protocol.js";
 import { type Cause, causeOf } from "./failure.js";
 import type { ProxySettings } from "./settings.js";
 
-interface RequestBytes {
+export interface RequestBytes {
   /** The path and the query. */
   target: string;
   body: Uint8Array;

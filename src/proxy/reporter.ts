@@ -7,7 +7,14 @@ import type { Exchange } from "./exchange.js";
 import { causeOf, type Failure, type FailureCode } from "./failure.js";
 import type { ProxySettings } from "./settings.js";
 
-export type Outcome = "passed" | "guarded" | "stopped" | "halted" | FailureCode;
+export type Outcome = "passed" | "guarded" | "stopped" | "rescued" | "halted" | FailureCode;
+
+export interface RescueResult {
+  /** `unanswered` is a second pass that looped, or ended with no answer. */
+  outcome: "answered" | "unanswered" | "refused" | "failed";
+  status?: number;
+  code?: FailureCode;
+}
 
 /** What a finding was made from. */
 interface Material extends Partial<Pick<Dump, "lane" | "lanes">> {
@@ -45,6 +52,11 @@ export class Reporter {
     "action",
     "enforced",
   );
+  readonly #rescues = this.#counter(
+    "rescues",
+    "Second requests after a stop in reasoning.",
+    "outcome",
+  );
   readonly #invalidEvents = this.#counter("invalid_events", "Upstream events that were not JSON.");
   readonly #guardFailures = this.#counter(
     "guard_failures",
@@ -81,6 +93,11 @@ export class Reporter {
     this.ended(exchange, failure.code);
     if (failure.code !== "client_left")
       this.log("failure", { ...describe(exchange), ...causeOf(failure) });
+  }
+
+  rescue(exchange: Exchange, result: RescueResult): void {
+    this.#rescues.inc({ outcome: result.outcome });
+    this.log("rescue", { ...describe(exchange), style: this.#settings.rescue, ...result });
   }
 
   retried(): void {

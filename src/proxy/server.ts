@@ -5,10 +5,9 @@ import { BodyBudget } from "./body-budget.js";
 import { Exchange } from "./exchange.js";
 import { Failure } from "./failure.js";
 import { deliver } from "./guarded-reply.js";
-import { ask } from "./guarded-request.js";
+import { ask, type Services } from "./guarded-request.js";
 import { Planner } from "./planner.js";
 import { type Outcome, Reporter } from "./reporter.js";
-import type { Services } from "./services.js";
 import type { ProxySettings } from "./settings.js";
 import { Upstream } from "./upstream.js";
 
@@ -46,8 +45,8 @@ async function forward(exchange: Exchange, services: Services): Promise<Outcome>
   exchange.applyOverrides();
   const answer = await ask(exchange, protocol, services);
   if (answer === "halted") return answer;
-  exchange.releaseBody();
-  return deliver(exchange, protocol, answer, services);
+  if (!answer.askAgain) exchange.releaseBody();
+  return deliver(exchange, protocol, answer, services.reporter);
 }
 
 async function serve(exchange: Exchange, services: Services, closing: boolean): Promise<void> {
@@ -98,6 +97,7 @@ export async function startProxy(settings: ProxySettings): Promise<RunningProxy>
     upstream: settings.upstream.origin,
     mode,
     agentRules: settings.agentRules,
+    rescue: settings.rescue,
   });
 
   function begin(request: IncomingMessage, response: ServerResponse): void {

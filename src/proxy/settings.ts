@@ -1,4 +1,5 @@
 import type { Options } from "../core/options.js";
+import type { RescueStyle } from "../protocols/rescue.js";
 
 export const AGENT_MODES = ["observe", "enforce", "off"] as const;
 export const FINISH_REASONS = ["repetition", "length", "content_filter", "stop"] as const;
@@ -19,6 +20,7 @@ export interface ProxySettings {
   agentRules: (typeof AGENT_MODES)[number];
   /** If it is set, every client gets it, known or not. */
   finishReason?: (typeof FINISH_REASONS)[number];
+  rescue?: RescueStyle;
   /** Passes requests that are not streamed as they are, unguarded. */
   streamedOnly: boolean;
   dumpDir?: string;
