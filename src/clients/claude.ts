@@ -63,8 +63,11 @@ export const claude: Client = {
     PostCompact: compactionEvent,
     Stop: (input) => replyEvent(input, input.last_assistant_message),
   },
-  // It ignores a halt from PostToolUseFailure, but the round's end then says it again.
-  output: (answer, eventName) => ({ ...turnOutput(answer), ...feedbackOutput(answer, eventName) }),
+  output: (answer, eventName) => ({
+    systemMessage: answer.message,
+    ...turnOutput(answer),
+    ...feedbackOutput(answer, eventName),
+  }),
   setup: {
     form: "settings",
     projectFolder: ".claude",

@@ -1,6 +1,7 @@
 /** The fields of a hook's input and output that the clients have in common. */
 import type { ToolResult } from "../core/agent-options.js";
 import { idOf, type Json, string } from "../protocols/json.js";
+import { isNote } from "../protocols/notes.js";
 import type { Answer, HookCall, HookEvent } from "./client.js";
 
 export function callOf(input: Readonly<Json>): HookCall {
@@ -22,7 +23,7 @@ export const resultEvent = (input: Readonly<Json>, result: ToolResult): HookEven
 /** A harness sends notes of its own through the same event as a person's messages. */
 export function promptEvent({ prompt }: Readonly<Json>): HookEvent | undefined {
   const text = string(prompt);
-  return text.startsWith("<task-notification>") ? undefined : { kind: "user", text };
+  return isNote(text) ? undefined : { kind: "user", text };
 }
 
 /** `stop_hook_active` is set once some other hook has sent the model back to work. */

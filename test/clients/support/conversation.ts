@@ -1,0 +1,64 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+import { CLI } from "../../cli/command.js";
+import { startModel } from "./model.js";
+
+async function startProxy(upstream: string, flags: string[]): Promise<string> {
+  const args = [CLI, "proxy", "--upstream", upstream, "--port", "0", ...flags];
+  const proxy = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
+  onTestFinished(() => void proxy.kill("SIGKILL"));
+  const [firstLine] = await once(createInterface(proxy.stdout), "line");
+  return JSON.parse(firstLine).url;
+}
+
+/**
+ * A real coding agent in an empty project, with an empty home folder and none of this process's
+ * variables but PATH. `proxy` holds the flags of a proxy to put before the model.
+ */
+export async function startConversation(agent, { proxy }: { proxy?: string[] } = {}) {
+  if (!existsSync(new URL("../node_modules", import.meta.url))) {
+    throw new Error("These tests need the coding agents. Run: npm ci --prefix test/clients");
+  }
+  const root = mkdtempSync(join(tmpdir(), "agent-"));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+  const [home, project] = [join(root, "home"), join(root, "my project")];
+  const model = await startModel();
+  const origin = proxy ? await startProxy(model.origin, proxy) : model.origin;
+  for (const folder of [home, project]) mkdirSync(folder);
+  for (const [path, content] of Object.entries(agent.homeFiles(origin, project))) {
+    mkdirSync(dirname(join(home, path)), { recursive: true });
+    writeFileSync(join(home, path), content);
+  }
+  const env = { PATH: process.env.PATH, SHELL: "/bin/bash", HOME: home, PWD: project };
+  const options = { cwd: project, env: { ...env, ...agent.env(origin) } };
+  execFileSync("git", ["init", "--quiet"], options);
+  let turns = 0;
+
+  return {
+    project,
+    installHook: (flags: string[] = [], cli = CLI) =>
+      execFileSync(process.execPath, [cli, "hook", "install", agent.name, ...flags], options),
+    /** The lines that the agent's commands have added to the file `log`. */
+    log: () =>
+      readFileSync(join(project, "log"), { encoding: "utf8", flag: "a+" }).match(/.+/g) ?? [],
+    /** A person speaks, and the model follows `script` until the agent's program exits. */
+    async turn(prompt: string, script) {
+      const passes = model.follow(script);
+      const [program, ...args] = agent.command(prompt, turns++ > 0);
+      const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+      onTestFinished(() => void child.kill());
+      const [stdout, stderr, [status]] = await Promise.all([
+        text(child.stdout),
+        text(child.stderr),
+        once(child, "close"),
+      ]);
+      return { status, shown: stdout + stderr, passes };
+    },
+  };
+}
