@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
+import { type Client, clientOf } from "../clients/index.js";
 import type { Options } from "../core/options.js";
 import type { Finding } from "../core/verdict.js";
 import { COMMONEST_PROTOCOL, protocolOfPath } from "../protocols/index.js";
@@ -46,6 +47,8 @@ export class Exchange {
   readonly path: string;
   readonly protocol: Protocol | undefined;
   readonly traceId: string | undefined;
+  /** A coding agent whose own way of ending a reply applies. */
+  readonly client: Client | undefined;
   /** For this request's guards. */
   options: Options;
   model: string | undefined;
@@ -74,6 +77,7 @@ export class Exchange {
     this.traceId = traceIdOf(request.headers.traceparent?.toString());
     this.path = request.url?.split(/[?#]/, 1)[0] ?? "";
     this.protocol = request.method === "POST" ? protocolOfPath(this.path) : undefined;
+    this.client = settings.finishReason ? undefined : clientOf(request.headers["user-agent"]);
     const onLeave = () => {
       if (!response.writableFinished) this.abort(new Failure("client_left", "the client left"));
     };
@@ -107,8 +111,8 @@ export class Exchange {
   }
 
   /** How the reply ends if a guard ends it. */
-  ending(_finding: Finding): Ending {
-    return { finishReason: this.settings.finishReason };
+  ending(finding: Finding): Ending {
+    return this.client?.ending(finding) ?? { finishReason: this.settings.finishReason };
   }
 
   /** The body counts against the total until `releaseBody`. */

@@ -17,6 +17,9 @@ type Source = AsyncIterable<Buffer>;
 
 const REWRITTEN = { "content-length": undefined, "content-encoding": undefined };
 
+/** Well within the time for which coding agents wait on a silent stream. */
+const KEEP_ALIVE_SECONDS = 5;
+
 /** Carries bytes between the sockets and one reply session. */
 class Delivery {
   readonly #exchange: Exchange;
@@ -49,7 +52,10 @@ class Delivery {
     const exchange = this.#exchange;
     const { response, settings } = exchange;
     const { message, request } = this.#answer;
-    const hold = { seconds: settings.holdCallsSeconds, bytes: settings.maxEventBytes };
+    const { holdCallsSeconds, maxEventBytes } = settings;
+    // A coding agent retries a reply that ends in a cut call's error, so it gets only whole calls.
+    const holdsWhole = exchange.client !== undefined && holdCallsSeconds > 0;
+    const hold = { seconds: holdsWhole ? Infinity : holdCallsSeconds, bytes: maxEventBytes };
     const relay = new Relay(this.#protocol, request.framing, this.#outbox, hold);
     const end = () => response.end(this.#outbox.take(), "latin1");
     exchange.writeHead(message, REWRITTEN);
@@ -58,7 +64,14 @@ class Delivery {
       relay.fail(error);
       end();
     };
-    const outcome = await this.#guard(source, relay);
+    const keepAlive = () => {
+      relay.keepAlive();
+      const bytes = this.#outbox.take();
+      if (bytes !== "") response.write(bytes, "latin1");
+    };
+    const interval = Math.min(holdCallsSeconds, KEEP_ALIVE_SECONDS) * 1000;
+    const timer = holdsWhole ? setInterval(keepAlive, interval) : undefined;
+    const outcome = await this.#guard(source, relay).finally(() => clearInterval(timer));
     end();
     return outcome;
   }

@@ -74,7 +74,7 @@ async function applyAgentRules(
 ): Promise<Ruling & { advice?: Advice[] }> {
   if (agentRules === "off") return { findings: [] };
   const enforced = agentRules === "enforce" && options.mode !== "observe";
-  const check = await checkHistory(request.history(), options, { allTurns: enforced });
+  const check = await checkHistory(request.history(), options);
   const halt = enforced ? check.halt : undefined;
   // An enforced halt is news each time, because each time it refuses a request.
   const news = halt
