@@ -47,7 +47,8 @@ function measure(text: string): Extent {
     if (!damage) [depth, last] = [depth + 1, offset];
   };
   const close = (offset: number) => {
-    if (!damage) [depth, end] = [depth - 1, offset + 1];
+    // At the end of the text the parser closes what is open before it complains.
+    if (!damage && offset < text.length) [depth, end] = [depth - 1, offset + 1];
   };
   const visitor: JSONVisitor = {
     onObjectBegin: open,

@@ -74,6 +74,32 @@ describe("a bad record is reported with its line, and the rest is read", () => {
     });
   });
 
+  test("a cut-off document with no known record is named, even if it loops as text", async () => {
+    const cut = JSON.stringify(
+      times(2000, () => failingStep),
+      null,
+      2,
+    ).slice(0, -9);
+    const { runs, problems, notes } = await scanned(cut);
+    expect(runs).toMatchObject([{ format: "text", stopped: true }]);
+    expect([...problems, ...notes]).toEqual([expect.stringMatching(/^the JSON is cut off, so/)]);
+  });
+
+  test.each([0, 2])(
+    "a document with an indent of %i is cut off wherever it is cut",
+    async (indent) => {
+      const steps = [
+        failingStep,
+        { tool: "t", args: [-1.5e-7, true, null, {}], result: '"\u0001]' },
+      ];
+      const whole = JSON.stringify({ steps, id: "x" }, null, indent);
+      for (let length = whole.indexOf("steps"); length < whole.length; length++) {
+        const { problems } = await scanned(whole.slice(0, length));
+        expect(problems[0], whole.slice(0, length)).toMatch(/^the JSON is cut off/);
+      }
+    },
+  );
+
   test("brackets without end are scanned as text", async () => {
     const { runs } = await scanned("[".repeat(100_000));
     expect(runs).toMatchObject([{ format: "text", stopped: true }]);
