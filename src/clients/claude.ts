@@ -2,7 +2,7 @@
 import { hash64 } from "../agent/fingerprint.js";
 import type { ToolResult } from "../core/agent-options.js";
 import { fields, items, type Json, string } from "../protocols/json.js";
-import type { Client, HookEvent } from "./client.js";
+import type { Answer, Client, HookEvent } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import {
   callEvent,
@@ -46,6 +46,15 @@ function roundEvent({ tool_calls: calls }: Readonly<Json>): HookEvent {
   return { kind: "round", steps };
 }
 
+function output(answer: Answer, eventName: string): Json {
+  if (!answer.halt || answer.refuse) {
+    return { ...turnOutput(answer), ...feedbackOutput(answer, eventName) };
+  }
+  // From a result a halt is ignored, or obeyed in silence. The round's end comes next, and says it.
+  if (eventName.startsWith("PostToolUse")) return {};
+  return { ...turnOutput(answer), systemMessage: answer.message };
+}
+
 export const claude: Client = {
   name: "claude",
   title: "Claude Code",
@@ -63,11 +72,7 @@ export const claude: Client = {
     PostCompact: compactionEvent,
     Stop: (input) => replyEvent(input, input.last_assistant_message),
   },
-  output: (answer, eventName) => ({
-    systemMessage: answer.message,
-    ...turnOutput(answer),
-    ...feedbackOutput(answer, eventName),
-  }),
+  output,
   setup: {
     form: "settings",
     projectFolder: ".claude",
