@@ -50,8 +50,7 @@ test("the search finds a cycle, and the graph holds imports of types", () => {
 });
 
 test("no files import each other", () => {
-  const checked = [...IMPORTS].filter(([file]) => folderOf(file) !== "agent");
-  expect(findCycle(new Map(checked))).toBeUndefined();
+  expect(findCycle(IMPORTS)).toBeUndefined();
 });
 
 test("no folders import each other", () => {

@@ -1,7 +1,7 @@
 import type { StepRef } from "../core/agent-evidence.js";
 import type { ToolLimits } from "../core/agent-options.js";
 import { best, type Gain } from "./gain.js";
-import type { Step } from "./progress.js";
+import type { Pace, Step } from "./step.js";
 
 /** One call, or the calls of one round: what the rules count. */
 export interface Attempt {
@@ -13,6 +13,7 @@ export interface Attempt {
   ref: StepRef;
   /** The calls' one category, or "other". */
   category: string;
+  pace?: Pace;
   /** The most that any step added. */
   gain: Gain;
   /** Whether a write changed some state. */
@@ -38,6 +39,7 @@ export function attemptOf(results: Step[]): Attempt {
     id: calls.join(),
     ref: (results[0] as Step).ref,
     category: steps.every((step) => step.call.category === category) ? category : "other",
+    pace: steps.find((step) => step.pace)?.pace,
     gain: steps.map((step) => step.gain).reduce(best),
     wrote: steps.some((step) => step.write?.effect === "changed"),
     limits: limits.some(Boolean) ? Object.assign({}, ...limits) : undefined,

@@ -3,18 +3,21 @@
 import type { StepRef } from "../core/agent-evidence.js";
 import type { ToolCall, ToolResult } from "../core/agent-options.js";
 import { AGENT_PRESETS, type AgentRules, CAPS } from "../core/agent-presets.js";
-import { ACTIONS } from "../core/verdict.js";
+import { ACTIONS, halts } from "../core/verdict.js";
 import { attemptOf } from "./attempt.js";
+import { type Call, isWrite } from "./call.js";
 import { isProgress } from "./gain.js";
-import { contextFor, judge } from "./judge.js";
+import { advised, contextFor, judge, judgeBlocked } from "./judge.js";
 import type { Memory } from "./memory.js";
-import { readStep, type Step } from "./progress.js";
+import { readStep } from "./read-step.js";
 import { Recall } from "./recall.js";
-import { blockRepeat, stopBlocked } from "./rules/repeated-call.js";
+import { baseline } from "./rules/baseline.js";
+import { blockRepeat, lastPace, stopBlocked } from "./rules/repeated-call.js";
 import type { Signal } from "./rules/rule.js";
 import type { AgentSettings } from "./settings.js";
 import type { Round, State } from "./state.js";
-import { type Call, replyCall } from "./tools.js";
+import type { Step } from "./step.js";
+import { replyCall } from "./tools.js";
 import { append } from "./util.js";
 
 /** How many rounds late a result may come, and still not be taken for a new round. */
@@ -66,7 +69,8 @@ export class Calls {
     const { turn } = state;
     const { round } = turn;
     if (round) round.calls++;
-    const context = contextFor("repeated-call", call, turn, this.#settings);
+    const subject = { ...call, pace: lastPace(turn.rules["repeated-call"], call) };
+    const context = contextFor("repeated-call", subject, turn, this.#settings);
     const block =
       context && blockRepeat(turn.rules["repeated-call"], call, state.blockedCalls + 1, context);
     if (!block) {
@@ -81,8 +85,14 @@ export class Calls {
     turn.blockedSteps = append(turn.blockedSteps, ref, CAPS.evidenceSteps);
     turn.refused = append(turn.refused, call.id, CAPS.roundCalls);
     block.steps = append(block.steps, ref, CAPS.evidenceSteps);
-    if (round && round.calls <= CAPS.roundCalls) return [block];
-    return [block, ...this.#blockedRound(context.limits.settings)];
+    const signals = [advised(block, context)];
+    const inRound = round && round.calls <= CAPS.roundCalls;
+    if (!inRound) signals.push(...this.#blockedRound(context.limits.settings));
+    // A round is one attempt, so only its first block counts against it.
+    if (inRound && round.calls - round.allowed > 1) return signals;
+    const [rules, said] = judgeBlocked(subject, ref, turn, this.#settings);
+    turn.rules = rules;
+    return [...signals, ...said.filter(halts)];
   }
 
   after(call: Call, given: ToolCall, result: ToolResult): Signal[] {
@@ -92,24 +102,15 @@ export class Calls {
     const late = turn.round && (key === undefined || turn.endedRounds.includes(key));
     const earlier = late ? [] : this.enterRound(given);
     const step = this.#takeStep(call, given, result);
-    const { round } = turn;
-    if (!round || key === undefined || round.results >= CAPS.roundCalls) {
-      return [...earlier, ...this.settle(), ...this.#commit([step])];
-    }
-    round.open.push(step);
-    round.results++;
-    // The last result may be the one that brings progress, so the round waits for those it expects.
-    round.judged = round.results >= Math.min(round.allowed, CAPS.roundCalls);
-    if (!round.judged) return earlier;
-    const [, signals] = judge(attemptOf(round.open), turn, this.#settings);
-    return [...earlier, ...unsaid(round, signals)];
+    return [...earlier, ...this.#judge(step, key !== undefined), ...this.#overdue(step)];
   }
 
   /** A reply is an attempt of its own. Like a call's arguments, its text is what tells it apart. */
   reply(text: string): Signal[] {
     const call = replyCall(text);
     const given = { name: call.tool, args: undefined };
-    return this.#commit([this.#takeStep(call, given, { output: text, isError: false })]);
+    const step = this.#takeStep(call, given, { output: text, isError: false });
+    return [...this.#commit([step]), ...this.#overdue(step)];
   }
 
   /** Counts the open round's results for good. */
@@ -150,7 +151,7 @@ export class Calls {
     const step = readStep(call, ref, given.args, result, this.#recall, this.#settings.redact);
     this.latest = {
       step: ref.step,
-      failed: Boolean(step.error),
+      failed: step.failed,
       progressed: isProgress(step.gain),
     };
     if (step.write?.effect === "changed") turn.spending = { bytes: 0, passes: 0 };
@@ -163,8 +164,24 @@ export class Calls {
     if (step.gain === "reread" && state.graceSteps > 0) {
       state.graceSteps--;
       step.gain = "neutral";
+      step.retraced = false;
     }
     return step;
+  }
+
+  #judge(step: Step, inRound: boolean): Signal[] {
+    const { turn } = this.#state;
+    const { round } = turn;
+    if (!round || !inRound || round.results >= CAPS.roundCalls) {
+      return [...this.settle(), ...this.#commit([step])];
+    }
+    round.open.push(step);
+    round.results++;
+    // The last result may be the one that brings progress, so the round waits for those it expects.
+    round.judged = round.results >= Math.min(round.allowed, CAPS.roundCalls);
+    if (!round.judged) return [];
+    const [, signals] = judge(attemptOf(round.open), turn, this.#settings);
+    return unsaid(round, signals);
   }
 
   #commit(steps: Step[]): Signal[] {
@@ -174,9 +191,21 @@ export class Calls {
     const [rules, signals] = judge(attempt, turn, this.#settings);
     turn.rules = rules;
     if (isProgress(attempt.gain)) state.progressAt = state.attempts;
+    if (attempt.wrote) state.changedAt = state.attempts;
     state.attempts++;
+    const onlyWrote = steps.every(
+      ({ call }) => isWrite(call) || call.category === "plan" || call.manner === "reply",
+    );
+    if (!onlyWrote) state.usedAt = state.attempts;
     turn.waited = attempt.category === "wait";
     return signals;
+  }
+
+  #overdue({ ref }: Step): Signal[] {
+    const signal = baseline(this.#state, ref, this.#settings.agentRules.baseline);
+    if (!signal) return [];
+    this.#state.baselineWarnedAt = ref.step;
+    return [signal];
   }
 
   #blockedRound(settings: AgentRules["repeated-call"]): Signal[] {

@@ -1,7 +1,9 @@
 // Decides whether a result is a failure, and picks out what is specific to its error.
 
 import type { ToolResult } from "../core/agent-options.js";
+import { saysNotYet } from "./answers.js";
 import { hash32 } from "./fingerprint.js";
+import type { Output } from "./output.js";
 
 /** Hashes, so that a guard holds no content. */
 export interface ErrorPrint {
@@ -42,19 +44,37 @@ const CAUSE =
 
 /** Lines that a tool prints whatever the cause. */
 const BOILERPLATE =
-  /\*\*\* |\bwarn(?:ing)?\b|Warning:|exit(?:ed with)? (?:code|status)|build fail|compilation (?:fail|terminated)|could not compile|aborting due to|complete log|for more information|^\s*(?:raise|except|throw|at) |exception occurred|following exception/i;
+  /\*\*\* |\bwarn(?:ing)?\b|Warning:|exit(?:ed with)? (?:code|status)|build fail|compilation (?:fail|terminated)|could not compile|aborting due to|complete log|for more information|^\s*(?:raise|except|throw|at|compiling|collecting|download\w+) |exception occurred|following exception/i;
 
 const CODE =
   /\b(?:[A-Z]{1,4}\d{3,5}|E(?!RROR)[A-Z]{4,14}(?=[:,\]]| \d)|ERR_[A-Z_]{3,40}|Errno \d+|[45]\d\d(?= [A-Z][a-z]))\b/;
 const PROBLEMS = /\b(\d{1,6}) (?:tests? |examples? )?(?:fail|errors?\b|problems?\b)/i;
 const LOCATION = /\b\w{1,80}\.[a-z]{1,5}(?::|\(|", line )\d+/g;
 
+/** How `grep`, `diff` and their like tell a fault from the answer "no". */
+const TROUBLE = 2;
+const CLOSED_PIPE = 141;
+/** From here up, a shell's exit code says that the program could not run, or was killed. */
+const SHELL_CODES = 126;
+
+/** Many programs answer "no", "they differ" or "not yet" with an exit code. */
+function isAnswerByCode(exitCode: number, output: Output, reading: boolean): boolean {
+  const { printed } = output;
+  if (printed === "" || REFUSAL.test(printed)) return false;
+  if (exitCode === CLOSED_PIPE) return true;
+  if (exitCode < 0 || exitCode >= SHELL_CODES || REPORT.test(printed)) return false;
+  if (saysNotYet(output)) return true;
+  const saysNo = /^\S+$/.test(printed) ? exitCode !== TROUBLE : reading && exitCode === 1;
+  return saysNo && !CAUSE.test(printed);
+}
+
 /** `reading` says that the output may be a file's content, in which an error is only text. */
-export function hasFailed(result: ToolResult, text: string, reading: boolean): boolean {
-  const { isError, exitCode } = result;
+export function hasFailed(result: ToolResult, output: Output, reading: boolean): boolean {
+  const { isError, exitCode = isError === false ? undefined : output.exitCode } = result;
+  if (exitCode) return !isAnswerByCode(exitCode, output, reading);
   if (isError) return true;
-  if (typeof exitCode === "number") return exitCode !== 0;
-  if (isError === false) return false;
+  if (exitCode === 0 || isError === false) return false;
+  const text = output.ends;
   return REFUSAL.test(text) || (!reading && (REJECTION.test(text) || REPORT.test(text)));
 }
 

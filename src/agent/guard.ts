@@ -1,19 +1,21 @@
 import type { AgentSnapshot, ToolCall, ToolResult } from "../core/agent-options.js";
 import { CAPS } from "../core/agent-presets.js";
-import { checkMode, type Mode, type Options, reword } from "../core/options.js";
+import { checkMode, type Mode, type Options } from "../core/options.js";
 import type { Channel } from "../core/stream-presets.js";
 import { CONTINUE, type Finding, halts, stronger, type Verdict } from "../core/verdict.js";
+import type { Call } from "./call.js";
 import { Calls, type Outcome } from "./calls.js";
+import { type Family, newFamily } from "./family.js";
 import { findingOf } from "./findings.js";
 import { loadHash } from "./fingerprint.js";
 import { Memory } from "./memory.js";
-import { type AgentStream, type Owner, type Pass, PassStream } from "./passes.js";
-import { type AgentReport, fold, milestoneData, reportOf } from "./report.js";
+import { type AgentStream, Passes } from "./passes.js";
+import { type AgentReport, addTotals, milestoneData, reportOf, totalsOf } from "./report.js";
 import type { Signal } from "./rules/rule.js";
-import { type AgentSettings, countIn, resolveAgentOptions } from "./settings.js";
-import { type Saved, seal, unseal } from "./snapshot.js";
-import { newState, newTurn, type State } from "./state.js";
-import { type Call, readCall } from "./tools.js";
+import { countIn } from "./settings.js";
+import { seal, unseal } from "./snapshot.js";
+import { newState, newTurn, type Saved, type State, type Totals } from "./state.js";
+import { readCall } from "./tools.js";
 import { append, plain } from "./util.js";
 
 /** Guards one agent's run. */
@@ -34,7 +36,7 @@ export interface AgentGuard {
   milestone(name: string, data?: unknown): void;
   /** The context was summarised, so the agent may need to read some things again. */
   compacted(): void;
-  /** A real person spoke: a new turn begins, and a halted run resumes. A count in `text` raises limits. */
+  /** A person spoke: a turn begins, and a halted run resumes. A count in `text` raises limits. */
   userMessage(text?: string): void;
   /** The guard of the sub-agent with this id, made on first use. It never halts its parent. */
   child(id: string): AgentGuard;
@@ -43,31 +45,49 @@ export interface AgentGuard {
   snapshot(): AgentSnapshot;
 }
 
+/** What an evicted child left in its parent's totals, and what it will have to catch up on. */
+interface Eviction {
+  totals: Totals;
+  parentMode: Mode;
+  parentTurns: number;
+}
+
 class Guard implements AgentGuard {
-  readonly #settings: AgentSettings;
+  readonly #family: Family;
   readonly #parent: Guard | undefined;
   readonly #path: string[];
   readonly #state: State;
   readonly #memory: Memory;
   readonly #calls: Calls;
+  readonly #passes: Passes;
   /** The least recently used first. */
   readonly #children = new Map<string, Guard>();
   #mode: Mode;
-  #pass: Pass | undefined;
+  #turns = 0;
+  #eviction: Eviction | undefined;
   /** Saves reading a call a second time when its result follows at once. */
   #lastRead: [given: ToolCall, call: Call] | undefined;
 
-  constructor(settings: AgentSettings, saved?: Saved, parent?: Guard, id?: string) {
-    this.#settings = settings;
+  constructor(family: Family, saved?: Saved, parent?: Guard, id?: string) {
+    this.#family = family;
     this.#parent = parent;
     this.#path = parent ? [...parent.#path, id as string] : [];
-    this.#mode = parent?.mode ?? settings.mode;
-    this.#state = { ...newState(), ...saved?.run, turn: { ...newTurn(), ...saved?.run.turn } };
-    if (parent && !saved) this.#state.turn.askedCount = parent.#state.turn.askedCount;
+    this.#mode = parent ? parent.#mode : family.settings.mode;
+    const askedCount = parent ? parent.#state.turn.askedCount : 0;
+    const turn = { ...newTurn(), askedCount, ...saved?.run.turn };
+    this.#state = { ...newState(), ...saved?.run, turn };
     this.#memory = new Memory(saved?.memory);
-    this.#calls = new Calls(this.#state, this.#memory, settings);
+    this.#calls = new Calls(this.#state, this.#memory, family.settings);
+    this.#passes = new Passes({
+      family,
+      guard: this,
+      state: this.#state,
+      path: this.#path,
+      announce: (finding) => this.#announce(finding, [finding]),
+      decide: (signal) => signal && !this.#state.turn.halt && this.#decide([signal]),
+    });
     for (const [childId, child] of saved?.children ?? []) {
-      this.#children.set(childId, new Guard(settings, child, this, childId));
+      this.#children.set(childId, new Guard(family, child, this, childId));
     }
   }
 
@@ -76,15 +96,18 @@ class Guard implements AgentGuard {
   }
 
   get mode(): Mode {
+    this.#rejoin();
     return this.#mode;
   }
 
   set mode(mode: Mode) {
+    this.#rejoin();
     this.#mode = checkMode(mode);
     for (const child of this.#children.values()) child.mode = mode;
   }
 
   get halted(): Finding | undefined {
+    this.#rejoin();
     const { turn } = this.#state;
     if (!turn.halt || this.#mode === "observe") return undefined;
     if (!turn.halt.enforced) turn.halt = { ...turn.halt, enforced: true };
@@ -92,79 +115,70 @@ class Guard implements AgentGuard {
   }
 
   beforeTool(given: ToolCall): Verdict {
-    // Advice on a round that ended with a result missing comes too late to return from here.
-    if (!this.#state.turn.halt) this.#decide(this.#calls.enterRound(given));
-    if (this.#state.turn.halt) return this.halted ?? CONTINUE;
-    const call = readCall(given, this.#settings.tools);
-    this.#lastRead = [given, call];
-    return this.#decide(this.#calls.before(call, given));
+    return this.#judge(given, () => {
+      const call = readCall(given, this.#family.settings.tools);
+      this.#lastRead = [given, call];
+      return this.#calls.before(call, given);
+    });
   }
 
   afterTool(given: ToolCall, result: ToolResult): Verdict {
     const [last, read] = this.#lastRead ?? [];
     this.#lastRead = undefined;
-    if (this.#state.turn.halt) return this.halted ?? CONTINUE;
-    const call = read && last === given ? read : readCall(given, this.#settings.tools);
-    return this.#decide(this.#calls.after(call, given, result ?? { output: undefined }));
+    return this.#judge(undefined, () => {
+      const call = read && last === given ? read : readCall(given, this.#family.settings.tools);
+      return this.#calls.after(call, given, result ?? { output: undefined });
+    });
   }
 
   afterReply(text: string): Verdict {
-    if (!this.#state.turn.halt) this.#decide(this.#calls.enterRound({}));
-    if (this.#state.turn.halt) return this.halted ?? CONTINUE;
-    return this.#decide(this.#calls.reply(text));
+    return this.#judge({}, () => this.#calls.reply(text));
   }
 
-  stream(channel?: Channel, { prompt }: Pick<Options, "prompt"> = {}): AgentStream {
-    if (!this.#pass || this.#pass.over) this.#pass = { open: 0, stopped: false, over: false };
-    const owner: Owner = {
-      settings: this.#settings,
-      guard: this,
-      state: this.#state,
-      path: this.#path,
-      announce: (finding) => this.#announce(finding, [finding]),
-      decide: (signal) => signal && !this.#state.turn.halt && this.#decide([signal]),
-    };
-    return new PassStream(owner, this.#pass, { channel, prompt });
+  stream(channel?: Channel, options?: Pick<Options, "prompt">): AgentStream {
+    this.#use();
+    return this.#passes.open({ channel, prompt: options?.prompt });
   }
 
   milestone(name: string, data?: unknown): void {
+    this.#use();
     const state = this.#state;
-    const kept = this.#settings.redact || data === undefined ? undefined : milestoneData(data);
+    const kept =
+      this.#family.settings.redact || data === undefined ? undefined : milestoneData(data);
     const milestone = { name: String(name), step: state.steps, data: kept };
-    const { askedCount, halt, round, stops } = state.turn;
+    const { askedCount, halt, round, stops, unstopped } = state.turn;
     state.milestones = append(state.milestones, milestone, CAPS.milestones);
     state.turn = {
       ...newTurn(),
       askedCount,
       halt,
       stops,
+      unstopped,
       round: round && { ...round, open: [], said: undefined },
     };
     state.stepsSinceMilestone = 0;
     state.newStates = 0;
+    state.usedAt = state.attempts;
     state.asked = false;
     state.graceEarned = true;
   }
 
   compacted(): void {
+    this.#use();
     if (!this.#state.turn.halt) this.#decide(this.#calls.settle());
-    this.#calls.compacted();
+    this.#family.callbacks.finish(this.#calls.compacted());
   }
 
   userMessage(text?: string): void {
+    this.#use();
     this.#startTurn(countIn(text));
   }
 
   child(id: string): AgentGuard {
     const key = String(id);
-    const child = this.#children.get(key) ?? new Guard(this.#settings, undefined, this, key);
-    this.#children.delete(key);
-    this.#children.set(key, child);
-    for (const [oldId, oldest] of this.#children) {
-      if (this.#children.size <= CAPS.children) break;
-      fold(this.#state.folded, oldest.#report());
-      this.#children.delete(oldId);
-    }
+    this.#use();
+    const child = this.#children.get(key) ?? new Guard(this.#family, undefined, this, key);
+    this.#keep(child);
     return child;
   }
 
@@ -177,10 +191,54 @@ class Guard implements AgentGuard {
   }
 
   #startTurn(askedCount: number): void {
-    this.#state.turn = { ...newTurn(), askedCount };
-    this.#state.turnStart = this.#state.steps;
-    if (this.#pass) this.#pass.over = true;
+    const state = this.#state;
+    state.turn = { ...newTurn(), askedCount };
+    state.turnStart = state.steps;
+    state.usedAt = state.attempts;
+    this.#turns++;
+    this.#passes.end();
     for (const child of this.#children.values()) child.#startTurn(askedCount);
+  }
+
+  /** A child that works is the last to be evicted, however seldom it is asked for by its id. */
+  #use(): void {
+    const parent = this.#parent;
+    if (!parent) return;
+    this.#rejoin();
+    parent.#use();
+    parent.#keep(this);
+  }
+
+  /** Makes `child` the most recently used, and evicts any other that has its id or its room. */
+  #keep(child: Guard): void {
+    const id = child.#path.at(-1) as string;
+    const holder = this.#children.get(id);
+    if (holder && holder !== child) this.#evict(holder);
+    this.#children.delete(id);
+    this.#children.set(id, child);
+    if (this.#children.size > CAPS.children)
+      this.#evict(this.#children.values().next().value as Guard);
+  }
+
+  #evict(child: Guard): void {
+    const totals = totalsOf(child.#report());
+    addTotals(this.#state.folded, totals, 1);
+    this.#children.delete(child.#path.at(-1) as string);
+    child.#eviction = { totals, parentMode: this.#mode, parentTurns: this.#turns };
+  }
+
+  /** Takes back the place of an evicted child that the host still holds. */
+  #rejoin(): void {
+    const parent = this.#parent;
+    if (!parent) return;
+    parent.#rejoin();
+    if (!this.#eviction) return;
+    const { totals, parentMode, parentTurns } = this.#eviction;
+    this.#eviction = undefined;
+    addTotals(parent.#state.folded, totals, -1);
+    parent.#keep(this);
+    if (parent.#mode !== parentMode) this.mode = parent.#mode;
+    if (parent.#turns !== parentTurns) this.#startTurn(parent.#state.turn.askedCount);
   }
 
   #report(): AgentReport {
@@ -198,15 +256,26 @@ class Guard implements AgentGuard {
     return { run: this.#state, memory: this.#memory.save(), children };
   }
 
+  /** The verdict on a step. One that is `entering` first ends any round that it is no part of. */
+  #judge(entering: Pick<ToolCall, "round"> | undefined, take: () => Signal[]): Verdict {
+    this.#use();
+    const state = this.#state;
+    // Advice on a round that ended with a result missing comes too late to return from here.
+    if (entering && !state.turn.halt) this.#decide(this.#calls.enterRound(entering));
+    const verdict = state.turn.halt ? (this.halted ?? CONTINUE) : this.#decide(take());
+    return this.#family.callbacks.finish(verdict);
+  }
+
   /** The one place where rules are combined: the strongest wins, and the report keeps them all. */
   #decide(signals: Signal[]): Verdict {
     if (signals.length === 0) return CONTINUE;
     const state = this.#state;
-    const settings = this.#settings;
     const enforced = this.#mode === "enforce";
-    const findings = signals.map((signal) =>
-      reword(findingOf(signal, state, enforced, this.#path), settings),
-    );
+    const findings = signals.map((signal) => {
+      const finding = findingOf(signal, state, enforced, this.#path);
+      const feedback = this.#family.callbacks.feedback(finding);
+      return typeof feedback === "string" ? { ...finding, feedback } : finding;
+    });
     const winner = findings.reduce(stronger);
     if (halts(winner)) {
       const stall = "stall" in winner.evidence && winner.evidence.stall;
@@ -220,7 +289,7 @@ class Guard implements AgentGuard {
 
   #announce(winner: Finding, findings: Finding[]): void {
     for (const finding of findings) this.#record(finding);
-    this.#settings.onFinding?.(winner);
+    this.#family.callbacks.onFinding(winner);
   }
 
   #record(finding: Finding): void {
@@ -236,8 +305,8 @@ export const latestStep = (guard: AgentGuard): Outcome | undefined => Guard.late
 
 /** Only the first call has anything to wait for: xxhash-wasm starts asynchronously. */
 export async function createAgentGuard(options: Options = {}): Promise<AgentGuard> {
-  const settings = resolveAgentOptions(options);
+  const family = newFamily(options);
   const { restore } = options;
   await loadHash();
-  return new Guard(settings, restore === undefined ? undefined : unseal(restore));
+  return new Guard(family, restore === undefined ? undefined : unseal(restore));
 }

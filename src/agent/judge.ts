@@ -1,7 +1,9 @@
 // Puts an attempt to every rule, under the limits that apply to its tools.
 
+import type { StepRef } from "../core/agent-evidence.js";
 import { AGENT_PRESETS, type AgentRules } from "../core/agent-presets.js";
 import { mergeRules } from "../core/limits.js";
+import { halts } from "../core/verdict.js";
 import type { Attempt } from "./attempt.js";
 import { Limits } from "./limits.js";
 import { type CallRule, RULE_NAMES, RULES, type RuleStates } from "./rules/index.js";
@@ -9,12 +11,12 @@ import type { Context, Rule, Signal } from "./rules/rule.js";
 import type { AgentSettings } from "./settings.js";
 import type { Turn } from "./state.js";
 
-type Subject = Pick<Attempt, "category" | "limits">;
+type Subject = Pick<Attempt, "category" | "pace" | "limits">;
 
 /** Undefined if the rule is off for these calls. */
 export function contextFor<Name extends CallRule>(
   rule: Name,
-  { category, limits: overrides }: Subject,
+  { category, pace: own, limits: overrides }: Subject,
   turn: Turn,
   { agentRules, preset, promptCount }: AgentSettings,
 ): Context<Name> | undefined {
@@ -24,30 +26,58 @@ export function contextFor<Name extends CallRule>(
     const base = { [rule]: settings ?? defaults[rule] } as Pick<AgentRules, Name>;
     settings = mergeRules({ limits: base, off: [] }, overrides)[rule];
   }
-  const waiting = turn.waited || category === "wait";
-  const categories = waiting ? ["wait", category] : [category];
+  const pace = turn.waited || category === "wait" ? "wait" : own;
+  const categories = pace ? [pace, category] : [category];
   // The numbers of a preset that is not lenient are published, and nothing raises them.
   const askedCount = lenient ? Math.max(turn.askedCount, promptCount) : 0;
   return (
-    settings && { limits: new Limits(rule, settings, { categories, askedCount }), lenient, waiting }
+    settings && { limits: new Limits(rule, settings, { categories, askedCount }), lenient, pace }
   );
 }
 
-/** The rules' states after `attempt`, and what they have to say. `turn` is left as it was. */
-export function judge(
-  attempt: Attempt,
+const WAIT_ADVICE =
+  "If you are waiting for something, make one long wait, or one call that blocks until it is done, in place of many short checks.";
+
+type AnyRule = Rule<CallRule, unknown>;
+type Judgement = [RuleStates, Signal[]];
+
+/** The rules' states after `ask` is put to each, and what they say. `turn` is left as it was. */
+function consult(
+  subject: Subject,
   turn: Turn,
   settings: AgentSettings,
-): [RuleStates, Signal[]] {
+  ask: (
+    rule: AnyRule,
+    state: unknown,
+    context: Context<CallRule>,
+  ) => [unknown, Signal?] | undefined,
+): Judgement {
   const states: Record<string, unknown> = { ...turn.rules };
   const signals: Signal[] = [];
   for (const name of RULE_NAMES) {
-    const context = contextFor(name, attempt, turn, settings);
-    if (!context) continue;
-    const rule = RULES[name] as Rule<CallRule, unknown>;
-    const [state, signal] = rule.next(states[name] ?? rule.initial, attempt, context);
+    const context = contextFor(name, subject, turn, settings);
+    const rule = RULES[name] as AnyRule;
+    const answer = context && ask(rule, states[name] ?? rule.initial, context);
+    if (!answer) continue;
+    const [state, signal] = answer;
     states[name] = state;
-    if (signal) signals.push(signal);
+    if (signal) signals.push(advised(signal, context));
   }
   return [states, signals];
 }
+
+/** To be told to try something different is of no use to a model that has to wait. */
+export const advised = (signal: Signal, { pace }: Pick<Context<CallRule>, "pace">): Signal =>
+  pace === "wait" && !halts(signal) ? { ...signal, advice: WAIT_ADVICE } : signal;
+
+export const judge = (attempt: Attempt, turn: Turn, settings: AgentSettings): Judgement =>
+  consult(attempt, turn, settings, (rule, state, context) => rule.next(state, attempt, context));
+
+/** A blocked call has no result to judge, but it is a step that brought nothing. */
+export const judgeBlocked = (
+  call: Subject,
+  ref: StepRef,
+  turn: Turn,
+  settings: AgentSettings,
+): Judgement =>
+  consult(call, turn, settings, (rule, state, context) => rule.blocked?.(state, ref, context));

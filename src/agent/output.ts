@@ -1,80 +1,43 @@
 // Reduces a tool's output, of any size, to its fingerprints, the hashes of its lines and its two
 // ends. It reads one block at a time, so the extra memory does not grow with the output.
 
-import { CAPS } from "../core/agent-presets.js";
+import { PROGRESS } from "../core/agent-presets.js";
+import type { Manner } from "./call.js";
 import { hash64 } from "./fingerprint.js";
+import { blankElements, blankIds, blankScores, isPage } from "./labels.js";
+import { hashLines, type Lines } from "./lines.js";
 import { mask } from "./mask.js";
-import { BLOCK_CHARS, mix, parseJson, serialize, writeText } from "./serialize.js";
+import { BLOCK_CHARS, parseJson, serialize, type Write, writeText } from "./serialize.js";
+import { joinTextBlocks, splitExitCode, unstamp } from "./stamps.js";
+import { orDefault } from "./util.js";
 
-export interface Output {
+export interface Output extends Lines {
+  /** Fingerprints: of all that the tool said, and of that less its times, ids and labels. */
   raw: string;
   masked: string;
-  /** A hash for each line that is not blank, without its white space or line number. */
-  lines: number[];
-  /** The same lines, hashed without their digits; 0 for a line that has none. */
-  shapes: number[];
   /** The masked text, less its middle if it is long. */
   ends: string;
+  /** `ends` without the exit code that a harness wrote into it, and that code. */
+  printed: string;
+  exitCode?: number;
+  /** Whether it lists the elements of a page. */
+  page: boolean;
+  /** Whether masking took so much of it that what was masked must be the point. */
+  mostlyMasked: boolean;
 }
 
 const END_CHARS = 8 * 1024;
-const NEWLINE = 10;
-const SPACE = 32;
-const isDigit = (code: number) => code >= 48 && code <= 57;
 
-/** As editors, `cat -n` and `grep -n` print it. */
-const LINE_NUMBER = /[ \t]{0,12}\d{1,7}(?:[:\t→]| ?\|)(?!\d+\s*$)/my;
+/** A short output is an answer to a question, or a receipt for an action. A longer one is content. */
+export const isShort = ({ printed, lines }: Pick<Output, "printed" | "lines">): boolean =>
+  printed.length <
+  (lines.length > PROGRESS.answerLines ? PROGRESS.listChars : PROGRESS.answerChars);
 
-function hashLines(text: string, { lines, shapes }: Pick<Output, "lines" | "shapes">): void {
-  for (let at = 0; at < text.length; at++) {
-    LINE_NUMBER.lastIndex = at;
-    if (LINE_NUMBER.test(text)) at = LINE_NUMBER.lastIndex;
-    let line = 0;
-    let shape = 1;
-    let digits = false;
-    for (; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      if (code === NEWLINE) break;
-      if (code <= SPACE) continue;
-      line = mix(line, code);
-      if (isDigit(code)) digits = true;
-      else shape = mix(shape, code);
-    }
-    if (line === 0) continue;
-    if (lines.length > CAPS.resultLines) {
-      line = mix(line, lines.pop() as number);
-      shape = mix(shape, shapes.pop() as number);
-    }
-    lines.push(line);
-    shapes.push(digits ? shape : 0);
-  }
-}
-
-export function readOutput(output: unknown): Output {
-  const hashes = { lines: [], shapes: [] };
-  let raw = 0n;
-  let masked = 0n;
-  let ends = "";
-  let pending = "";
-
-  function take(chars: number): void {
-    const block = pending.slice(0, chars);
-    const text = mask(block);
-    pending = pending.slice(chars);
-    raw = hash64(block, raw);
-    masked = hash64(text, masked);
-    hashLines(text, hashes);
-    ends += text;
-    if (ends.length > 2 * END_CHARS)
-      ends = `${ends.slice(0, END_CHARS)}\n${ends.slice(-END_CHARS)}`;
-  }
-
-  function write(piece: string): void {
-    pending += piece;
-    if (pending.length > BLOCK_CHARS) take(pending.lastIndexOf("\n") + 1 || pending.length);
-  }
-
-  const value = parseJson(output ?? "");
+function writeOutput(output: unknown, write: Write): void {
+  const given = orDefault(() => joinTextBlocks(output)) ?? output ?? "";
+  // Stamps go first from a text of one block, so that JSON within them is still read as JSON.
+  const isSmall = typeof given === "string" && given.length <= BLOCK_CHARS;
+  const value = parseJson(isSmall ? unstamp(given) : given);
   if (typeof value === "string") writeText(value, write);
   else {
     serialize(value, write, (text) => {
@@ -84,6 +47,54 @@ export function readOutput(output: unknown): Output {
       write(edge);
     });
   }
+}
+
+export function readOutput(output: unknown, manner?: Manner): Output {
+  const hashes: Lines = { lines: [], shapes: [] };
+  let raw = 0n;
+  let masked = 0n;
+  let chars = 0;
+  let keptChars = 0;
+  let page = false;
+  let ends = "";
+  let pending = "";
+
+  function take(length: number): void {
+    const block = unstamp(pending.slice(0, length));
+    const steady = mask(block);
+    page ||= isPage(steady);
+    let text = page ? blankElements(steady) : steady;
+    if (manner === "search") text = blankScores(text);
+    pending = pending.slice(length);
+    raw = hash64(block, raw);
+    masked = hash64(text.length < PROGRESS.receiptChars ? blankIds(text) : text, masked);
+    chars += block.length;
+    keptChars += steady.length;
+    hashLines(text, hashes);
+    ends += text;
+    if (ends.length > 2 * END_CHARS)
+      ends = `${ends.slice(0, END_CHARS)}\n${ends.slice(-END_CHARS)}`;
+  }
+
+  writeOutput(output, (piece) => {
+    pending += piece;
+    if (pending.length > BLOCK_CHARS) take(pending.lastIndexOf("\n") + 1 || pending.length);
+  });
   take(pending.length);
-  return { raw: raw.toString(16), masked: masked.toString(16), ...hashes, ends };
+  const { printed, exitCode } = splitExitCode(ends);
+  const { lines, shapes } = hashes;
+  // The receipt for a thing made gives the thing's number, however it words that.
+  if (manner === "create" && isShort({ printed, lines }))
+    masked = hash64(blankIds(ends).replace(/\d+/g, "#"));
+  return {
+    raw: raw.toString(16),
+    masked: masked.toString(16),
+    lines,
+    shapes,
+    ends,
+    printed,
+    exitCode,
+    page,
+    mostlyMasked: 100 * (chars - keptChars) > PROGRESS.framePercent * chars,
+  };
 }

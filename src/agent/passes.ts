@@ -2,12 +2,13 @@
 
 import { CAPS } from "../core/agent-presets.js";
 import type { Mode, Options } from "../core/options.js";
-import type { Finding, StreamFinding, Verdict } from "../core/verdict.js";
+import { CONTINUE, type Finding, type StreamFinding, type Verdict } from "../core/verdict.js";
 import { createStreamGuard, type StreamGuard } from "../stream/guard.js";
+import type { Family } from "./family.js";
+import type { Evictable } from "./open-streams.js";
 import { repeatedStop } from "./rules/repeated-stop.js";
 import type { Signal } from "./rules/rule.js";
 import { turnBudget } from "./rules/turn-budget.js";
-import type { AgentSettings } from "./settings.js";
 import type { State } from "./state.js";
 import { append } from "./util.js";
 
@@ -17,66 +18,92 @@ export interface AgentStream extends Omit<StreamGuard, "push" | "finding"> {
   readonly finding: Finding | undefined;
 }
 
+export type StreamOptions = Pick<Options, "channel" | "prompt">;
+
 /** What a stream needs of its agent guard. */
 export interface Owner {
   guard: { readonly mode: Mode; readonly halted: Finding | undefined };
   state: State;
-  settings: AgentSettings;
+  family: Family;
   path: string[];
   announce(finding: Finding): void;
   decide(signal: Signal | undefined): void;
 }
 
 /** Streams that are open together. It is no part of a snapshot, since a stream cannot move. */
-export interface Pass {
+interface Pass {
   open: number;
   stopped: boolean;
   /** Whether a stream opened from now on belongs to the next pass. */
   over: boolean;
+  /** The run's steps when it began. */
+  steps: number;
 }
 
-export class PassStream implements AgentStream {
+/** Sorts a guard's streams into passes. */
+export class Passes {
+  readonly #owner: Owner;
+  #pass: Pass | undefined;
+
+  constructor(owner: Owner) {
+    this.#owner = owner;
+  }
+
+  open(options: StreamOptions): AgentStream {
+    const { state } = this.#owner;
+    const last = this.#pass;
+    // A step ends a pass even if its streams are never closed.
+    const goesOn = last && !last.over && last.steps === state.steps;
+    const pass = goesOn ? last : { open: 0, stopped: false, over: false, steps: state.steps };
+    const stream = new PassStream(this.#owner, pass, options);
+    if (goesOn) return stream;
+    this.#pass = pass;
+    const { turn } = state;
+    if (turn.unstopped) turn.stops = { count: 0, rules: [] };
+    turn.unstopped = true;
+    turn.spending.passes++;
+    state.passes++;
+    return stream;
+  }
+
+  end(): void {
+    this.#pass = undefined;
+  }
+}
+
+class PassStream implements AgentStream, Evictable {
+  usedAt = 0;
   readonly #owner: Owner;
   readonly #pass: Pass;
-  readonly #inner: StreamGuard;
+  readonly #options: StreamOptions;
+  #inner: StreamGuard;
+  /** The bytes pushed before `#inner` began, which is not at 0 for a stream that was evicted. */
+  #base = 0;
+  #status: "open" | "evicted" | "closed" = "open";
   /** The agent's mode when last seen; a change to it is passed on. */
   #agentMode: Mode;
   #counted = 0;
   /** Bytes past a stop are not spent, even when observe mode lets them through. */
   #stopOffset = Infinity;
-  #closed = false;
-  /** The inner guard's latest finding, and the same with this agent's path. */
-  #located: [Finding, Finding] | undefined;
+  /** The inner guard's latest finding, and the same as this stream reports it. */
+  #located: [StreamFinding, StreamFinding] | undefined;
 
-  constructor(owner: Owner, pass: Pass, { channel, prompt }: Pick<Options, "channel" | "prompt">) {
-    const { settings, guard } = owner;
+  constructor(owner: Owner, pass: Pass, options: StreamOptions) {
     this.#owner = owner;
     this.#pass = pass;
-    this.#agentMode = guard.mode;
-    this.#inner = createStreamGuard({
-      ...settings.options,
-      prompt: prompt ?? settings.prompt,
-      channel: channel ?? settings.channel,
-      mode: guard.mode,
-      onFinding: (finding) => this.#hear(finding as StreamFinding),
-    });
-    if (pass.open++ > 0) return;
-    owner.state.passes++;
-    owner.state.turn.spending.passes++;
+    this.#options = options;
+    this.#agentMode = owner.guard.mode;
+    this.#inner = this.#start(this.#agentMode);
+    pass.open++;
   }
 
   push(chunk: string | Uint8Array): Verdict {
-    const { guard, state, settings } = this.#owner;
-    const verdict = this.#synced.push(chunk);
-    const spent = Math.min(this.#inner.bytes, this.#stopOffset) - this.#counted;
-    if (spent > 0) {
-      this.#counted += spent;
-      state.bytes += spent;
-      state.turn.spending.bytes += spent;
-      this.#owner.decide(turnBudget(state.turn.spending, settings.agentRules["turn-budget"]));
-    }
-    if (verdict.action === "continue") return guard.halted ?? verdict;
-    return (verdict.action !== "stop" && guard.halted) || this.#locate(verdict);
+    const { guard, family } = this.#owner;
+    this.usedAt = family.streams.now;
+    const verdict = this.#status === "evicted" ? this.#resume(chunk) : this.#synced.push(chunk);
+    this.#spend();
+    const own = verdict.action === "continue" ? verdict : this.#locate(verdict);
+    return family.callbacks.finish((own.action !== "stop" && guard.halted) || own);
   }
 
   get finding(): Finding | undefined {
@@ -86,7 +113,7 @@ export class PassStream implements AgentStream {
   }
 
   get bytes(): number {
-    return this.#inner.bytes;
+    return this.#base + this.#inner.bytes;
   }
 
   get mode(): Mode {
@@ -97,18 +124,56 @@ export class PassStream implements AgentStream {
     this.#synced.mode = mode;
   }
 
-  close(): void {
-    if (this.#closed) return;
-    this.#closed = true;
+  evict(): void {
+    this.#status = "evicted";
     this.#inner.close();
-    const pass = this.#pass;
-    if (--pass.open > 0 || pass.over) return;
-    pass.over = true;
-    if (!pass.stopped) this.#owner.state.turn.stops = { count: 0, rules: [] };
+  }
+
+  close(): void {
+    if (this.#status === "closed") return;
+    this.#status = "closed";
+    this.#inner.close();
+    this.#owner.family.streams.delete(this);
+    if (--this.#pass.open === 0) this.#pass.over = true;
   }
 
   [Symbol.dispose](): void {
     this.close();
+  }
+
+  #start(mode: Mode): StreamGuard {
+    const { settings, callbacks, streams } = this.#owner.family;
+    const { channel = settings.channel, prompt = settings.prompt } = this.#options;
+    const inner = createStreamGuard({
+      ...settings.options,
+      channel,
+      prompt,
+      mode,
+      feedback: callbacks.feedback,
+      onFinding: (finding) => this.#hear(finding as StreamFinding),
+    });
+    streams.add(this);
+    return inner;
+  }
+
+  /** An evicted stream keeps its stop. Without one, it is watched afresh from here. */
+  #resume(chunk: string | Uint8Array): ReturnType<StreamGuard["push"]> {
+    const { finding, mode } = this.#synced;
+    if (finding) return mode === "enforce" ? finding : CONTINUE;
+    this.#base = this.bytes;
+    this.#inner = this.#start(mode);
+    this.#status = "open";
+    return this.#inner.push(chunk);
+  }
+
+  #spend(): void {
+    const spent = Math.min(this.bytes, this.#stopOffset) - this.#counted;
+    if (spent <= 0) return;
+    const { state, family } = this.#owner;
+    this.#counted += spent;
+    state.bytes += spent;
+    state.turn.spending.bytes += spent;
+    this.#owner.decide(turnBudget(state.turn.spending, family.settings.agentRules["turn-budget"]));
   }
 
   get #synced(): StreamGuard {
@@ -120,19 +185,25 @@ export class PassStream implements AgentStream {
     return this.#inner;
   }
 
-  #locate(finding: Finding): Finding {
+  #locate(finding: StreamFinding): StreamFinding {
     const { path } = this.#owner;
-    if (path.length === 0) return finding;
-    if (this.#located?.[0] !== finding) this.#located = [finding, { ...finding, path: [...path] }];
+    const base = this.#base;
+    if (path.length === 0 && base === 0) return finding;
+    if (this.#located?.[0] === finding) return this.#located[1];
+    const { start, offset } = finding.evidence;
+    const evidence = { ...finding.evidence, start: base + start, offset: base + offset };
+    const located = { ...finding, evidence, ...(path.length > 0 && { path: [...path] }) };
+    this.#located = [finding, located as StreamFinding];
     return this.#located[1];
   }
 
-  #hear(finding: StreamFinding): void {
-    const { state, settings } = this.#owner;
+  #hear(heard: StreamFinding): void {
+    const { state, family } = this.#owner;
     const { turn } = state;
     const pass = this.#pass;
     if (turn.halt) return;
-    this.#owner.announce(this.#locate(finding));
+    const finding = this.#locate(heard);
+    this.#owner.announce(finding);
     if (finding.action !== "stop") return;
     this.#stopOffset = finding.evidence.offset;
     if (pass.stopped) return;
@@ -141,7 +212,8 @@ export class PassStream implements AgentStream {
     pass.over ||= finding.enforced;
     const rules = append(turn.stops.rules, finding.rule, CAPS.evidenceSteps);
     turn.stops = { count: turn.stops.count + 1, rules };
-    const { sample } = finding.evidence;
-    this.#owner.decide(repeatedStop(turn.stops, sample, settings.agentRules["repeated-stop"]));
+    turn.unstopped = false;
+    const settings = family.settings.agentRules["repeated-stop"];
+    this.#owner.decide(repeatedStop(turn.stops, finding.evidence.sample, settings));
   }
 }

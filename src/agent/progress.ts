@@ -1,118 +1,128 @@
 // Judges what a step added, by comparing its output with what the run has already seen.
 
-import type { StepRef } from "../core/agent-evidence.js";
-import type { ToolResult } from "../core/agent-options.js";
-import { CAPS, PROGRESS } from "../core/agent-presets.js";
-import { causesIn, type ErrorPrint, hasFailed, printError } from "./failure.js";
+import { PROGRESS } from "../core/agent-presets.js";
+import { changedNothing, foundNothing } from "./answers.js";
+import { isOnScreen, isWrite } from "./call.js";
+import { echoesOf, unquotedLines, withoutEchoes } from "./echo.js";
 import { hash32 } from "./fingerprint.js";
 import { best, type Gain, isFresh, isIdle } from "./gain.js";
-import { type Output, readOutput } from "./output.js";
-import type { Recall, Write } from "./recall.js";
-import { parseJson, serialize } from "./serialize.js";
-import type { Call } from "./tools.js";
-import { excerpt } from "./util.js";
+import type { Output } from "./output.js";
+import type { Recall } from "./recall.js";
+import { replyGain } from "./replies.js";
+import type { Step } from "./step.js";
 
-/** A call with its result: plain JSON, with no content but `sample` and `write.path`. */
-export interface Step {
-  call: Call;
-  ref: StepRef;
-  /** Fingerprints of the output; the masked one covers the exit code too. */
-  raw: string;
-  masked: string;
-  gain: Gain;
-  newArgs: boolean;
-  write?: Write;
-  error?: ErrorPrint;
-  sample?: string;
+/** A step whose `gain` is so far only what its arguments add, and what it is judged on. */
+interface Reading {
+  step: Step;
+  args: unknown;
+  output: Output;
+  recall: Recall;
 }
 
-const NO_MATCH =
-  /^\W*(?:$|(?:found )?(?:no|0|zero) (?:\w+ )?(?:results?|match|files?|hits|items|entries)|nothing )/i;
+type Progress = Pick<Step, "gain" | "advanced" | "retraced">;
 
-const isAnswer = ({ ends }: Output) => ends.length < PROGRESS.answerChars;
-const isEmpty = (output: Output) => isAnswer(output) && NO_MATCH.test(output.ends);
-
-/** An answer without the words of its question, which would make each stock reply look new. */
-function withoutEcho(answer: string, args: unknown): string {
-  let rest = answer;
-  const remove = (echo: string) => {
-    if (echo.length >= PROGRESS.echoChars) rest = rest.replaceAll(echo, "");
-  };
-  serialize(parseJson(args), () => {}, remove);
-  return rest;
+interface Content {
+  gain: Gain;
+  /** The lines that the run had not seen, in any numbering. */
+  unseen: number;
 }
 
 /** What the output's lines add. New digits in old lines are news, unless they only frame the rest. */
-function contentGain({ error, newArgs }: Step, output: Output, recall: Recall): Gain {
-  const { gain, renumbered } = recall.seeLines(output);
-  const framePercent = error || newArgs ? PROGRESS.framePercent : 0;
-  return 100 * renumbered > framePercent * output.lines.length ? "news" : gain;
+function contentOf({ step, args, output, recall }: Reading): Content {
+  const { call, error, newArgs } = step;
+  const quotes = !step.short && (call.manner === "search" || step.screen || isOnScreen(call));
+  const unquoted = quotes ? unquotedLines(output.ends, echoesOf(args)) : undefined;
+  const { gain, unseen, renumbered } = recall.seeLines(output, unquoted);
+  // On a screen, one number that moves may be all that an action was meant to do.
+  const framed = error || (newArgs && !step.screen && !isOnScreen(call));
+  const framePercent = framed ? PROGRESS.framePercent : 0;
+  return { gain: 100 * renumbered > framePercent * output.lines.length ? "news" : gain, unseen };
 }
 
-/** `step.gain` arrives as what the call's arguments add. */
-function gainOf(step: Step, args: unknown, output: Output, recall: Recall): Gain {
-  const { call, newArgs, write, error } = step;
-  const { id, category } = call;
-  const checking = recall.seeRun(id) && !newArgs;
-  const content = contentGain(step, output, recall);
-  const empty = isEmpty(output);
+/** What a successful call with new arguments adds by acting, whatever it prints. */
+function actionGain({ step, output }: Reading, content: Gain): Gain {
+  const { call, short } = step;
+  if (!call.shell && changedNothing(output)) return "empty";
+  if (short || isWrite(call)) return step.gain === "news" ? "change" : "neutral";
+  // A script may do much and always print the same banner. A screen shows what was done.
+  return isFresh(content) || step.screen || isOnScreen(call) ? content : "empty";
+}
 
+/** What a successful call with new arguments adds by asking. */
+function questionGain({ step, args, output, recall }: Reading, content: Gain): Gain {
+  const { call, short } = step;
+  if (!short) {
+    const onlyTimes = output.mostlyMasked && isFresh(recall.see(hash32(output.raw)));
+    return onlyTimes ? best(content, step.gain) : content;
+  }
+  const { printed } = output;
+  // A tool of no known kind is taken to act when it says nothing.
+  if (foundNothing(output) && (printed !== "" || call.category !== "other")) return "empty";
+  // A count answers a search. Words that other words also brought do not.
+  if (call.manner === "search" && /\p{L}/u.test(printed)) {
+    const answer = recall.see(hash32(withoutEchoes(printed, echoesOf(args))));
+    if (!isFresh(answer)) return output.lines.length > PROGRESS.answerLines ? answer : "empty";
+  }
+  if (content === "news" && call.category !== "other") return content;
+  return step.gain === "news" ? "change" : "neutral";
+}
+
+function successGain(reading: Reading, content: Gain, outcome: Gain): Gain {
+  const { step, output, recall } = reading;
+  const { call, write, newArgs } = step;
+  if (
+    call.manner === "overwrite" &&
+    recall.seeOverwrite(call.target) &&
+    write?.effect === "changed"
+  )
+    return "empty";
   if (write?.file !== undefined) return write.effect === "changed" ? "change" : "idle";
-  if (error) {
-    const cause = recall.see(hash32(JSON.stringify(error)));
-    return empty && newArgs ? "empty" : best(cause, content);
-  }
-  if (category === "reply") return content;
-  if (category === "plan") return newArgs ? "neutral" : "idle";
-  // A tool of no known kind is taken to act, unless it says that it found nothing.
-  const looked = category === "exploration" || category === "wait";
-  const acted = category === "action" || !(looked || (empty && output.lines.length > 0));
-  if (acted && newArgs) return step.gain === "news" ? "change" : "neutral";
-  if (isAnswer(output) && isFresh(recall.see(hash32(id + step.masked)))) {
-    const stock =
-      empty || (newArgs && !isFresh(recall.see(hash32(withoutEcho(output.ends, args)))));
-    return stock ? "empty" : best(content, "empty");
-  }
-  return isIdle(content) && checking ? "neutral" : content;
+  if (call.manner === "echo") return "idle";
+  if (call.category === "plan") return newArgs ? "neutral" : "idle";
+  if (newArgs) return (call.category === "action" ? actionGain : questionGain)(reading, content);
+  if (!step.short || !isFresh(outcome)) return content;
+  return foundNothing(output) ? "empty" : outcome;
 }
 
-export function readStep(
-  call: Call,
-  ref: StepRef,
-  args: unknown,
-  result: ToolResult,
-  recall: Recall,
-  redact: boolean,
-): Step {
-  const output = readOutput(result.output);
-  const reading = call.category === "exploration";
-  const acting = call.category === "action";
-  // A search that finds nothing exits with 1, and has not failed.
-  const foundNothing = reading && isEmpty(output) && !result.isError;
-  const failed = !foundNothing && hasFailed(result, output.ends, reading);
-  const causes = failed ? causesIn(output.ends) : undefined;
-  const asked = recall.see(hash32(call.id));
-  const newArgs = isFresh(asked);
+function failureOf(
+  { step, output, recall }: Reading,
+  content: Content,
+  changed: boolean,
+): Progress {
+  const { call, newArgs, error, pace } = step;
+  const cause = recall.see(hash32(JSON.stringify(error)));
+  if (newArgs && foundNothing(output)) return { gain: "empty" };
+  // A build's log differs a little each time, and an editor prints back the edit that it refuses.
+  const enough = call.shell ? output.lines.length / 2 : 0;
+  const advanced = !isWrite(call) && content.unseen >= Math.max(PROGRESS.advanceLines, enough);
+  if (advanced || newArgs || pace) return { gain: best(cause, content.gain), advanced };
+  // With nothing changed since the call last ran, what differs around the same error is noise.
+  const gain = changed ? best(cause, content.gain) : cause;
+  return { gain, retraced: isIdle(gain) || !changed };
+}
 
-  const file = result.file && !failed ? recall.seeFile(result.file) : undefined;
-  // A tool of no known kind that names a file may only have read it.
-  let write = acting || (!reading && result.file?.hashBefore) ? file : undefined;
-  if (write && !redact) write.path = excerpt(String(result.file?.path), CAPS.sampleChars);
-  if (acting && newArgs && !failed) write ??= { effect: "changed" };
+export function progressOf(step: Step, args: unknown, output: Output, recall: Recall): Progress {
+  const reading = { step, args, output, recall };
+  const { call, newArgs, write } = step;
+  const since = recall.seeRun(call.id);
+  const checks = since.progress && !newArgs;
+  if (call.manner === "reply") {
+    const gain = replyGain(output.ends, recall);
+    return { gain: checks && isIdle(gain) ? "neutral" : gain };
+  }
 
-  const step: Step = {
-    call,
-    ref,
-    raw: output.raw,
-    masked: `${output.masked}:${result.exitCode ?? Number(failed)}`,
-    gain: asked,
-    newArgs,
-    write,
-    error: causes && printError(causes, output.ends),
-    sample: redact ? undefined : excerpt(causes?.join("\n") ?? output.ends, CAPS.sampleChars),
-  };
-  step.gain = gainOf(step, args, output, recall);
-  // To fail or to act as before the compaction is not to read what it dropped.
-  if (step.gain === "reread" && (failed || acting)) step.gain = "idle";
-  return step;
+  // Lines that are new only in their ids add nothing to what this very call said before.
+  const outcome = recall.see(hash32(call.id + step.masked));
+  const content = contentOf(reading);
+  if (!isFresh(outcome)) content.gain = outcome;
+  if (step.error) return failureOf(reading, content, since.change);
+
+  const gain = successGain(reading, content.gain, outcome);
+  if (newArgs || write?.file !== undefined || call.category === "plan" || call.manner === "echo")
+    return { gain };
+  // An edit made a second time is no advance, though the editor's view of the file may shift.
+  const redone = isWrite(call) && !step.short && content.unseen < PROGRESS.advanceLines;
+  if (!redone && !isIdle(gain)) return { gain };
+  const idle = redone ? "idle" : gain;
+  return { gain: checks ? "neutral" : idle, retraced: redone || !since.change };
 }

@@ -4,17 +4,20 @@ import type { ToolResult } from "../core/agent-options.js";
 import { PROGRESS } from "../core/agent-presets.js";
 import { fingerprint, hash32 } from "./fingerprint.js";
 import { best, type Gain, isFresh } from "./gain.js";
+import type { Lines } from "./lines.js";
 import type { Memory } from "./memory.js";
-import type { Output } from "./output.js";
 
 export interface Ages {
   /** The steps taken so far, before this turn, and before the last compaction. */
   steps: number;
   turnStart: number;
   compactedAt: number;
-  /** The attempts completed so far, and before the last that made progress. */
+  /** The attempts completed so far, and before the last that made progress or changed state. */
   attempts: number;
   progressAt: number;
+  changedAt: number;
+  /** The attempts completed when the last one did anything but write, think or reply. */
+  usedAt: number;
 }
 
 export interface Write {
@@ -42,26 +45,47 @@ export class Recall {
     return learnt === undefined ? "news" : "neutral";
   }
 
-  /** What the best line adds, leaving aside the `renumbered`: old lines with new digits. */
-  seeLines({ lines, shapes }: Output): { gain: Gain; renumbered: number } {
+  /**
+   * What the best line adds, leaving aside the `renumbered`: old lines with new digits. A line that
+   * is in `unquoted` is only as new as the hash that it maps to.
+   */
+  seeLines({ lines, shapes }: Lines, unquoted?: Map<number, number>) {
     let gain: Gain = "idle";
+    let unseen = 0;
     let renumbered = 0;
-    lines.forEach((line, index) => {
-      const seen = this.see(line);
-      const shape = shapes[index];
-      if (seen === "news" && shape && this.see(shape) !== "news") renumbered++;
-      else if (seen !== gain) gain = best(gain, seen);
-    });
-    return { gain, renumbered };
+    for (let at = 0; at < lines.length; at++) {
+      const line = lines[at] as number;
+      const bare = unquoted?.get(line);
+      const shape = shapes[at];
+      let seen = this.see(line);
+      if (seen === "news" && bare) seen = this.see(bare);
+      if (seen === "news" && shape && this.see(shape) !== "news") {
+        renumbered++;
+        continue;
+      }
+      if (seen === "news") unseen++;
+      if (seen !== gain) gain = best(gain, seen);
+    }
+    return { gain, unseen, renumbered };
   }
 
-  /** Notes that the call is running, and says whether recent progress came after its last run. */
-  seeRun(id: string): boolean {
+  /** Notes that all of a file was written, and says whether its last content was never used. */
+  seeOverwrite(target: number | undefined): boolean {
+    const key = hash32(`wrote ${target}`);
+    const wrote = this.#memory.get(key) ?? 0;
+    const { attempts, usedAt } = this.#ages;
+    this.#memory.set(key, attempts + 1);
+    return wrote > usedAt;
+  }
+
+  /** Notes that the call is running, and says what has come since it last ran. */
+  seeRun(id: string): { progress: boolean; change: boolean } {
     const key = hash32(`ran ${id}`);
     const ran = this.#memory.get(key) ?? 0;
-    const { attempts, progressAt } = this.#ages;
+    const { attempts, progressAt, changedAt } = this.#ages;
     this.#memory.set(key, attempts);
-    return progressAt > ran && attempts - progressAt <= PROGRESS.checkSteps;
+    const recent = attempts - progressAt <= PROGRESS.checkSteps;
+    return { progress: progressAt > ran && recent, change: changedAt > ran };
   }
 
   /** What became of a file, if the host gave enough to tell. */

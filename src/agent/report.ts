@@ -50,8 +50,9 @@ export function milestoneData(data: unknown): unknown {
   return `(left out: not JSON of up to ${CAPS.milestoneChars} characters)`;
 }
 
-/** Adds a child, and all below it, to `totals`. Its count of findings already includes theirs. */
-export function fold(totals: Totals, child: AgentReport): void {
+/** Of a child and all below it. Its count of findings already includes theirs. */
+export function totalsOf(child: AgentReport): Totals {
+  const totals = { children: 0, steps: 0, findings: 0 };
   const add = ({ counters, foldedChildren, children }: AgentReport) => {
     totals.children += 1 + foldedChildren.children;
     totals.steps += counters.steps + foldedChildren.steps;
@@ -59,4 +60,11 @@ export function fold(totals: Totals, child: AgentReport): void {
   };
   add(child);
   for (const count of Object.values(child.findingsByRule)) totals.findings += count;
+  return totals;
+}
+
+export function addTotals(sum: Totals, totals: Totals, sign: 1 | -1): void {
+  sum.children += sign * totals.children;
+  sum.steps += sign * totals.steps;
+  sum.findings += sign * totals.findings;
 }

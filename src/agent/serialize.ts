@@ -11,8 +11,15 @@ export const BLOCK_CHARS = 32 * 1024;
 /** Parsing copies the text several times over, so longer JSON is taken as plain text. */
 const MAX_JSON_CHARS = 1024 * 1024;
 
-/** Too long for a double, which would make neighbouring ids alike, so it is read as a string. */
-const LONG_INTEGER = /([:,[] ?)(-?\d{16,40})(?=[\s,\]}])/g;
+/** Strings are matched too, so that the digits within them are passed over. */
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
+
+/** An integer too long for a double would make neighbouring ids alike, so it is read as a string. */
+function quoteLongIntegers(json: string): string {
+  if (!/\d{16}/.test(json)) return json;
+  const isLong = (token: string) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+  return json.replace(STRING_OR_NUMBER, (token) => (isLong(token) ? `"${token}"` : token));
+}
 
 const decoder = /* @__PURE__ */ new TextDecoder();
 
@@ -22,7 +29,7 @@ export function parseJson(value: unknown): unknown {
   if (!/^\s*(\{\s*["}]|\[\s*[-\d"[\]{])/.test(value) || !/[\]}]$/.test(value.trimEnd()))
     return value;
   try {
-    return JSON.parse(value.replace(LONG_INTEGER, '$1"$2"'));
+    return JSON.parse(quoteLongIntegers(value));
   } catch {
     return value;
   }
@@ -46,27 +53,48 @@ function writeBytes(bytes: Uint8Array, write: Write): void {
 export const mix = (hash: number, item: number): number =>
   Math.imul(((hash << 5) | (hash >>> 27)) ^ item, 0x9e3779b1);
 
+const identities = /* @__PURE__ */ new WeakMap<object, number>();
+
+/**
+ * What cannot be read at once, such as a Blob, equals only itself. The number is random so that a
+ * guard restored in another process does not take a new object for an old one.
+ */
+function identityOf(value: object): string {
+  if (!identities.has(value)) identities.set(value, Math.random());
+  return `<object ${identities.get(value)}>`;
+}
+
+/** Built-in objects hold their content out of sight of `Object.keys`. */
+const tagOf = (value: object) => Object.prototype.toString.call(value).slice("[object ".length, -1);
+const LISTS = /^(?:Array|Map|Set|Headers|FormData|URLSearchParams)$/;
+const PRINTABLE = /^(?:RegExp|String|Number|Boolean|BigInt)$/;
+
 /** Each object ends a line, so that a row of data is as new or as old as a line of text. */
 export function serialize(root: unknown, write: Write, writeString: Write): void {
   const ancestors = new Set<object>();
   let values = 0;
 
   function visitObject(value: object): void {
+    const tag = tagOf(value);
     if (ArrayBuffer.isView(value)) {
       writeBytes(new Uint8Array(value.buffer, value.byteOffset, value.byteLength), write);
     } else if (value instanceof ArrayBuffer) {
       writeBytes(new Uint8Array(value), write);
     } else if (value instanceof Error) {
       writeString(`${value.name}: ${value.message}`);
-    } else if (Array.isArray(value) || value instanceof Map || value instanceof Set) {
+    } else if (LISTS.test(tag)) {
       write("[");
-      for (const item of value) {
+      for (const item of value as Iterable<unknown>) {
         if (!visit(item)) break;
         write(",");
       }
       write("]");
     } else if ("toJSON" in value && typeof value.toJSON === "function") {
       visit(value.toJSON());
+    } else if (tag !== "Object" && PRINTABLE.test(tag)) {
+      writeString(String(value));
+    } else if (tag !== "Object" && Object.keys(value).length === 0) {
+      write(identityOf(value));
     } else {
       write("{");
       for (const key of Object.keys(value).sort()) {

@@ -1,8 +1,8 @@
 import { CAPS } from "../core/agent-presets.js";
+import { askedCount } from "../core/asked-count.js";
 import { type Options, resolveOptions, type Settings } from "../core/options.js";
 import { checkTools, type Tools } from "./tools.js";
 
-/** What a guard shares with its children. */
 export interface AgentSettings extends Settings {
   /** As they were given, for the guard's streams. */
   options: Options;
@@ -13,9 +13,7 @@ export interface AgentSettings extends Settings {
 
 /** The count that a person's words ask for, as far as it may raise a limit. */
 export const countIn = (text: unknown): number =>
-  typeof text === "string"
-    ? Math.min(Number(/\b(\d+) times\b/.exec(text)?.[1] ?? 0), CAPS.askedCount)
-    : 0;
+  typeof text === "string" ? Math.min(askedCount(text), CAPS.askedCount) : 0;
 
 export function resolveAgentOptions(given: Options): AgentSettings {
   const settings = resolveOptions(given);

@@ -1,26 +1,39 @@
-// A snapshot is sealed with the fingerprint of its state. That ignores the order of keys and white
-// space, which stores are free to change, and notices any other change.
+// A snapshot is sealed with a hash of its state. That ignores the order of keys and white space,
+// which stores are free to change, and notices any other change.
 
 import type { AgentSnapshot } from "../core/agent-options.js";
 import { isRecord } from "../core/checks.js";
 import { describe, LoopbrakeError } from "../core/errors.js";
-import { fingerprint } from "./fingerprint.js";
-import type { SavedMemory } from "./memory.js";
-import type { State } from "./state.js";
+import { fingerprint, hash64 } from "./fingerprint.js";
+import { fromVersion1, type SavedV1 } from "./migrate.js";
+import { writeText } from "./serialize.js";
+import type { Saved } from "./state.js";
 import { plain } from "./util.js";
 
 /** It rises only when an older reader would misread a snapshot. */
-const VERSION = 1;
+const VERSION = 2;
 
-export interface Saved {
-  run: State;
-  memory: SavedMemory;
-  children: [id: string, child: Saved][];
+function sortKeys(_: string, value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.keys(value)
+      .sort()
+      .map((key) => [key, value[key]]),
+  );
+}
+
+/** Unlike a fingerprint, it reads all of a value, however large or deep. */
+function checksumOf(state: unknown): string {
+  let hash = 0n;
+  writeText(JSON.stringify(state, sortKeys), (block) => {
+    hash = hash64(block, hash);
+  });
+  return hash.toString(16);
 }
 
 export function seal(saved: Saved): AgentSnapshot {
   const state = plain(saved);
-  return { version: VERSION, checksum: fingerprint(state), state };
+  return { version: VERSION, checksum: checksumOf(state), state };
 }
 
 const refusal = (why: string, cause?: unknown) =>
@@ -41,8 +54,9 @@ export function unseal(given: unknown): Saved {
   if (version > VERSION) {
     throw refusal(`the snapshot has version ${version}, newer than ${VERSION}; upgrade loopbrake`);
   }
-  if (version !== VERSION || !isRecord(state) || checksum !== fingerprint(state)) {
-    throw refusal("the snapshot is damaged: it does not match its checksum");
+  if (isRecord(state as unknown)) {
+    if (version === VERSION && checksum === checksumOf(state)) return state as Saved;
+    if (version === 1 && checksum === fingerprint(state)) return fromVersion1(state as SavedV1);
   }
-  return state as unknown as Saved;
+  throw refusal("the snapshot is damaged: it does not match its checksum");
 }

@@ -3,11 +3,12 @@
 
 import type { Milestone, StallClass, StepRef } from "../core/agent-evidence.js";
 import type { Action, Finding, RuleName } from "../core/verdict.js";
-import type { Step } from "./progress.js";
+import type { SavedMemory } from "./memory.js";
 import type { Ages } from "./recall.js";
 import type { RuleStates } from "./rules/index.js";
 import type { Stops } from "./rules/repeated-stop.js";
 import type { Spending } from "./rules/turn-budget.js";
+import type { Step } from "./step.js";
 
 export interface Round {
   key: string;
@@ -41,6 +42,8 @@ export interface Turn {
   rereadLead: number;
   spending: Spending;
   stops: Stops;
+  /** Whether the latest pass has had no stop. If so, the next one starts `stops` afresh. */
+  unstopped: boolean;
 }
 
 export interface Totals {
@@ -56,6 +59,8 @@ export interface State extends Ages {
   bytes: number;
   stepsSinceMilestone: number;
   newStates: number;
+  /** The steps taken when `baseline` last warned. */
+  baselineWarnedAt: number;
   /** Whether a person has been asked, with no progress since. */
   asked: boolean;
   compactions: number;
@@ -69,6 +74,13 @@ export interface State extends Ages {
   folded: Totals;
 }
 
+/** A guard as a snapshot holds it. */
+export interface Saved {
+  run: State;
+  memory: SavedMemory;
+  children: [id: string, child: Saved][];
+}
+
 export const newTurn = (): Turn => ({
   askedCount: 0,
   rules: {},
@@ -80,6 +92,7 @@ export const newTurn = (): Turn => ({
   rereadLead: 0,
   spending: { bytes: 0, passes: 0 },
   stops: { count: 0, rules: [] },
+  unstopped: false,
 });
 
 export const newState = (): State => ({
@@ -89,6 +102,9 @@ export const newState = (): State => ({
   compactedAt: 0,
   attempts: 0,
   progressAt: 0,
+  changedAt: 0,
+  usedAt: 0,
+  baselineWarnedAt: 0,
   blockedCalls: 0,
   passes: 0,
   bytes: 0,

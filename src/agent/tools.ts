@@ -1,27 +1,20 @@
 // Applies the caller's `tools` option to a call.
 
-import type { AgentOptions, ToolCall, ToolLimits, ToolSettings } from "../core/agent-options.js";
+import type { AgentOptions, ToolCall, ToolSettings } from "../core/agent-options.js";
 import { AGENT_PRESETS, CAPS } from "../core/agent-presets.js";
 import { badOption, checkKeys, isRecord } from "../core/checks.js";
 import { LoopbrakeError } from "../core/errors.js";
 import { mergeRules } from "../core/limits.js";
-import { classify } from "./categories.js";
-import { fingerprint } from "./fingerprint.js";
+import { type Call, isOnScreen, type Kind } from "./call.js";
+import { outlineOf } from "./commands.js";
+import { fingerprint, hash32 } from "./fingerprint.js";
+import { essenceOf } from "./identity.js";
+import { classify } from "./kinds.js";
 import { RULE_NAMES } from "./rules/index.js";
 import { parseJson } from "./serialize.js";
 import { excerpt, orDefault } from "./util.js";
 
 export type Tools = NonNullable<AgentOptions["tools"]>;
-
-/** A call as the rules see it. */
-export interface Call {
-  tool: string;
-  id: string;
-  category: string;
-  /** Calls with one operation try the same thing, so the success of one resolves the others. */
-  operation: string;
-  limits?: ToolLimits;
-}
 
 function checkLimits(name: string, limits: unknown): void {
   if (!isRecord(limits)) throw badOption(name, "an object keyed by rule name", limits);
@@ -72,18 +65,28 @@ export function readCall(given: ToolCall, tools: Tools): Call {
       ? checkTool(name, orDefault(() => entry(call)) ?? {})
       : (entry ?? {});
 
-  const kind = orDefault(() => classify(tool, args)) ?? { category: "other" };
+  const guessed: Kind = orDefault(() => classify(tool, args)) ?? { category: "other" };
   const chosen = typeof category === "function" ? orDefault(() => category(call)) : category;
+  // The caller's word overrules all that was guessed with the category.
+  const overruled = chosen && chosen !== guessed.category;
+  const kind = overruled ? { ...guessed, category: chosen, manner: undefined } : guessed;
   const essence = orDefault(() => {
     if (typeof identity === "function") return identity(call);
-    return identity && isRecord(args) ? identity.map((key) => args[key]) : args;
+    return identity && isRecord(args) ? identity.map((key) => args[key]) : essenceOf(args, kind);
   });
   const id = fingerprint([name, essence ?? args]);
+  const { manner, command, path } = kind;
+  const runs = command && guessed.category !== "exploration";
+  const screen = isOnScreen(kind) ? "screen" : undefined;
   return {
     tool,
     id,
-    category: chosen || kind.category,
-    operation: kind.command && kind.category !== "exploration" ? id : tool,
+    category: kind.category,
+    manner,
+    shell: command !== undefined,
+    target: path === undefined ? undefined : hash32(path.slice(-CAPS.sampleChars)),
+    operation: runs ? id : tool,
+    batch: runs ? String(hash32(outlineOf(command))) : screen,
     limits,
   };
 }
@@ -95,5 +98,6 @@ export const replyCall = (text: string): Call => ({
   tool: REPLY,
   id: fingerprint([REPLY, text]),
   category: "reply",
+  manner: "reply",
   operation: REPLY,
 });

@@ -29,3 +29,5 @@ export function orDefault<T>(read: () => T): T | undefined {
     return undefined;
   }
 }
+
+export const words = (list: string): Set<string> => new Set(list.split(" "));

@@ -52,6 +52,8 @@ export interface AgentDetails {
   stagnation: { idleSteps: number };
   /** `file` is absent with `redact`. */
   revert: { file?: string };
+  "no-effect": Record<never, never>;
+  baseline: { usualSteps: number };
   "turn-budget": { passes: number };
   /** The stream rules that stopped the passes. */
   "repeated-stop": { rules: string[] };

@@ -21,7 +21,7 @@ export interface ToolResult {
   timestamp?: string | number;
 }
 
-type CallRule = Exclude<keyof AgentRules, "turn-budget" | "repeated-stop">;
+type CallRule = Exclude<keyof AgentRules, "baseline" | "turn-budget" | "repeated-stop">;
 
 /** By rule: `false`, or settings that merge over the run's own. */
 export type ToolLimits = {

@@ -1,6 +1,9 @@
 import type { Preset, PresetName } from "./limits.js";
 
-/** A limit for each tool category. `other` stands for every category that is not named. */
+/**
+ * A limit for each tool category. `other` stands for every category that is not named, `wait` also
+ * for any call whose result says "not yet", and `key` for a key press whose effect is not shown.
+ */
 export interface ByCategory {
   other: number;
   [category: string]: number;
@@ -8,7 +11,12 @@ export interface ByCategory {
 
 /** Calls issued in one round count as one call, one failure or one step. */
 export interface AgentRules {
-  "identical-call": { warnCalls: ByCategory; stopCalls: ByCategory };
+  "identical-call": {
+    warnCalls: ByCategory;
+    stopCalls: ByCategory;
+    /** Equal calls with equal results within one round. */
+    stopRoundCalls: ByCategory;
+  };
   "repeated-call": {
     windowCalls: number;
     warnCalls: ByCategory;
@@ -39,16 +47,25 @@ export interface AgentRules {
     emptyPercent: number;
     /** What an idle wait adds, as a share of an idle step. */
     waitPercent: number;
+    /** What a thought or a check adds, so that no run goes on for ever without progress. */
+    neutralPercent: number;
     /** Steps that may read dropped content again after a compaction. */
     graceSteps: number;
   };
   revert: { warnReverts: number; stopReverts: number };
+  "no-effect": { warnActions: number; askActions: number };
+  /** It warns at `warnFactor` times the steps that are usual between two milestones. */
+  baseline: { usualSteps: number; warnFactor: number };
   "turn-budget": { maxBytes: number };
   "repeated-stop": { stopPasses: number };
 }
 
 const strict: AgentRules = {
-  "identical-call": { warnCalls: { other: 3 }, stopCalls: { other: 5 } },
+  "identical-call": {
+    warnCalls: { other: 3 },
+    stopCalls: { other: 5 },
+    stopRoundCalls: { other: Infinity },
+  },
   "repeated-call": {
     windowCalls: 32,
     warnCalls: { other: 3 },
@@ -76,20 +93,27 @@ const strict: AgentRules = {
     reliefSteps: 4,
     emptyPercent: 30,
     waitPercent: 10,
+    neutralPercent: 5,
     graceSteps: 20,
   },
   revert: { warnReverts: 3, stopReverts: 6 },
+  "no-effect": { warnActions: 8, askActions: 16 },
+  baseline: { usualSteps: 50, warnFactor: 2 },
   "turn-budget": { maxBytes: 32 * 1024 },
   "repeated-stop": { stopPasses: 2 },
 };
 
 const balanced: AgentRules = {
   ...strict,
-  "identical-call": { warnCalls: { wait: 20, other: 3 }, stopCalls: { wait: 40, other: 5 } },
+  "identical-call": {
+    warnCalls: { wait: 20, key: 20, other: 3 },
+    stopCalls: { wait: 40, key: 40, other: 5 },
+    stopRoundCalls: { key: 60, other: 16 },
+  },
   "repeated-call": {
     ...strict["repeated-call"],
-    warnCalls: { wait: 20, other: 4 },
-    blockCalls: { wait: 60, other: 6 },
+    warnCalls: { wait: 20, key: 20, other: 4 },
+    blockCalls: { wait: 60, key: 60, other: 6 },
     warnRepeats: 4,
     replanRepeats: 5,
     askRepeats: 6,
@@ -108,8 +132,8 @@ interface AgentPreset extends Preset<AgentRules> {
 }
 
 export const AGENT_PRESETS: Record<PresetName, AgentPreset> = {
-  strict: { limits: strict, off: [], lenient: false },
-  balanced: { limits: balanced, off: ["turn-budget"], lenient: true },
+  strict: { limits: strict, off: ["no-effect", "baseline"], lenient: false },
+  balanced: { limits: balanced, off: ["baseline", "turn-budget"], lenient: true },
 };
 
 /** What a streak gains from an attempt that differs from the one before. */
@@ -117,8 +141,18 @@ export const HALF_STEP = 0.5;
 
 /** How progress is judged, in both presets. */
 export const PROGRESS = {
-  /** Output shorter than this is an answer to a question, not content. */
+  /** Output shorter than this is an answer, not content; `listChars` if it has over `answerLines`. */
   answerChars: 300,
+  answerLines: 2,
+  listChars: 120,
+  /** Output shorter than this may be a receipt with a fresh id, or a poll's "not yet". */
+  receiptChars: 1500,
+  /** A reply shorter than this that says what the model will do has not done it. */
+  promiseChars: 400,
+  /** A failure that shows this many unseen lines has still got somewhere. */
+  advanceLines: 3,
+  /** An action on a screen that prints this many lines shows the screen. */
+  screenLines: 20,
   /** An argument this long that appears in an answer is an echo of the question. */
   echoChars: 4,
   /** The share of a result's lines that may be a frame, such as "lines 5-60 of 200". */
@@ -140,9 +174,13 @@ export const CAPS = {
   depthLevels: 500,
   /** The most that a count in a person's request adds to a limit. */
   askedCount: 1000,
+  /** Words of a reply that are compared, from its end. */
+  replyWords: 512,
   errors: 32,
   files: 32,
   children: 64,
+  /** Of a guard and all its children together. */
+  openStreams: 256,
   findings: 64,
   milestones: 64,
   evidenceSteps: 16,

@@ -79,7 +79,7 @@ describe("masking", () => {
 
 describe("a failure told only in text", () => {
   const failed = (output, reading = false, flags = {}) =>
-    hasFailed({ output, ...flags }, readOutput(output).ends, reading);
+    hasFailed({ output, ...flags }, readOutput(output), reading);
 
   test.for([
     "loading\nTraceback (most recent call last):\n  File \"a.py\", line 2\nKeyError: 'k'",

@@ -126,7 +126,7 @@ test.for([
   ["cut short", fixture.slice(0, -40), "not valid JSON"],
   ["altered", fixture.replace('"steps":12', '"steps":13'), "does not match its checksum"],
   ["emptied", { ...JSON.parse(fixture), state: undefined }, "damaged"],
-  ["from a later release", { ...JSON.parse(fixture), version: 2 }, "version 2, newer than 1"],
+  ["from a later release", { ...JSON.parse(fixture), version: 3 }, "version 3, newer than 2"],
   ["something else", { steps: [] }, "expected what snapshot() returned"],
   ["null", null, "expected what snapshot() returned"],
 ])("a snapshot that is %s is refused", async ([, restore, message]) => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { classify } from "../../src/agent/categories.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
+import { classify } from "../../src/agent/kinds.js";
 import { find, firsts, only, sentence, step, times } from "./steps.js";
 
 test.for([
@@ -63,7 +63,7 @@ test.for([[["sql"]], [({ args }) => args.sql]])(
   "a tool's identity can leave arguments out",
   async ([identity]) => {
     const steps = times(9, (at) =>
-      step("query", JSON.stringify({ sql: "select 1", why: sentence(at) }), "1"),
+      step("query", JSON.stringify({ sql: "select 1", label: sentence(at) }), "1"),
     );
     expect(await firsts(steps)).toEqual({});
     expect(await firsts(steps, { tools: { query: { identity } } })).toEqual({ warn: 3, stop: 5 });

@@ -54,8 +54,11 @@ export const errorCluster: Rule<"error-cluster", State> = {
     // A new command that fails in silence, such as `test -f`, has answered a question.
     const failed = attempt.steps.filter((step) => step.error && step.gain !== "empty");
     const resolved = attempt.steps.some(
-      (step) =>
-        !step.error && isProgress(step.gain) && last.operations.includes(step.call.operation),
+      ({ call, error, gain, advanced }) =>
+        advanced ||
+        (!error &&
+          isProgress(gain) &&
+          last.operations.some((each) => each === call.operation || each === call.batch)),
     );
     if (resolved) return [initial];
     if (failed.length === 0) return [{ ...last, varied, quiet: last.quiet + 1 }];
@@ -70,7 +73,10 @@ export const errorCluster: Rule<"error-cluster", State> = {
     const before =
       errors === last.errors && last.quiet < limits.settings.quietCalls ? last : initial;
     const operations = [
-      ...new Set([...before.operations, ...failed.map((step) => step.call.operation)]),
+      ...new Set([
+        ...before.operations,
+        ...failed.map(({ call, newArgs }) => (newArgs && call.batch) || call.operation),
+      ]),
     ].slice(-CAPS.errors);
     const failures = before.failures + 1;
     const count = before.count + (varied && failures > 1 ? HALF_STEP : 1);

@@ -2,8 +2,10 @@
 // half step, since what was masked may be the point, as in a timing.
 
 import type { StepRef } from "../../core/agent-evidence.js";
-import { HALF_STEP } from "../../core/agent-presets.js";
-import { type Rule, subject, withStep } from "./rule.js";
+import { CAPS, HALF_STEP } from "../../core/agent-presets.js";
+import type { Attempt } from "../attempt.js";
+import type { Step } from "../step.js";
+import { type Context, type Rule, type Signal, subject, withStep } from "./rule.js";
 
 type State = {
   raw: string;
@@ -13,10 +15,39 @@ type State = {
   steps: StepRef[];
 };
 
+/** The same within one round, which would otherwise be one attempt however many calls it made. */
+function inRound(
+  { steps }: Attempt,
+  { limits }: Context<"identical-call">,
+): Signal<"identical-call"> | undefined {
+  let [first, count] = [0, 0];
+  // The steps are sorted, so equal ones are neighbours.
+  for (const [at, { call, masked, raw, sample }] of steps.entries()) {
+    const start = steps[first] as Step;
+    if (call.id !== start.call.id || masked !== start.masked) [first, count] = [at, 0];
+    count += first === at || raw === start.raw ? 1 : HALF_STEP;
+    const rung = limits.climb(count, { stop: "stopRoundCalls" });
+    if (!rung) continue;
+    const equal = steps.slice(first, at + 1);
+    return {
+      rule: "identical-call",
+      ...rung,
+      steps: equal.slice(-CAPS.evidenceSteps).map((step) => step.ref),
+      sample,
+      observed: `The same ${JSON.stringify(call.tool)} call gave the same result ${equal.length} times in one round.`,
+      details: { exact: count === equal.length },
+    };
+  }
+  return undefined;
+}
+
 export const identicalCall: Rule<"identical-call", State> = {
   initial: { raw: "", masked: "", calls: 0, count: 0, steps: [] },
 
-  next(last, attempt, { limits }) {
+  next(last, attempt, context) {
+    const { limits } = context;
+    const flood = attempt.steps.length > 1 && inRound(attempt, context);
+    if (flood) return [last, flood];
     const raw = attempt.steps.map((step) => step.raw).join();
     const masked = attempt.steps.map((step) => `${step.call.id}:${step.masked}`).join();
     if (masked !== last.masked || attempt.wrote) {
@@ -30,7 +61,11 @@ export const identicalCall: Rule<"identical-call", State> = {
     if (!rung) return [state];
     const exact = count === calls;
     const apart = exact ? "" : ", apart from times and ids";
-    const observed = `The same ${subject(attempt)} gave the same result ${calls} times in a row${apart}.`;
+    const what =
+      attempt.category === "reply"
+        ? "reply came with no call"
+        : `${subject(attempt)} gave the same result`;
+    const observed = `The same ${what} ${calls} times in a row${apart}.`;
     const { sample } = attempt;
     return [
       state,

@@ -1,6 +1,7 @@
 import { categoryStreak } from "./category-streak.js";
 import { errorCluster } from "./error-cluster.js";
 import { identicalCall } from "./identical-call.js";
+import { noEffect } from "./no-effect.js";
 import { repeatedCall } from "./repeated-call.js";
 import { revert } from "./revert.js";
 import { stagnation } from "./stagnation.js";
@@ -12,6 +13,7 @@ export const RULES = {
   "category-streak": categoryStreak,
   "error-cluster": errorCluster,
   revert,
+  "no-effect": noEffect,
   stagnation,
 };
 

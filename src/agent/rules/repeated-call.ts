@@ -4,10 +4,12 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import { type AgentRules, CAPS } from "../../core/agent-presets.js";
 import type { Attempt } from "../attempt.js";
-import { isIdle, isProgress } from "../gain.js";
+import type { Call } from "../call.js";
+import { isProgress } from "../gain.js";
 import { Limits } from "../limits.js";
-import type { Call } from "../tools.js";
+import type { Pace } from "../step.js";
 import { append, plural } from "../util.js";
+import { countBlocked, countRepeats, type Repeats } from "./repeats.js";
 import { type Context, type Rule, type Signal, subject, withStep } from "./rule.js";
 
 type Entry = {
@@ -15,6 +17,7 @@ type Entry = {
   calls: string[];
   results: string[];
   ref: StepRef;
+  pace?: Pace;
 };
 
 type Recurrences = {
@@ -24,18 +27,7 @@ type Recurrences = {
   matches: number[];
 };
 
-/** An attempt that repeated earlier calls and added nothing. */
-type Repeat = {
-  ref: StepRef;
-  /** The attempts since, counting itself. */
-  age: number;
-  /** Whether it may have done something that its output does not show. */
-  acted: boolean;
-};
-
-type State = Recurrences & {
-  repeats: Repeat[];
-};
+type State = Recurrences & Repeats;
 
 const initial: State = { window: [], matches: [], repeats: [] };
 
@@ -82,7 +74,7 @@ function extend(
   { limits, lenient }: Context<"repeated-call">,
 ): [Recurrences, Signal<"repeated-call">?] {
   const before = attempt.wrote || (lenient && isProgress(attempt.gain)) ? initial : last;
-  const { id, ref, sample } = attempt;
+  const { id, ref, pace, sample } = attempt;
   const calls = attempt.steps.map((step) => step.call.id);
   const results = attempt.steps.map((step) => step.masked);
   const window = forgetAdvancedPolls(before.window, attempt);
@@ -91,7 +83,7 @@ function extend(
     (earlier) => earlier.id === id && earlier.calls.length === calls.length,
   );
   const state = {
-    window: append(window, { id, calls, results, ref }, limits.settings.windowCalls),
+    window: append(window, { id, calls, results, ref, pace }, limits.settings.windowCalls),
     matches,
   };
   const { count, cycleCalls, steps } = attempt.calls
@@ -117,44 +109,24 @@ function extend(
   ];
 }
 
-/** Counts repeats in any order, so a cycle is seen even when it is reshuffled or interrupted. */
-function tally(
-  last: Repeat[],
-  attempt: Attempt,
-  { limits, waiting }: Context<"repeated-call">,
-): [Repeat[], Signal<"repeated-call">?] {
-  const { gain, category, ref, sample } = attempt;
-  const failed = attempt.steps.some((step) => step.error);
-  // The same key pressed three times looks idle, until the screen shows what it did.
-  const vindicated = gain === "news" && !failed;
-  const kept = last
-    .filter(({ age, acted }) => age < limits.settings.recentCalls && !(acted && vindicated))
-    .map((repeat) => ({ ...repeat, age: repeat.age + 1 }));
-  if (waiting || !isIdle(gain) || attempt.steps.some((step) => step.newArgs)) return [kept];
-
-  const acted = !failed && category !== "exploration" && category !== "plan";
-  const repeats = [...kept, { ref, age: 1, acted }];
-  const count = repeats.length;
-  const rung = limits.climb(count, {
-    warn: "warnRepeats",
-    replan: "replanRepeats",
-    ask: "askRepeats",
-  });
-  if (!rung) return [repeats];
-  const steps = repeats.slice(-CAPS.evidenceSteps).map((repeat) => repeat.ref);
-  const observed = `${plural(count, "recent call")} repeated an earlier one and brought nothing new.`;
-  return [repeats, { rule: "repeated-call", ...rung, steps, sample, observed, details: {} }];
-}
-
 export const repeatedCall: Rule<"repeated-call", State> = {
   initial,
 
   next(last, attempt, context) {
     const [recurrences, recurring] = extend(last, attempt, context);
-    const [repeats, repeating] = tally(last.repeats, attempt, context);
-    return [{ ...recurrences, repeats }, repeating ?? recurring];
+    const [repeats, repeating] = countRepeats(last, attempt, context);
+    return [{ ...recurrences, ...repeats }, repeating ?? recurring];
+  },
+
+  blocked(last, ref, context) {
+    const [repeats, signal] = countBlocked(last, ref, context);
+    return [{ ...last, ...repeats }, signal];
   },
 };
+
+/** The pace that a call had when it last ran. Only a result shows that a call is a poll. */
+export const lastPace = (state: State = initial, { id }: Call): Pace | undefined =>
+  state.window.findLast((entry) => entry.calls.includes(id))?.pace;
 
 /** Refuses a call that has run too often. `blocked` is the number that this block would have. */
 export function blockRepeat(

@@ -3,6 +3,7 @@ import { type AgentRules, CAPS } from "../../core/agent-presets.js";
 import type { Action } from "../../core/verdict.js";
 import type { Attempt } from "../attempt.js";
 import type { Limits } from "../limits.js";
+import type { Pace } from "../step.js";
 import { append } from "../util.js";
 
 /** What a rule has to say, before it is worded as a finding. */
@@ -19,8 +20,8 @@ export interface Signal<Name extends keyof AgentRules = keyof AgentRules> extend
 export interface Context<Name extends keyof AgentRules> {
   limits: Limits<Name>;
   lenient: boolean;
-  /** Whether the calls wait for something, or look at it straight after a wait. */
-  waiting: boolean;
+  /** The calls' own, or "wait" for a look that comes straight after a wait. */
+  pace?: Pace;
 }
 
 /**
@@ -30,11 +31,15 @@ export interface Context<Name extends keyof AgentRules> {
 export interface Rule<Name extends keyof AgentRules, State> {
   initial: State;
   next(state: State, attempt: Attempt, context: Context<Name>): [State, Signal<Name>?];
+  /** For a rule that also counts the calls that were not run. */
+  blocked?(state: State, ref: StepRef, context: Context<Name>): [State, Signal<Name>?];
 }
 
-export const withStep = (steps: StepRef[], { ref }: Attempt): StepRef[] =>
+export const withStep = (steps: StepRef[], { ref }: Pick<Attempt, "ref">): StepRef[] =>
   append(steps, ref, CAPS.evidenceSteps);
 
 /** Names the calls of an attempt for the model. A tool's name is the model's text, so it is quoted. */
-export const subject = ({ steps, ref }: Attempt): string =>
-  steps.length > 1 ? `round of ${steps.length} calls` : `${JSON.stringify(ref.tool)} call`;
+export const subject = ({ steps, ref }: Attempt): string => {
+  if (steps.length > 1) return `round of ${steps.length} calls`;
+  return `${JSON.stringify(ref.tool)} call`;
+};

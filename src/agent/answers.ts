@@ -1,0 +1,36 @@
+// The stock things that a short result says: nothing found, nothing changed, not yet.
+
+import { PROGRESS } from "../core/agent-presets.js";
+import type { Output } from "./output.js";
+
+/** A "#" is what masking leaves of an answer such as a time. */
+const NO_MATCH =
+  /^[^\p{L}\p{N}#]*(?:$|(?:found )?(?:no|0|zero) (?:\w+ )?(?:results?|match|files?|hits|items|entries)|nothing |empty\)|(?:\w+ completed with )?no output)/iu;
+
+const NO_CHANGE =
+  /\b(?:(?:no|0) (?:changes|replacements|edits)|nothing (?:happen|changed|to )|unchanged)|"(?:changed|modified)":false/i;
+
+const UNFINISHED =
+  "(?:in[ _-]?progress|pending|queued|running|processing|waiting|building|deploying|provisioning|starting|creating|initiali[sz]ing|rendering|loading|scheduled|busy)";
+
+/** The word must stand as a state: a test run that begins "running 5 tests" has finished. */
+const NOT_YET = new RegExp(
+  [
+    String.raw`(?:^\W{0,4}|\t|  |[:=] ?["']?|\b(?:is|are|currently|job|task|build|process|\d) )${UNFINISHED}(?: *(?:$|[^\w ])|  | (?:with session|checks?|for)\b)`,
+    String.raw`\bstill (?:\w+ing|queued|busy|in )|\bin[ _-]progress\b|\bnot (?:yet|ready|finished|done|complete)|\b(?:check back|please wait|(?:try|check) again (?:in|later|shortly))`,
+    String.raw`\b(?:done|ready|finished|completed?)"?[:=] ?false`,
+  ].join("|"),
+  "im",
+);
+
+const isShortAnd = (pattern: RegExp, { printed }: Output, chars: number) =>
+  printed.length < chars && pattern.test(printed);
+
+export const foundNothing = (output: Output): boolean =>
+  isShortAnd(NO_MATCH, output, PROGRESS.answerChars);
+
+export const changedNothing = (output: Output): boolean =>
+  isShortAnd(NO_CHANGE, output, PROGRESS.listChars);
+
+export const saysNotYet = (output: Output): boolean =>
+  isShortAnd(NOT_YET, output, PROGRESS.receiptChars);

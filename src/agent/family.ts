@@ -1,0 +1,16 @@
+import type { Options } from "../core/options.js";
+import { Callbacks } from "./callbacks.js";
+import { OpenStreams } from "./open-streams.js";
+import { type AgentSettings, resolveAgentOptions } from "./settings.js";
+
+/** What a guard shares with its children and its streams. */
+export interface Family {
+  settings: AgentSettings;
+  callbacks: Callbacks;
+  streams: OpenStreams;
+}
+
+export function newFamily(options: Options): Family {
+  const settings = resolveAgentOptions(options);
+  return { settings, callbacks: new Callbacks(settings), streams: new OpenStreams() };
+}

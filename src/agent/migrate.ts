@@ -1,0 +1,47 @@
+// Brings the state of a version 1 snapshot up to date. Fields that it lacks get their starting
+// values when the guard is made, so only what changed its form is dealt with here.
+
+import { AGENT_PRESETS } from "../core/agent-presets.js";
+import { type Finding, isStreamFinding } from "../core/verdict.js";
+import { Generation } from "./memory.js";
+import type { Saved } from "./state.js";
+
+export interface SavedV1 extends Pick<Saved, "run"> {
+  /** Each generation as its hashes and their values in turn. */
+  memory: [older: number[], newer: number[]];
+  children: [id: string, child: SavedV1][];
+}
+
+function savedGeneration(pairs: number[]): string {
+  const generation = new Generation();
+  for (let at = 0; at < pairs.length; at += 2)
+    generation.set(pairs[at] as number, pairs[at + 1] as number);
+  return generation.save();
+}
+
+/** A setting's name begins with its action, but a stop may be an "ask" that came a second time. */
+function settingName({ rule, action, message }: Finding): string | undefined {
+  const settings = Object.keys(AGENT_PRESETS.strict.limits[rule as "stagnation"]);
+  const ofRepeats = rule === "repeated-call" && message.endsWith("nothing new.");
+  const names = ofRepeats ? settings.filter((name) => name.endsWith("Repeats")) : settings;
+  const first = (prefix: string) => names.find((name) => name.startsWith(prefix));
+  return first(action) ?? first("ask") ?? first("max");
+}
+
+/** Version 1 raised no limit, so a finding's limit is its setting's value. */
+function withSetting(finding: Finding): Finding {
+  if (isStreamFinding(finding)) return finding;
+  const { evidence } = finding as Finding<"stagnation">;
+  const setting = { name: `${finding.rule}.${settingName(finding)}`, value: evidence.limit };
+  return { ...finding, evidence: { ...evidence, setting } } as Finding;
+}
+
+export function fromVersion1({ run, memory: [older, newer], children }: SavedV1): Saved {
+  const { turn, findings } = run;
+  const halt = turn.halt && withSetting(turn.halt);
+  return {
+    run: { ...run, turn: { ...turn, halt }, findings: findings.map(withSetting) },
+    memory: [savedGeneration(older), savedGeneration(newer)],
+    children: children.map(([id, child]) => [id, fromVersion1(child)]),
+  };
+}

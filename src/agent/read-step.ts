@@ -1,0 +1,76 @@
+// Reads a call's result into a step: whether it failed, what it wrote, and what it added.
+
+import type { StepRef } from "../core/agent-evidence.js";
+import type { ToolResult } from "../core/agent-options.js";
+import { CAPS, PROGRESS } from "../core/agent-presets.js";
+import { foundNothing, saysNotYet } from "./answers.js";
+import { type Call, isOnScreen, isWrite } from "./call.js";
+import { causesIn, hasFailed, printError } from "./failure.js";
+import { hash32 } from "./fingerprint.js";
+import { isFresh } from "./gain.js";
+import { isShort, type Output, readOutput } from "./output.js";
+import { progressOf } from "./progress.js";
+import type { Recall } from "./recall.js";
+import type { Pace, Step } from "./step.js";
+import { excerpt } from "./util.js";
+
+function showsScreen(call: Call, { page, lines }: Output): boolean {
+  if (isOnScreen(call)) return page || lines.length >= PROGRESS.screenLines;
+  return page && !call.shell && call.target === undefined && !isWrite(call);
+}
+
+function paceOf({ category, manner }: Call, output: Output, failed: boolean): Pace | undefined {
+  if (category === "wait") return "wait";
+  // A key that shows its effect is judged by that.
+  if (manner === "key") return isShort(output) && !failed ? "key" : undefined;
+  const mayPoll = category !== "plan" && (!manner || manner === "search");
+  return mayPoll && saysNotYet(output) ? "wait" : undefined;
+}
+
+export function readStep(
+  call: Call,
+  ref: StepRef,
+  args: unknown,
+  result: ToolResult,
+  recall: Recall,
+  redact: boolean,
+): Step {
+  const output = readOutput(result.output, call.manner);
+  const reading = call.category === "exploration";
+  const acting = call.category === "action";
+  // A search that finds nothing exits with 1, and has not failed.
+  const failed =
+    !(reading && foundNothing(output) && !result.isError) && hasFailed(result, output, reading);
+  const screen = showsScreen(call, output);
+  const causes = failed ? causesIn(output.ends) : undefined;
+  const asked = recall.see(hash32(call.id));
+  const newArgs = isFresh(asked);
+
+  const file = result.file && !failed ? recall.seeFile(result.file) : undefined;
+  // A tool of no known kind that names a file may only have read it.
+  let write = acting || (!reading && result.file?.hashBefore) ? file : undefined;
+  if (write && !redact) write.path = excerpt(String(result.file?.path), CAPS.sampleChars);
+  if (acting && newArgs && !failed) write ??= { effect: "changed" };
+
+  const step: Step = {
+    call,
+    ref,
+    raw: output.raw,
+    masked: `${output.masked}:${result.exitCode ?? Number(failed)}`,
+    gain: asked,
+    newArgs,
+    short: isShort(output),
+    pace: paceOf(call, output, failed),
+    write,
+    failed,
+    screen,
+    error: causes && !screen ? printError(causes, output.ends) : undefined,
+    advanced: undefined,
+    retraced: undefined,
+    sample: redact ? undefined : excerpt(causes?.join("\n") ?? output.ends, CAPS.sampleChars),
+  };
+  Object.assign(step, progressOf(step, args, output, recall));
+  // To fail or to act as before the compaction is not to read what it dropped.
+  if (step.gain === "reread" && (failed || acting)) step.gain = "idle";
+  return step;
+}

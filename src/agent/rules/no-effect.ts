@@ -1,0 +1,53 @@
+// Actions that report success, each followed by a look that shows nothing new: edits after which
+// the file reads the same, or clicks after which the screen does. New output starts the count again.
+
+import type { StepRef } from "../../core/agent-evidence.js";
+import { isFresh } from "../gain.js";
+import { plural } from "../util.js";
+import { type Rule, withStep } from "./rule.js";
+
+type State = {
+  /** The file that the latest action named, if any, and whether a look has followed that action. */
+  target?: number;
+  looked: boolean;
+  count: number;
+  steps: StepRef[];
+};
+
+const initial: State = { looked: true, count: 0, steps: [] };
+
+export const noEffect: Rule<"no-effect", State> = {
+  initial,
+
+  next(last, attempt, { limits, pace }) {
+    if (attempt.gain === "news") return [initial];
+    let state = last;
+    const action = attempt.steps.find((step) => step.gain === "change" && step.write);
+    if (action) {
+      const { target, shell } = action.call;
+      // What a command that names no file has changed may be anywhere.
+      if (shell && target === undefined) return [initial];
+      state = { ...(target === last.target ? last : initial), target, looked: false };
+    }
+    const look = attempt.steps.find(
+      ({ call, short, error, newArgs, gain }) =>
+        call.category === "exploration" &&
+        call.target === state.target &&
+        (call.target !== undefined || !short) &&
+        !error &&
+        !(newArgs && isFresh(gain)),
+    );
+    if (!look || state.looked || pace === "wait") return [state];
+
+    const count = state.count + 1;
+    const steps = withStep(state.steps, attempt);
+    state = { ...state, looked: true, count, steps };
+    const rung = limits.climb(count, { warn: "warnActions", ask: "askActions" });
+    if (!rung) return [state];
+    const observed = `${plural(count, "action")} in a row reported success, and a look after each showed no change.`;
+    return [
+      state,
+      { rule: "no-effect", ...rung, steps, sample: look.sample, observed, details: {} },
+    ];
+  },
+};
