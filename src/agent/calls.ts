@@ -164,7 +164,6 @@ export class Calls {
     if (step.gain === "reread" && state.graceSteps > 0) {
       state.graceSteps--;
       step.gain = "neutral";
-      step.retraced = false;
     }
     return step;
   }

@@ -124,5 +124,8 @@ export function progressOf(step: Step, args: unknown, output: Output, recall: Re
   const redone = isWrite(call) && !step.short && content.unseen < PROGRESS.advanceLines;
   if (!redone && !isIdle(gain)) return { gain };
   const idle = redone ? "idle" : gain;
-  return { gain: checks ? "neutral" : idle, retraced: redone || !since.change };
+  return {
+    gain: checks ? "neutral" : idle,
+    retraced: redone || (gain === "idle" && !since.change),
+  };
 }

@@ -96,9 +96,10 @@ describe("after a compaction", () => {
   const compact = (agent) => agent.compacted();
 
   test("reading again has a grace, which is bounded", async () => {
-    const plain = await firsts([...reads(60), ...reads(60)]);
-    const graced = await firsts([...reads(60), compact, ...reads(60)]);
-    expect(graced.ask - plain.ask).toBe(20);
+    const steps = [...reads(60), compact, ...reads(60)];
+    const longer = await firsts(steps, { rules: { stagnation: { graceSteps: 30 } } });
+    // Eight checks, the grace of twenty, and six repeats.
+    expect([(await firsts(steps)).ask, longer.ask]).toEqual([60 + 34, 60 + 44]);
   });
 
   test("compacting and reading again cannot go on for ever, and is classed as amnesia", async () => {
