@@ -9,6 +9,7 @@ import {
   percent,
   placeName,
   savedText,
+  settingText,
   whereText,
 } from "../scan/wording.js";
 import type { Problem } from "../transcripts/records.js";
@@ -45,10 +46,12 @@ function findingLines(finding: Located, run: RunResult): string[] {
   const lines = [field(finding.action, `${finding.rule}: ${whereText(finding, run.kind)}`)];
   if (!halts(finding)) return lines;
   const { sample } = finding.evidence;
+  const setting = settingText(finding);
   return [
     ...lines,
     field("", finding.message),
     ...(sample ? [field("sample", `"${sample}"`)] : []),
+    ...(setting ? [field("setting", setting)] : []),
   ];
 }
 

@@ -64,7 +64,9 @@ function titleOf(marked: TracedStep[], steps: TracedStep[]): string {
   if (marked.every(({ call }) => !call)) return "Replies";
   const calls = distinctCalls(marked).length === 1 ? "call" : "calls";
   if (marked.every(recurs)) return `Repeated ${calls}`;
-  return marked.every(({ outcome }) => outcome === "failed") ? `Failing ${calls}` : "Marked steps";
+  return marked.every(({ outcome }) => outcome === "failed")
+    ? `Failing ${calls}`
+    : `Marked ${calls}`;
 }
 
 export interface Culprit {

@@ -68,6 +68,13 @@ function totals(summary: Summary): Html {
     ${stalls.amnesia && html`<p>In ${count(stalls.amnesia, "halt")}, the agent was reading again what a compaction had dropped.</p>`}`;
 }
 
+const key = ({ findingsByRule }: Summary): Html => html`<details class="key">
+  <summary>How to read this</summary>
+  <p>Recorded runs were replayed through the guards, to show what they would have done.
+    Findings by rule: ${countsText(findingsByRule)}.</p>
+  <dl>${Object.entries(TERMS).map(([term, text]) => html`<dt>${term}</dt><dd>${text}</dd>`)}</dl>
+</details>`;
+
 function notes(kind: string, title: string, { total, first }: Notes) {
   if (total === 0) return undefined;
   return html`<details class="notes ${kind}" ${total <= OPEN_NOTES && "open"}>
@@ -101,17 +108,11 @@ export function renderPage({ summary, options, problems, skipped, list }: Page):
         <p class="facts">${count(summary.files, "file")}: ${contentsText(summary)} · ${settings}${options.redact && " · text left out"}</p>
       </header>
       <main>
-        ${totals(summary)}
+        ${totals(summary)}${key(summary)}
         ${notes("problems", `${count(problems.total, "problem")}: some input was not scanned`, problems)}
         ${notes("skipped", `${count(skipped.total, "note")} on input that was skipped, or read in part`, skipped)}
         ${list}
       </main>
-      <footer>
-        <h2>How to read this</h2>
-        <p>Saved transcripts were replayed through the guards, to show what they would have done.
-          Findings by rule: ${countsText(summary.findingsByRule)}.</p>
-        <dl>${Object.entries(TERMS).map(([term, text]) => html`<dt>${term}</dt><dd>${text}</dd>`)}</dl>
-      </footer>
     </body>
     </html>
   `.markup;

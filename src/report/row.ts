@@ -81,11 +81,12 @@ export function renderRow(run: RunResult, detailsByRun: Map<RunResult, Details>,
   const gist =
     main && (detailsByRun.get(owner)?.culprit?.gist ?? glimpse(main.evidence.sample ?? ""));
   const saved = waste.steps > 0 ? count(waste.steps, "step") : waste.bytes > 0 && size(waste.bytes);
+  const length = run.steps > 0 ? count(run.steps, "step") : size(run.bytes);
   return html`<details class="run" data-kind="${run.kind}" data-status="${statusOf(run)}" data-rules="${rulesOf(run).join(" ")}" data-saved="${waste.bytes}" data-bytes="${run.bytes}" data-order="${order}">
     <summary>
       <span class="title"><span class="name">${run.id ?? placeName(run)}</span>${run.label && html` <small class="label">${run.label}</small>`}</span>
       <span class="verdict">${main ? html`${badge(main)} ${main.rule}${owner !== run && " in a sub-agent"}` : "no loop"}</span>
-      <span class="amount">${saved && html`<b>${saved}</b> saved`}</span>
+      <span class="amount">${saved ? html`<b>${saved}</b> saved` : html`${length} long`}</span>
       ${gist && html`<span class="gist">${gist}</span>`}
     </summary>
     <div class="body">${body(run, detailsByRun)}</div>

@@ -129,7 +129,7 @@ describe("the list", () => {
   test("shows every run and its cause where scripts are off", async () => {
     const { page } = await report(mixed, { javaScriptEnabled: false });
     expect(await names(page)).toEqual(["d-stuck", "a-long", "c-short", "b-clean"]);
-    await page.locator("summary").first().click();
+    await page.locator(".run summary").first().click();
     expect(await page.locator(".culprit").innerText()).toContain("bash make");
     expect(await page.getByLabel("Search").isVisible()).toBe(false);
   });
@@ -179,7 +179,7 @@ describe("an agent run", () => {
     const steps = [...times(80, readingStep), ...times(14, () => failingStep)];
     const { page, runs } = await report([{ steps }, ...mixed.slice(0, 2)]);
     const [{ haltedAtStep }] = runs;
-    await page.locator("summary").first().click();
+    await page.locator(".run summary").first().click();
     await expect.poll(() => inView(page.locator(".ending"))).toBe(true);
     expect(await inView(page.locator(".cause").first())).toBe(true);
     expect(await texts(page, ".culprit :is(dt, dd)")).toEqual([

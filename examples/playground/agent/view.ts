@@ -31,7 +31,10 @@ function show(entries: number): void {
   list.replaceChildren(...rows);
   const halt = run.slice(0, shown).findLastIndex(({ finding }) => finding && halts(finding));
   const latest = shown === run.length && halt >= 0 ? rows[halt] : rows.at(-1);
-  if (latest) list.scrollTop = latest.offsetTop + latest.offsetHeight - list.clientHeight * 0.85;
+  if (latest) {
+    const centred = latest.offsetTop - (list.clientHeight - latest.offsetHeight) / 2;
+    list.scrollTop = Math.min(latest.offsetTop, centred);
+  }
   if (run.length > 0) showVerdict(form, verdictOf(run, shown));
 }
 
