@@ -12,14 +12,14 @@ interface Lane {
   close(): void;
 }
 
-/** One reply of a model. Unlike a live guard it reads on after a stop, to count what was saved. */
+/** One generation by the model. Unlike a live guard it reads on after a stop, to count what was saved. */
 export class Pass {
   bytes = 0;
   /** The text of the lane that is being pushed to, if text is kept. */
   excerpt: Excerpt | undefined;
   readonly #openGuard: (channel?: Channel) => AgentStream;
   readonly #keepText: boolean;
-  #reply: PassGuard | undefined;
+  #lanes: PassGuard | undefined;
   #raw: Lane | undefined;
   #guardedBytes = 0;
   #stopped = false;
@@ -47,12 +47,12 @@ export class Pass {
     text,
   }: Omit<Delta, "lane"> & Partial<Delta>): void {
     this.bytes += Buffer.byteLength(text);
-    this.#reply ??= new PassGuard((laneChannel) => this.#openLane(laneChannel));
-    this.#reply.push([{ lane, channel, text }]);
+    this.#lanes ??= new PassGuard((laneChannel) => this.#openLane(laneChannel));
+    this.#lanes.push([{ lane, channel, text }]);
   }
 
   close(): void {
-    this.#reply?.close();
+    this.#lanes?.close();
     this.#raw?.close();
   }
 

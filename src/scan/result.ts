@@ -3,7 +3,7 @@ import { type Finding, halts, isStreamFinding, stronger } from "../core/verdict.
 import type { RunInfo } from "../transcripts/format.js";
 import type { Place } from "../transcripts/records.js";
 
-/** A finding, and where in its run it came. Both count from 1; `step` is 0 before any call. */
+/** A finding, and where in its run it came. Both count from 1; `step` is 0 before the first. */
 export type Located<F extends Finding = Finding> = F & { pass: number; step: number };
 
 /** What the guards would have done to one run. It is also a run in the output of `--json`. */
@@ -13,7 +13,7 @@ export interface RunResult extends Place, Pick<RunInfo, "kind" | "format" | "id"
   /** The step at which an agent rule first halted the run. */
   haltedAtStep?: number;
   passes: number;
-  /** Tool calls. */
+  /** Tool calls, and passes with no call after which a harness told the model to go on. */
   steps: number;
   /** What the model generated: text, reasoning and tool input. */
   bytes: number;

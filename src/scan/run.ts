@@ -13,6 +13,8 @@ import { asText, type Trace } from "./trace.js";
 /** A run may warn without end; past this many of one action, findings are only counted. */
 const MAX_FINDINGS_OF_ACTION = 20;
 
+type FromModel = { kind: "raw" | "text" | "delta" | "call" };
+
 /** Takes one run through the guards, and counts what they would have saved. */
 export class RunScan {
   readonly #run: Run;
@@ -25,6 +27,7 @@ export class RunScan {
   #agent: AgentGuard | undefined;
   #replay: Replay | undefined;
   #pass: Pass | undefined;
+  /** The prompt that the transcript gives outright. Without one, the conversation is the prompt. */
   #prompt: string | undefined;
   /** Whether the run was halted before the pass began, so that all of it is saved. */
   #passSaved = false;
@@ -53,24 +56,18 @@ export class RunScan {
       case "text":
       case "delta":
         this.#openPass().push(entry);
+        this.#replay?.push({ kind: "text", channel: entry.channel, text: entry.text });
         break;
       case "call": {
         const pass = this.#openPass();
-        this.#result.steps++;
-        if (halted) this.#result.savedSteps++;
+        this.#countStep(halted);
         if (!entry.inText) pass.push({ channel: "tool-input", text: asText(entry.args) });
         this.#replay?.push(entry);
         break;
       }
-      case "prompt":
-        this.#endPass();
-        this.#prompt = entry.text;
-        break;
       default:
         this.#endPass();
-        if (entry.kind === "compacted") this.#agent?.compacted();
-        else if (entry.kind === "milestone") this.#agent?.milestone(entry.name);
-        else if (entry.kind !== "pass") this.#replay?.push(entry);
+        this.#betweenPasses(entry, halted);
     }
     if (this.#agent) this.#trace?.add(entry, this.#agent, this.#result, halted);
   }
@@ -83,9 +80,24 @@ export class RunScan {
     return { ...this.#run.place, kind, format, id, label, subagent, ...this.#result, stalls };
   }
 
+  #betweenPasses(entry: Exclude<Entry, FromModel>, halted: boolean): void {
+    if (entry.kind === "prompt") this.#prompt = entry.text;
+    else if (entry.kind === "compacted") this.#agent?.compacted();
+    else if (entry.kind === "milestone") this.#agent?.milestone(entry.name);
+    else if (entry.kind !== "pass") {
+      if (this.#replay?.replyBefore(entry) !== undefined) this.#countStep(halted);
+      this.#replay?.push(entry);
+    }
+  }
+
+  #countStep(saved: boolean): void {
+    this.#result.steps++;
+    if (saved) this.#result.savedSteps++;
+  }
+
   #openPass(): Pass {
     if (this.#pass) return this.#pass;
-    const prompt = this.#prompt ?? this.#options.prompt;
+    const prompt = this.#prompt ?? this.#replay?.prompt ?? this.#options.prompt;
     const openGuard = (channel: Channel | undefined = this.#options.channel) =>
       this.#agent?.stream(channel, { prompt }) ??
       createStreamGuard({ ...this.#options, channel, prompt });
@@ -99,6 +111,7 @@ export class RunScan {
     const pass = this.#pass;
     if (!pass) return;
     pass.close();
+    this.#replay?.endPass();
     this.#result.bytes += pass.bytes;
     this.#result.savedBytes += this.#passSaved ? pass.bytes : pass.savedBytes;
     this.#pass = undefined;

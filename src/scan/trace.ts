@@ -113,6 +113,11 @@ export class Trace {
       case "result":
         this.#judge(this.#addResult(entry), agent);
         break;
+      case "note":
+      case "feedback":
+        // It has made a step of the reply before it.
+        if (step > (this.steps.at(-1)?.step ?? 0)) this.#judge(this.#addStep(step, saved), agent);
+        break;
       case "user":
         this.#addMark(step, entry.kind, entry.text);
         break;

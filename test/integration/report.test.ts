@@ -201,6 +201,15 @@ describe("an agent run", () => {
     );
   });
 
+  test("names the reply of a model that promises and never calls", async () => {
+    const steps = [readingStep(1), ...times(30, () => ({ reply: "I will fix it now." }))];
+    const { page, runs } = await report([{ steps }]);
+    await openAll(page);
+    expect(await page.locator(".culprit").innerText()).toMatch(/^Replies\s.*I will fix it now/);
+    expect((await stepsOf(page, ".step.marked")).at(-1)).toBe(runs[0].haltedAtStep);
+    expect(await stepsOf(page, ".step")).toEqual(range(1, 31));
+  });
+
   test("draws as failures those that only their text tells", async () => {
     const failure = {
       tool: "bash",

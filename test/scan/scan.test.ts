@@ -4,8 +4,6 @@ import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { createStreamGuard } from "../../src/index.js";
 import { Excerpt } from "../../src/scan/excerpt.js";
-import { scan } from "../../src/scan/scan.js";
-import { Inputs } from "../../src/transcripts/inputs.js";
 import { chatChunks, jsonLines, SAMPLES, sse } from "../transcripts/samples.js";
 import { fileWith, folderWith } from "./files.js";
 import {
@@ -17,14 +15,8 @@ import {
   readingStep,
   times,
 } from "./made-up.js";
+import { scanned, scanText } from "./scanned.js";
 
-async function scanned(paths, options = {}) {
-  const all = [];
-  for await (const each of scan(new Inputs().read(paths), options)) all.push(each.run ?? each);
-  return all;
-}
-
-const scanText = async (text, options) => (await scanned([fileWith(text)], options))[0];
 const scanSteps = (steps, options) => scanText(jsonLines([{ steps }]), options);
 
 function liveStop(text, options) {
@@ -134,9 +126,10 @@ describe("an agent run", () => {
 });
 
 test.each(Object.entries(SAMPLES))(
-  "%s has its calls counted and no finding",
+  "%s has its steps counted and no finding",
   async (_, [, text, story]) => {
-    const steps = story.filter((line) => line.startsWith("call ")).length;
+    const goesOn = (line, at) => line.startsWith("note ") && story[at - 1]?.startsWith("text ");
+    const steps = story.filter((line, at) => line.startsWith("call ") || goesOn(line, at)).length;
     expect(await scanned([fileWith(text)])).toMatchObject([{ steps, findings: [] }]);
   },
 );
