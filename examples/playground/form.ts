@@ -26,19 +26,19 @@ export function offerExamples(
 }
 
 /**
- * Keeps the fields for as long as the tab lives, and says whether there were some to bring back.
+ * Keeps the fields for as long as the tab lives, and calls `shown` each time the page appears.
  * The browser's own restoring is off: it changes fields without an event, under a stale verdict.
  */
-export function remember(form: HTMLFormElement): boolean {
+export function remember(form: HTMLFormElement, shown: (restored: boolean) => void): void {
   addEventListener("pagehide", () => {
     sessionStorage.setItem(form.id, JSON.stringify([...new FormData(form)]));
   });
-  const saved: [name: string, value: string][] = JSON.parse(
-    sessionStorage.getItem(form.id) ?? "[]",
-  );
-  const known = saved.filter(([name]) => form.elements.namedItem(name));
-  for (const [name, value] of known) field(form, name).value = value;
-  return known.length > 0;
+  addEventListener("pageshow", () => {
+    const saved: [string, string][] = JSON.parse(sessionStorage.getItem(form.id) ?? "[]");
+    const known = saved.filter(([name]) => form.elements.namedItem(name));
+    for (const [name, value] of known) field(form, name).value = value;
+    shown(known.length > 0);
+  });
 }
 
 export interface Shown {

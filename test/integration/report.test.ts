@@ -268,6 +268,18 @@ describe("an agent run", () => {
     expect(await step.locator("pre").allInnerTexts()).toEqual([long.text, "src/1.c", long.result]);
   });
 
+  test("that is very long keeps the steps around its halt, and says what it left out", async () => {
+    const huge = { ...failingStep, result: `first ${prose(5, 40_000)} last` };
+    const steps = [...times(1200, readingStep), ...times(14, () => huge)];
+    const { page, runs } = await report([{ steps }]);
+    await openAll(page);
+    expect(await stepsOf(page, ".step.marked")).toEqual(range(1201, runs[0].haltedAtStep));
+    expect(await page.locator(".body").textContent()).toContain("214 more steps did not fit");
+    expect(await page.locator(".step.marked pre").last().textContent()).toMatch(
+      /^first .*\[24,011 characters left out.* last$/s,
+    );
+  });
+
   test("shows a sub-agent's loop inside its parent, and is found by the sub-agent's name", async () => {
     const child = claudeSession(
       times(14, () => failingStep),

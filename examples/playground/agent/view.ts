@@ -70,6 +70,6 @@ export function startAgentView(): void {
       list.scrollIntoView({ block: "nearest" });
     });
   }
-  if (!remember(form)) loadExample();
-  start(1);
+  loadExample();
+  remember(form, () => start(1));
 }

@@ -120,11 +120,7 @@ export function startTextView(): void {
   });
   byId("skip").addEventListener("click", () => play(Infinity));
 
-  if (remember(form)) {
-    start(Infinity);
-    return;
-  }
   if (matchMedia("(prefers-reduced-motion)").matches) field(form, "speed").value = "Infinity";
   loadExample();
-  start(0);
+  remember(form, (restored) => start(restored ? Infinity : 0));
 }
