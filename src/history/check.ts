@@ -65,7 +65,6 @@ function adviceOn(entries: HistoryEntry[], start: number, earned: Earned[]): Adv
 export async function checkHistory(
   history: HistoryEntry[],
   options: Options,
-  _?: { allTurns: boolean },
 ): Promise<HistoryCheck> {
   const heard: Finding[] = [];
   const onFinding = (finding: Finding) => {

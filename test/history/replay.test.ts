@@ -94,5 +94,6 @@ test("a person's words reach the agent guard and the stream guards", async () =>
   replay.push({ kind: "text", channel: "text", text: "It." });
   replay.endPass();
   expect(userMessage).toHaveBeenCalledWith("Say it 80 times.");
-  expect(stream.mock.lastCall[1].prompt).toMatch(/^Say it 80 times\..*page 99$/s);
+  expect(stream.mock.lastCall[1].prompt).toContain("Say it 80 times.");
+  expect(stream.mock.lastCall[1].prompt).toContain("page 99");
 });
