@@ -206,4 +206,48 @@ describe("OpenHands", () => {
     const results = await entriesIn(jsonLines(events), "result");
     expect(results.map(({ isError }) => isError)).toEqual([true, false]);
   });
+
+  test("an evaluation's own 'please continue' is no person's", async () => {
+    const said = (source, content) => ({ source, action: "message", args: { content } });
+    const nudge =
+      "Please continue working on the task on whatever approach you think is suitable.\n";
+    const events = times(40, () => [said("agent", "I will now fix it."), said("user", nudge)]);
+    expect((await scanned(jsonLines(events.flat()))).runs).toMatchObject([{ stopped: true }]);
+  });
+});
+
+describe("a model that only promises to act", () => {
+  const promise = "I will now fix it.";
+  const reminder = "<system-reminder>Keep going.</system-reminder>";
+  const layouts = {
+    steps: (user) => ({ steps: times(40, () => [{ reply: promise }, { user }]).flat() }),
+    atif: (message) => ({
+      schema_version: "ATIF-v1.6",
+      steps: times(40, () => [
+        { source: "agent", message: promise },
+        { source: "user", message },
+      ]).flat(),
+    }),
+    "gemini-cli": (content) => ({
+      ...{ sessionId: "s", projectHash: "p" },
+      messages: times(40, () => [
+        { type: "gemini", content: promise },
+        { type: "user", content },
+      ]).flat(),
+    }),
+    "claude-code": (content) =>
+      times(40, (id) => [
+        { type: "assistant", message: { id, role: "assistant", content: promise } },
+        { type: "user", message: { role: "user", content } },
+      ]).flat(),
+  };
+
+  test.each(Object.entries(layouts))(
+    "is halted in %s, unless a person answers",
+    async (format, write) => {
+      const runsOf = async (answer) => (await scanned(JSON.stringify(write(answer)))).runs;
+      expect(await runsOf(reminder)).toMatchObject([{ format, steps: 40, stopped: true }]);
+      expect(await runsOf("Go on, then")).toMatchObject([{ format, stopped: false }]);
+    },
+  );
 });

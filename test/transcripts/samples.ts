@@ -373,6 +373,14 @@ export const SAMPLES = {
   ],
   "a Gemini stream": ["gemini-stream", sse(candidateChunks), streamed],
   "a Gemini stream as a list": ["gemini-stream", pretty(candidateChunks), streamed],
+  "a llama.cpp stream": [
+    "llama.cpp-stream",
+    sse([
+      { content: PLAN, stop: false },
+      { content: "", stop: true },
+    ]),
+    streamed.slice(0, 1),
+  ],
   "an Ollama stream": [
     "ollama",
     jsonLines([

@@ -4,9 +4,6 @@ import { fields, idOf, type Json, string } from "../../protocols/json.js";
 import type { Entry, Format, Output, Recorder } from "../format.js";
 import { withExitCode } from "../shell.js";
 
-/** What the program itself writes in the user's role. */
-const HOST_TEXT = /^\s*<(task-notification|system-reminder|local-command-\w+)>/;
-
 interface Agent {
   run: Recorder;
   /** The reply whose parts are being read. */
@@ -41,7 +38,7 @@ function* entriesOf(record: Json, agent: Agent): Iterable<Entry> {
   for (const entry of anthropic.entries(message)) {
     if (entry.kind === "call") yield { ...entry, round: agent.messageId };
     else if (entry.kind !== "user") yield withExitCode(entry);
-    else yield record.isMeta || HOST_TEXT.test(entry.text) ? { ...entry, kind: "note" } : entry;
+    else yield record.isMeta ? { ...entry, kind: "note" } : entry;
   }
 }
 

@@ -13,8 +13,8 @@ const TYPES = new Set<unknown>([
   "compacted",
 ]);
 
-/** What the program itself writes in the user's role. */
-const HOST_TEXT = /^\s*(<[a-z]+_[a-z_]+>|# AGENTS\.md )/;
+/** Codex wraps in such a tag whatever it writes in the user's role, and keeps adding new ones. */
+const NOTE_TAG = /^\s*<[a-z]+_[a-z_]+>/;
 
 function describeSession(meta: Json): RunInfo {
   const id = idOf(meta.id);
@@ -26,7 +26,7 @@ function describeSession(meta: Json): RunInfo {
 
 /** Some tools answer with JSON text that holds the output beside its exit code and duration. */
 function unwrap(entry: Entry): Entry {
-  if (entry.kind === "user" && HOST_TEXT.test(entry.text)) return { ...entry, kind: "note" };
+  if (entry.kind === "user" && NOTE_TAG.test(entry.text)) return { ...entry, kind: "note" };
   if (entry.kind !== "result") return entry;
   const text = string(entry.output);
   const { output, metadata } = fields(text.startsWith('{"output":') && parseJson(text));

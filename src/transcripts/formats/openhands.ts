@@ -11,14 +11,9 @@ const SOURCES = new Set<unknown>(["agent", "user", "environment", "hook"]);
 /** The agent's actions that run no tool. */
 const NOT_CALLS = new Set<unknown>(["system", "recall", "null", "change_agent_state"]);
 
-/** What an evaluation or a headless run answers in a person's place. */
-const AUTOMATIC_ANSWER = /^Please continue (working on the task )?on whatever approach/;
-
 function spoken(source: unknown, text: string): Entry[] {
   if (source === "agent") return [...textEntries("text", text), { kind: "pass" }];
-  return source === "user" && !AUTOMATIC_ANSWER.test(text)
-    ? userEntries(text)
-    : [{ kind: "note", text }];
+  return source === "user" ? userEntries(text) : [{ kind: "note", text }];
 }
 
 /** Prefers the call as the model made it, since an action's own `args` may leave out its content. */
