@@ -1,4 +1,5 @@
 import { CONFIG_VERSION, type Options } from "../core/options.js";
+import { type Baseline, deriveBaseline, withBaseline } from "./baseline.js";
 import { hitsAllowed, interval, trialsNeeded } from "./interval.js";
 import type { Knob } from "./knobs.js";
 import { type Recommendation, recommend } from "./recommend.js";
@@ -30,7 +31,9 @@ export interface Calibration {
   version: 1;
   falseStopRate: number;
   groups: GroupCalibration[];
-  /** Absent if no group supports a recommendation. */
+  /** For the `baseline` rule. Absent without enough healthy agent runs, or if the rule is off. */
+  stepBaseline?: Baseline;
+  /** Absent if there is neither a recommendation nor a baseline. */
   config?: Options;
 }
 
@@ -97,11 +100,16 @@ export async function calibrate(task: Task): Promise<Calibration> {
     groups.push(calibration);
     config = options ?? config;
   }
-  const { falseStopRate } = task;
+  const { falseStopRate, options } = task;
+  const runs = task.groups.find(({ kind }) => kind === "agent")?.healthy ?? [];
+  // It only ever warns, so it needs no support from the false-stop rate.
+  const stepBaseline = options.rules?.baseline === false ? undefined : deriveBaseline(runs);
+  if (stepBaseline) config = withBaseline(config ?? options, stepBaseline);
   return {
     version: 1,
     falseStopRate,
     groups,
+    stepBaseline,
     config: config && { version: CONFIG_VERSION, ...config },
   };
 }

@@ -1,3 +1,4 @@
+import type { Baseline } from "../calibrate/baseline.js";
 import type { Calibration, GroupCalibration, Measured } from "../calibrate/calibrate.js";
 import { count, number, percent, size } from "../scan/wording.js";
 
@@ -123,9 +124,17 @@ function groupLines(group: GroupCalibration, rate: number, always: boolean): str
   ];
 }
 
+function baselineText({ usualSteps, stretches, between }: Baseline): string {
+  const ends = between === "milestones" ? "milestones" : "a person's messages";
+  return [
+    `Baseline: nine in ten of ${number(stretches)} healthy stretches between ${ends} took at most ${count(usualSteps, "step")}.`,
+    "The config holds it as baseline.usualSteps, and a run far past it gets a warning.\n",
+  ].join("\n");
+}
+
 /** With `always`, a sweep that changes nothing gets its table too. */
-export function calibrationText({ groups, falseStopRate }: Calibration, always: boolean): string {
-  return groups
-    .map((group) => `${groupLines(group, falseStopRate, always).join("\n")}\n`)
-    .join("\n");
+export function calibrationText(calibration: Calibration, always: boolean): string {
+  const { groups, falseStopRate, stepBaseline } = calibration;
+  const parts = groups.map((group) => `${groupLines(group, falseStopRate, always).join("\n")}\n`);
+  return [...parts, ...(stepBaseline ? [baselineText(stepBaseline)] : [])].join("\n");
 }

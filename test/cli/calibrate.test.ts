@@ -51,6 +51,23 @@ describe("calibrate", () => {
     expect(stdout).toContain("100 healthy, 1 loop\n");
   });
 
+  test("writes a baseline from a few healthy runs, by which a far longer one is warned", () => {
+    const run = (steps) => ({ steps: [{ user: "Go" }, ...times(steps, readingStep)] });
+    const flags = ["--sweep", "stagnation.askSteps"];
+    const { status, stdout, config, cwd } = calibrate([4, 6, 8, 10, 12].map(run), ...flags);
+    expect([status, stdout]).toEqual([1, expect.stringContaining("took at most 12 steps")]);
+    expect(config).toEqual({ version: 1, rules: { baseline: { usualSteps: 12 } } });
+    const input = jsonLines([run(12), run(120)]);
+    const scan = loopbrake(["scan", "--json", "--config", "config"], { cwd, input });
+    expect(JSON.parse(scan.stdout).runs).toMatchObject([
+      { findings: [] },
+      {
+        stopped: false,
+        findings: expect.arrayContaining([expect.objectContaining({ rule: "baseline" })]),
+      },
+    ]);
+  });
+
   test("shows what each budget costs, and writes the best that the rate allows", async () => {
     const { status, stdout, config, cwd } = calibrate(
       [...healthy, ...rambling],
