@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { rollup } from "rollup";
 import { dts } from "rollup-plugin-dts";
@@ -6,11 +6,11 @@ import ts from "typescript";
 
 const manifest = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
 
-/** The core, and src/adapters/NAME.ts for each subpath export. */
+/** For each subpath export: src/NAME/index.ts if there is one, or else src/adapters/NAME.ts. */
 const libraries = { index: "src/index.ts" };
 for (const subpath of Object.keys(manifest.exports)) {
   const name = /^\.\/([\w-]+)$/.exec(subpath)?.[1];
-  if (name) libraries[name] = `src/adapters/${name}.ts`;
+  if (name) libraries[name] = [`src/${name}/index.ts`, `src/adapters/${name}.ts`].find(existsSync);
 }
 
 /** What Node, or another program, loads by its path. */
