@@ -8,7 +8,12 @@ const MAX_COUNT = 1_000_000;
 
 const anyOf = (words: string) => words.trim().split(/\s+/).join("|");
 const word = (words: string) => `(?<!\\p{L})(?:${anyOf(words)})(?!\\p{L})`;
-const pattern = (source: string, flags = "") => new RegExp(source, `u${flags}`);
+
+/** Built on first use: together these take milliseconds, and a hook starts afresh for each call. */
+function pattern(source: string, flags = ""): () => RegExp {
+  let built: RegExp | undefined;
+  return () => (built ??= new RegExp(source, `u${flags}`));
+}
 
 const ASKING = pattern(
   `${word(`write print list generate create make produce give output return show repeat say type
@@ -20,7 +25,7 @@ const ASKING = pattern(
     "|[写寫書生列重输輸出给給繰작생반써]",
 );
 
-const COPIES = word("times copies repetitions repeats identical veces vezes fois mal volte keer");
+const COPIES = word("times copies repetitions repeats veces vezes fois mal volte keer");
 const AFTER_COPIES = pattern(
   `^[ -]?(?:(?:more |separate )?${COPIES}|раз|[次遍回번]|[x×](?! ?\\d))`,
 );
@@ -38,6 +43,7 @@ const AFTER_ITEMS = pattern(
 const BEFORE_NAME = pattern(`(?:[$€£#]|${word("port line error code status version id year")} )$`);
 const RANGE = pattern(`^ ?(?:${word("to through until and bis à hasta до")}|[-–到至]|\\.\\.+) ?$`);
 const BEFORE_END = pattern(`${word("(?:count|up|down)\\s(?:to|from)")} $`);
+const SAME = pattern(word("same identical repeat repeated repeating"));
 const EACH_ROW = pattern(`${word("each every")} ${word("row line record entry item")}`);
 
 const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
@@ -72,7 +78,7 @@ function amountOf(part: string): number {
 /** "3,000", "10k", "two hundred fifty" or "五百". */
 function readNumber(text: string): number {
   let [scaled, rest, lastScale] = [0, 0, Infinity];
-  for (const part of text.match(PARTS) ?? []) {
+  for (const part of text.match(PARTS()) ?? []) {
     const scale = scaleOf(part);
     if (!scale) rest += amountOf(part);
     else {
@@ -93,21 +99,23 @@ export interface Asked {
 }
 
 function readSentence(sentence: string, asked: Asked): void {
+  const ofTheSame = SAME().test(sentence);
   let previous = { value: 0, end: -Infinity };
-  for (const { 0: text, index } of sentence.matchAll(NUMBER)) {
+  for (const { 0: text, index } of sentence.matchAll(NUMBER())) {
     const value = readNumber(text);
     const end = index + text.length;
     const before = sentence.slice(Math.max(0, index - 16), index);
     const after = sentence.slice(end, end + 32);
     let count = 0;
-    if (value > MAX_COUNT || BEFORE_NAME.test(before) || AFTER_MEASURE.test(after)) continue;
-    if (AFTER_COPIES.test(after) || BEFORE_COPIES.test(before)) {
-      count = value;
-      asked.copies = Math.max(asked.copies, count);
-    } else if (index - previous.end < 16 && RANGE.test(sentence.slice(previous.end, index))) {
+    if (value > MAX_COUNT || BEFORE_NAME().test(before) || AFTER_MEASURE().test(after)) continue;
+    const isTimes = AFTER_COPIES().test(after) || BEFORE_COPIES.test(before);
+    if (isTimes) count = value;
+    else if (index - previous.end < 16 && RANGE().test(sentence.slice(previous.end, index))) {
       count = Math.abs(value - previous.value) + 1;
-    } else if (BEFORE_END.test(before) || (AFTER_ITEMS.test(after) && !isYear(text))) count = value;
+    } else if (BEFORE_END().test(before) || (AFTER_ITEMS().test(after) && !isYear(text)))
+      count = value;
     asked.items = Math.max(asked.items, count);
+    if (isTimes || ofTheSame) asked.copies = Math.max(asked.copies, count);
     previous = { value, end };
   }
 }
@@ -122,9 +130,9 @@ export function readRequest(text: string, rows = 0): Asked {
   const sentences = edges(text, EDGE_CHARS)
     .toLowerCase()
     .split(/[.!?]\s|[\n。！？]/);
-  for (const sentence of sentences.filter((candidate) => ASKING.test(candidate))) {
+  for (const sentence of sentences.filter((candidate) => candidate && ASKING().test(candidate))) {
     readSentence(sentence, asked);
-    if (EACH_ROW.test(sentence)) asked.items = Math.max(asked.items, rows);
+    if (EACH_ROW().test(sentence)) asked.items = Math.max(asked.items, rows);
   }
   return asked;
 }

@@ -8,6 +8,7 @@ test.each([
   ["Repeat it two hundred fifty more times", 250],
   ["Print 'ok' x500", 500],
   ["Print it 40x", 40],
+  ["Give me 300 rows of the same dummy text", 300],
   ["I need twenty-five copies of this label", 25],
   ["Повтори эту фразу 300 раз", 300],
   ["把这句话重复五百遍", 500],
