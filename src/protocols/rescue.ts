@@ -11,7 +11,7 @@ export interface Rescue {
   style: RescueStyle;
   /** With its loop trimmed, and with no tags. It may be empty. */
   reasoning: string;
-  /** Whether the server left the reasoning in the text, and so would ignore a field for it. */
+  /** Whether it has to go in the text, between tags, because a field for it would be ignored. */
   inline: boolean;
   feedback: string;
 }

@@ -12,12 +12,15 @@ import type { PartialReply } from "./partial.js";
 export const isRescuable = (finding: Finding, { text }: PartialReply): boolean =>
   isStreamFinding(finding) && finding.evidence.channel === "reasoning" && text.trim() === "";
 
-/** `trimmed` has the loop cut away. */
-export function rescueOf(style: RescueStyle, finding: Finding, trimmed: PartialReply): Rescue {
-  return {
-    style,
-    reasoning: withoutThinkTags(trimmed.reasoning),
-    inline: trimmed.reasoning.startsWith(THINK_OPEN),
-    feedback: markFeedback(finding.feedback),
-  };
+/** `trimmed` has the loop cut away. `tagged` says that the reasoning came as text, tag or no tag. */
+export function rescueOf(
+  style: RescueStyle,
+  finding: Finding,
+  trimmed: PartialReply,
+  tagged = false,
+): Rescue {
+  const reasoning = withoutThinkTags(trimmed.reasoning);
+  // A server takes an empty field to mean that the reasoning has yet to begin.
+  const inline = tagged || reasoning === "" || trimmed.reasoning.startsWith(THINK_OPEN);
+  return { style, reasoning, inline, feedback: markFeedback(finding.feedback) };
 }

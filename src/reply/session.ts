@@ -9,7 +9,7 @@
 import type { Options } from "../core/options.js";
 import type { Finding } from "../core/verdict.js";
 import type { Frame } from "../protocols/framing.js";
-import { fields } from "../protocols/json.js";
+import { fields, without } from "../protocols/json.js";
 import type { RequestSummary } from "../protocols/model-request.js";
 import type { Delta, Protocol } from "../protocols/protocol.js";
 import type { Rescue, RescueStyle } from "../protocols/rescue.js";
@@ -66,7 +66,7 @@ export class ReplySession {
     const next = second ? second.splice(frame, this.#guard.answered) : frame;
     if (stop) {
       this.#stop = stop;
-      this.#stopping = next ? [next.event] : [];
+      this.#stopping = next ? [without(next.event, "loopbrake")] : [];
       if (second) second.failed = true;
       return false;
     }
@@ -90,7 +90,7 @@ export class ReplySession {
     const trimmed = trimmedReply(lanes, stop);
     const hasOneChoice = lanes.length === this.#guard.texts.length;
     if (!hasOneChoice || !isRescuable(stop.finding, trimmed)) return undefined;
-    const rescue = { ...rescueOf(style, stop.finding, trimmed), inline: isInlineLane(stop.lane) };
+    const rescue = rescueOf(style, stop.finding, trimmed, isInlineLane(stop.lane));
     return this.#protocol.continuation?.(rescue) && rescue;
   }
 

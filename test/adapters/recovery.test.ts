@@ -76,3 +76,55 @@ test("a turn that the agent guard has ended is not retried", async () => {
   expect((await rejection(withRecovery(QUESTION, pass))).finding.rule).toBe("turn-budget");
   expect(pass).toHaveBeenCalledOnce();
 });
+
+test.each([
+  [
+    { rescue: "llama.cpp" },
+    { role: "assistant", reasoning_content: ONCE, content: "" },
+    { continue_final_message: "content", add_generation_prompt: false },
+  ],
+  [{ rescue: "prefill" }, { role: "assistant", content: `<think>\n${ONCE}\n</think>\n\n` }, {}],
+  [
+    { rescue: "llama.cpp", protocol: "anthropic" },
+    {
+      role: "assistant",
+      content: [
+        { type: "thinking", thinking: ONCE },
+        { type: "text", text: "\n\n" },
+      ],
+    },
+    undefined,
+  ],
+])("with %j, a loop in reasoning is closed and continued", async (options, turn, fields) => {
+  const pass = passOf([LOOP, HEALTHY], { channel: "reasoning" });
+  expect(await withRecovery(QUESTION, pass, options)).toBe(HEALTHY);
+  expect(pass.mock.lastCall).toEqual([{ attempt: 2, messages: [...QUESTION, turn], fields }]);
+});
+
+test("an answer that has begun is asked for again, whatever the style", async () => {
+  const pass = passOf([LOOP, HEALTHY]);
+  await withRecovery(QUESTION, pass, { rescue: "vllm" });
+  expect(retryRoles(pass)).toEqual(["user", "assistant", "user"]);
+  expect(pass.mock.lastCall[0].fields).toBeUndefined();
+});
+
+test("Gemini's retry is made of contents", async () => {
+  const pass = passOf([LOOP, HEALTHY]);
+  await withRecovery([], pass, { protocol: "gemini" });
+  expect(pass.mock.lastCall[0].messages).toMatchObject([
+    { role: "model", parts: [{ text: ONCE }] },
+    { role: "user" },
+  ]);
+});
+
+test.each([
+  [{ rescue: "llama" }, 'rescue must be "llama.cpp" or'],
+  [
+    { rescue: "vllm", protocol: "gemini" },
+    'protocol must be "chat" or "responses" or "anthropic",',
+  ],
+])("%j is refused before any pass", async (options, message) => {
+  const pass = passOf([HEALTHY]);
+  await expect(withRecovery(QUESTION, pass, options)).rejects.toThrow(message);
+  expect(pass).not.toHaveBeenCalled();
+});

@@ -6,26 +6,21 @@ import { protocolOfEvent } from "../../src/protocols/index.js";
 import { ollama } from "../../src/protocols/ollama/index.js";
 import { responses } from "../../src/protocols/responses/index.js";
 import { stopEvents } from "../../src/reply/ending.js";
-import { ThinkSplitter } from "../../src/reply/think-tags.js";
-import { ALL, chatChunk, DIALECTS, HEALTHY, WITH_TOOLS } from "../support/upstream-events.js";
-
-/** Each lane's channel and whole text, in the order that the lanes began. */
-function byLane(deltas) {
-  const lanes = new Map();
-  for (const { lane, channel, text } of deltas)
-    lanes.set(lane, [channel, (lanes.get(lane)?.[1] ?? "") + text]);
-  return [...lanes.values()];
-}
+import { byLane, cutAt } from "../reply/support.js";
+import {
+  chatChunk,
+  DIALECTS,
+  EVERY_CHAT,
+  EVERY_PROTOCOL,
+  HEALTHY,
+} from "../support/upstream-events.js";
 
 function lanesOf(protocol, events) {
   const reader = protocol.createReader();
   return byLane(events.flatMap((event) => reader.read(event)));
 }
 
-const cutAt = (text: string, cuts: number[]) =>
-  [0, ...cuts.toSorted((a, b) => a - b)].map((from, at, all) => text.slice(from, all[at + 1]));
-
-test.each(WITH_TOOLS)(
+test.each(EVERY_CHAT)(
   "$name: reasoning, text and a call each get a lane on their channel",
   ({ protocol, events }) => {
     expect(lanesOf(protocol, events(HEALTHY))).toEqual([
@@ -36,13 +31,13 @@ test.each(WITH_TOOLS)(
   },
 );
 
-test.each(ALL)("$name: the events tell their protocol", ({ protocol, events }) => {
+test.each(EVERY_PROTOCOL)("$name: the events tell their protocol", ({ protocol, events }) => {
   expect(new Set(events(HEALTHY).map(protocolOfEvent).filter(Boolean))).toEqual(
     new Set([protocol]),
   );
 });
 
-test.each(ALL)(
+test.each(EVERY_PROTOCOL)(
   "$name: no damage to an event or a message makes anything throw",
   ({ protocol, events }) => {
     const damage = (value, pick, junk) => {
@@ -88,6 +83,22 @@ describe("chat completions", () => {
       chatChunk({ reasoning: "b" }),
     ];
     expect(lanesOf(chat, events)).toEqual([["reasoning", "ab"]]);
+  });
+
+  test("reasoning that comes as a list of details or blocks is read, and only once", () => {
+    const deltas = [
+      { reasoning_details: [{ type: "reasoning.text", text: "a" }] },
+      { reasoning_details: [{ type: "reasoning.encrypted", data: "AAAA" }] },
+      { reasoning_details: [{ type: "reasoning.summary", summary: "b" }], reasoning: null },
+      { reasoning_details: [{ type: "reasoning.text", text: "c" }], reasoning: "c" },
+      { thinking_blocks: [{ type: "thinking", thinking: "d" }] },
+    ];
+    expect(
+      lanesOf(
+        chat,
+        deltas.map((delta) => chatChunk(delta)),
+      ),
+    ).toEqual([["reasoning", "abcd"]]);
   });
 
   test("content that is a list of parts is read", () => {
@@ -136,6 +147,21 @@ test("Responses items with ids but no indexes stay apart", () => {
   ]);
 });
 
+test.each([
+  [{ type: "response.shell_call_command.delta", command_index: 0 }],
+  [{ type: "response.custom_tool_call_input.delta" }],
+  [{ type: "response.apply_patch_call_operation_diff.delta" }],
+])("Responses' %j is a tool's input", (event) => {
+  const events = ["l", "s"].map((delta) => ({ ...event, output_index: 0, delta }));
+  expect(lanesOf(responses, events)).toEqual([["tool-input", "ls"]]);
+});
+
+test("each command of a shell call has its own lane", () => {
+  const event = { type: "response.shell_call_command.delta", output_index: 0, delta: "ls" };
+  const events = [0, 1].map((command_index) => ({ ...event, command_index }));
+  expect(lanesOf(responses, events)).toHaveLength(2);
+});
+
 test("Ollama's generate route has its text at the top", () => {
   expect(lanesOf(ollama, [{ thinking: "hm", response: "" }, { response: "ok" }])).toEqual([
     ["reasoning", "hm"],
@@ -143,46 +169,7 @@ test("Ollama's generate route has its text at the top", () => {
   ]);
 });
 
-describe("think tags", () => {
-  const split = (chunks: string[]) => {
-    const splitter = new ThinkSplitter("0");
-    return byLane([...chunks.flatMap((chunk) => splitter.split(chunk)), ...splitter.flush()]);
-  };
-
-  test.each([
-    [
-      "<think>a < b</think>yes",
-      [
-        ["reasoning", "<think>a < b</think>"],
-        ["text", "yes"],
-      ],
-    ],
-    [
-      "so\n <think>hm",
-      [
-        ["text", "so\n "],
-        ["reasoning", "<think>hm"],
-      ],
-    ],
-    ["Models write <think> first.", [["text", "Models write <think> first."]]],
-    ["<thing> ends in\n<thi", [["text", "<thing> ends in\n<thi"]]],
-  ])("%j, a character at a time", (text, lanes) => {
-    expect(split([...text])).toEqual(lanes);
-  });
-
-  test("any cutting gives the same lanes, and loses nothing", () => {
-    const words = fc.constantFrom("<think>", "</think>", "<", "</", "<th", "\n", " ", "x");
-    const property = fc.property(fc.array(words), fc.array(fc.nat(60)), (parts, cuts) => {
-      const text = parts.join("");
-      const lanes = split(cutAt(text, cuts));
-      expect(lanes).toEqual(split([text]));
-      expect(lanes.map(([, lane]) => lane).join("")).toHaveLength(text.length);
-    });
-    fc.assert(property, { seed: 4, numRuns: 1000 });
-  });
-});
-
-test.each(ALL)(
+test.each(EVERY_PROTOCOL)(
   "$name: text cut anywhere parses to the same events",
   ({ protocol, events, wire }) => {
     const text = wire(HEALTHY).trimEnd().replaceAll("\n", "\r\n");

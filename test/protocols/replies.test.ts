@@ -4,7 +4,13 @@ import { chat } from "../../src/protocols/chat/index.js";
 import { readHistory } from "../../src/protocols/history.js";
 import { ollama } from "../../src/protocols/ollama/index.js";
 import { stopEvents } from "../../src/reply/ending.js";
-import { ALL, chatChunk, DIALECTS, HEALTHY, WITH_TOOLS } from "../support/upstream-events.js";
+import {
+  chatChunk,
+  DIALECTS,
+  EVERY_CHAT,
+  EVERY_PROTOCOL,
+  HEALTHY,
+} from "../support/upstream-events.js";
 
 const finding = { action: "stop", rule: "period", message: "It repeats." };
 
@@ -19,7 +25,7 @@ function replyOf(protocol, events, options?) {
 /** What an assembled body says, read back as the next request's history would be. */
 const said = (protocol, body) => readHistory(protocol, protocol.messagesOfReply(body));
 
-test.each(WITH_TOOLS)(
+test.each(EVERY_CHAT)(
   "$name: events add up to the whole reply, and are left as they were",
   ({ protocol, events }) => {
     const given = events(HEALTHY);
@@ -38,7 +44,7 @@ test.each(WITH_TOOLS)(
   },
 );
 
-test.each(WITH_TOOLS)(
+test.each(EVERY_CHAT)(
   "$name: a stop at any event keeps the text so far, and no cut call",
   ({ protocol, events }) => {
     const all = events(HEALTHY);
@@ -57,11 +63,14 @@ test.each(WITH_TOOLS)(
   },
 );
 
-test.each(ALL)("$name: a stop needs none of the text to have been kept", ({ protocol, events }) => {
-  const sent = events({ text: HEALTHY.text.repeat(4) }).slice(0, 6);
-  const ending = (keepText) => stop(replyOf(protocol, sent, { keepText }));
-  expect(ending(false)).toEqual(ending(true));
-});
+test.each(EVERY_PROTOCOL)(
+  "$name: a stop needs none of the text to have been kept",
+  ({ protocol, events }) => {
+    const sent = events({ text: HEALTHY.text.repeat(4) }).slice(0, 6);
+    const ending = (keepText) => stop(replyOf(protocol, sent, { keepText }));
+    expect(ending(false)).toEqual(ending(true));
+  },
+);
 
 test.each([DIALECTS.chat, DIALECTS.anthropic])(
   "$name: a receiver that has part of a call gets an error",

@@ -3,6 +3,8 @@ import { anthropic } from "../../src/protocols/anthropic/index.js";
 import { chat } from "../../src/protocols/chat/index.js";
 import { completions } from "../../src/protocols/completions/index.js";
 import { formatEnding } from "../../src/protocols/framing.js";
+import { gemini } from "../../src/protocols/gemini/index.js";
+import { llama } from "../../src/protocols/llama/index.js";
 import { ollama } from "../../src/protocols/ollama/index.js";
 import { responses } from "../../src/protocols/responses/index.js";
 
@@ -169,6 +171,33 @@ function ollamaEvents({ reasoning, text, args }: Script) {
   ];
 }
 
+function geminiEvents({ reasoning, text, args }: Script) {
+  const parts = [
+    ...pieces(reasoning).map((piece) => ({ text: piece, thought: true })),
+    ...pieces(text).map((piece) => ({ text: piece })),
+    ...(args ? [{ functionCall: { name: "write", args: JSON.parse(args) } }] : []),
+    { text: "" },
+  ];
+  return parts.map((part, at) => ({
+    candidates: [
+      {
+        content: { role: "model", parts: [part] },
+        ...(at === parts.length - 1 ? { finishReason: "STOP" } : {}),
+        index: 0,
+      },
+    ],
+    usageMetadata: { promptTokenCount: 3, candidatesTokenCount: at, totalTokenCount: 3 + at },
+    ...{ modelVersion: "m", responseId: "gen_1" },
+  }));
+}
+
+function llamaEvents({ text }: Script) {
+  return [
+    ...pieces(text).map((content, at) => ({ index: 0, content, tokens: [at], stop: false })),
+    { index: 0, content: "", tokens: [], stop: true, stop_type: "eos" },
+  ];
+}
+
 const dialect = (protocol, path: string, events: (script: Script) => object[]) => ({
   name: protocol.name,
   protocol,
@@ -186,5 +215,15 @@ export const DIALECTS = {
   ollama: dialect(ollama, "/api/chat", ollamaEvents),
 };
 
+/** The protocols whose requests differ in more than their path. */
+export const GEMINI = dialect(
+  gemini,
+  "/v1beta/models/m:streamGenerateContent?alt=sse",
+  geminiEvents,
+);
+export const LLAMA = dialect(llama, "/completion", llamaEvents);
+
 export const ALL = Object.values(DIALECTS);
 export const WITH_TOOLS = ALL.filter(({ name }) => name !== "completions");
+export const EVERY_PROTOCOL = [...ALL, GEMINI, LLAMA];
+export const EVERY_CHAT = [...WITH_TOOLS, GEMINI];

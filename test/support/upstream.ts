@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { ALL, type Script } from "./upstream-events.js";
+import { EVERY_PROTOCOL, type Script } from "./upstream-events.js";
 
 /** A real server on loopback for one test. It records each request, and whether it was cancelled. */
 export async function startUpstream(answer) {
@@ -30,7 +30,7 @@ export const openStream = (response, headers = {}) =>
 export const playing =
   (script: Script, { end = true } = {}) =>
   (response, { url }) => {
-    const { type, wire } = ALL.find(({ path }) => url.startsWith(path));
+    const { type, wire } = EVERY_PROTOCOL.find(({ path }) => url.startsWith(path));
     openStream(response, { "content-type": type }).write(wire(script));
     if (end) response.end();
   };

@@ -122,9 +122,11 @@ export class ChoiceReply implements Reply {
 
   assemble(): Json {
     const whole = fields(this.#whole?.value());
+    // llama.cpp, which is known by its `timings`, has null for no text only in a stream.
+    const noText = whole.timings ? "" : null;
     const choices = choicesOf(whole)
       .sort((first, second) => indexOf(first) - indexOf(second))
-      .map((choice) => (this.#isChat ? this.#withMessage(choice) : choice));
+      .map((choice) => (this.#isChat ? this.#withMessage(choice, noText) : choice));
     return { ...whole, object: this.#isChat ? "chat.completion" : "text_completion", choices };
   }
 
@@ -152,9 +154,10 @@ export class ChoiceReply implements Reply {
     return [chunk];
   }
 
-  #withMessage(choice: Readonly<Json>): Json {
+  #withMessage(choice: Readonly<Json>, noText: unknown): Json {
     const delta = this.#choice(indexOf(choice)).cut ? withoutCalls(choice.delta) : choice.delta;
     const message: Json = { role: "assistant", content: null, ...fields(delta) };
+    message.content ??= noText;
     const calls = items(message.tool_calls).map(fields);
     if (calls.length > 0) {
       message.tool_calls = calls.map((call) => ({ ...call, type: call.type ?? "function" }));

@@ -106,8 +106,12 @@ class ItemReply implements Reply {
     const { id, created_at } = this.#response;
     const spent = this.#spent;
     const firstIndex = this.#items.size;
+    const opened = new Set<string>();
     const splice = (event: Readonly<Json>): Json | undefined => {
       const { type, output_index: index, response } = event;
+      if (type === "response.output_item.added") opened.add(itemKey(event));
+      // llama.cpp gives back the reasoning item that it was sent, without opening it.
+      if (fields(event.item).type === "reasoning" && !opened.has(itemKey(event))) return undefined;
       const spliced: Json = { ...event, sequence_number: this.#sequence + 1 };
       if (typeof index === "number") spliced.output_index = firstIndex + index;
       if (!response) return spliced;

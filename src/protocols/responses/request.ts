@@ -6,13 +6,14 @@ import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";
 
 function continuation(rescue: Rescue): Continuation {
   const { style, reasoning, inline } = rescue;
-  if (style === "ask") return askAgain(rescue);
+  const fields = flagsOf(style);
+  if (style === "ask" || style === "prefill" || inline) {
+    const messages = style === "ask" ? askAgain(rescue).messages : [inlineTurn(rescue)];
+    // llama.cpp refuses an assistant's message that has no type.
+    return { messages: messages.map((message) => ({ type: "message", ...message })), fields };
+  }
   const content = [{ type: "reasoning_text", text: reasoning }];
-  const item =
-    inline || style === "prefill"
-      ? { type: "message", ...inlineTurn(rescue) }
-      : { type: "reasoning", summary: [], content };
-  return { messages: [item], fields: flagsOf(style) };
+  return { messages: [{ type: "reasoning", summary: [], content }], fields };
 }
 
 export const request: RequestFormat = {
