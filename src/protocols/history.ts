@@ -36,6 +36,12 @@ export type HistoryEntry =
   | CallEntry
   | ResultEntry;
 
+/** For a message in the system's role. */
+export const instructionEntry = (): HistoryEntry => ({ kind: "note", text: "" });
+
+/** Such a note matters only after a reply, where it tells the model to go on. */
+const isBareNote = (entry: HistoryEntry): boolean => entry.kind === "note" && entry.text === "";
+
 export interface MessageFormat {
   entries(message: unknown): HistoryEntry[];
 }
@@ -47,8 +53,10 @@ export const NO_HISTORY = { entries: () => [], messagesOfReply: () => [] };
 export function createHistoryReader(protocol: MessageFormat): (message: unknown) => HistoryEntry[] {
   let round = 0;
   let calling = false;
+  let replied = false;
   return (message) => {
-    const entries = protocol.entries(message);
+    const entries = protocol.entries(message).filter((entry) => replied || !isBareNote(entry));
+    if (entries.length > 0) replied = entries.at(-1)?.kind === "text";
     for (const entry of entries) {
       if (entry.kind === "call") entry.round = calling ? round : ++round;
       if (entry.kind !== "text") calling = entry.kind === "call";

@@ -2,7 +2,7 @@ import { isRecord } from "../core/checks.js";
 import { type Edit, editJson } from "./edit-json.js";
 import { markFeedback } from "./feedback.js";
 import type { Framing } from "./framing.js";
-import { type HistoryEntry, readHistory } from "./history.js";
+import { createHistoryReader, type HistoryEntry, readHistory } from "./history.js";
 import { fields, type Json, parseJson, string } from "./json.js";
 import { messagesOf, promptOf, startsInReasoning } from "./prompt.js";
 import type { Protocol } from "./protocol.js";
@@ -28,7 +28,7 @@ export interface RequestSummary {
   shaping?: Json;
 }
 
-/** What to tell the model about the tool result at this index of the history. */
+/** What to tell the model about the tool result or the note at this index of the history. */
 export interface Advice {
   at: number;
   text: string;
@@ -125,14 +125,15 @@ export class ModelRequest {
 
   #feedbackEdits(advice: readonly Advice[]): Edit[] {
     if (advice.length === 0) return [];
-    const { entries, addFeedback } = this.#protocol;
+    const { addFeedback } = this.#protocol;
+    const read = createHistoryReader(this.#protocol);
     const texts = new Map(advice.map(({ at, text }) => [at, text]));
     let at = 0;
     return this.#messages.flatMap((message, index) => {
-      const results = entries(message)
+      const places = read(message)
         .map(({ kind }) => ({ kind, text: texts.get(at++) }))
-        .filter(({ kind }) => kind === "result");
-      return results.flatMap(({ text }, nth) => {
+        .filter(({ kind }) => kind === "result" || kind === "note");
+      return places.flatMap(({ text }, nth) => {
         const edit = text && addFeedback?.(fields(message), nth, markFeedback(text));
         return edit ? this.#inMessage(index, edit) : [];
       });

@@ -148,8 +148,8 @@ export interface HistoryFormat {
   /** What one message says. A call's `round` is left to `createHistoryReader`. */
   entries(message: unknown): HistoryEntry[];
   /**
-   * Puts `feedback` at the end of a message's `nth` tool result. The path starts at the message.
-   * A message of its own would break Mistral's order of roles.
+   * Puts `feedback` at the end of a message's `nth` tool result, or of the message if it has none.
+   * The path starts at the message. A message of its own would break Mistral's order of roles.
    */
   addFeedback?(message: Readonly<Json>, nth: number, feedback: string): Edit | undefined;
   /** Takes out of a message what a stop left in it that the upstream would refuse. */

@@ -6,6 +6,7 @@ import { play } from "../reply/support.js";
 import { DIALECTS, GEMINI, LLAMA, LOOP } from "../support/upstream-events.js";
 
 const { anthropic, chat, completions, ollama, responses } = DIALECTS;
+const NOTE = "<system-reminder>Go on.</system-reminder>";
 const VERTEX = "/v1/projects/p/locations/l";
 
 const requestOf = ({ protocol, path }, body, target = path) =>
@@ -110,6 +111,26 @@ describe("feedback", () => {
     expect(JSON.parse(body).messages[1].content).toEqual([
       result("a"),
       { ...result("b"), content: "[loopbrake] Enough." },
+    ]);
+  });
+
+  test.each([
+    [chat, { role: "assistant", content: "I will." }, { role: "system", content: NOTE }],
+    [
+      responses,
+      { role: "assistant", content: "I will." },
+      user([{ type: "input_text", text: NOTE }]),
+    ],
+    [anthropic, { role: "assistant", content: "I will." }, user(NOTE)],
+    [GEMINI, parts("model", { text: "I will." }), parts("user", { text: NOTE })],
+  ])("on a reply with no call, it goes in the harness's note (%#)", (dialect, reply, note) => {
+    const field = dialect.protocol.messagesField;
+    const request = requestOf(dialect, { [field]: [{ role: "system" }, reply, note] });
+    const at = request.history().findLastIndex(({ kind }) => kind === "note");
+    const messages = JSON.parse(request.rewrite({ advice: [{ at, text: "Act." }] }).body)[field];
+    expect(messages.slice(1).map(JSON.stringify)).toEqual([
+      JSON.stringify(reply),
+      expect.stringMatching(/Go on\..*\[loopbrake\] Act\./),
     ]);
   });
 

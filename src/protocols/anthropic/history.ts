@@ -53,6 +53,7 @@ export const history: HistoryFormat = {
     const result = blocks.filter(isResult)[nth];
     // The result of a tool that the server ran is in the model's own message, and sealed.
     if (role !== "user") return undefined;
+    if (!result) return addToContent(["content"], content, feedback);
     const path = ["content", blocks.indexOf(result), "content"];
     return addToContent(path, fields(result).content, feedback);
   },

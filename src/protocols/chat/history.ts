@@ -2,6 +2,7 @@
 import { addToContent } from "../feedback.js";
 import {
   type HistoryEntry,
+  instructionEntry,
   outputOf,
   partsOf,
   textEntries,
@@ -44,8 +45,12 @@ export function contentEntries(content: unknown): HistoryEntry[] {
     );
 }
 
+export const isInstruction = ({ role }: Readonly<Json>): boolean =>
+  role === "system" || role === "developer";
+
 function entries(value: unknown): HistoryEntry[] {
   const message = fields(value);
+  if (isInstruction(message)) return [instructionEntry()];
   switch (message.role) {
     case "user":
       return userEntries(message.content);

@@ -2,6 +2,7 @@ import { fields, items } from "../json.js";
 import type { RequestFormat } from "../protocol.js";
 import { askAgain, type Continuation, flagsOf, inlineTurn, type Rescue } from "../rescue.js";
 import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";
+import { isInstruction } from "./history.js";
 
 /** These ask for something that no stream holds: vLLM's are the last three. */
 const UNSTREAMED = ["background", "use_beam_search", "prompt_logprobs", "kv_transfer_params"];
@@ -29,7 +30,7 @@ export const request: RequestFormat = {
   shapingOf: (body) => ({ forcedCall: "function" in fields(body.tool_choice) }),
   continuation,
   instructionsOf({ messages }) {
-    const { role, content } = fields(items(messages)[0]);
-    return role === "system" || role === "developer" ? content : undefined;
+    const first = fields(items(messages)[0]);
+    return isInstruction(first) ? first.content : undefined;
   },
 };

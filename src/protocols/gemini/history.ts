@@ -39,9 +39,12 @@ function entries(content: unknown): HistoryEntry[] {
   return [...results, ...userEntries(rest, results.length > 0)];
 }
 
-function addFeedback(content: Readonly<Json>, nth: number, feedback: string): Edit | undefined {
+function addFeedback(content: Readonly<Json>, nth: number, feedback: string): Edit {
   const results = [...partsIn(content).entries()].filter(([, part]) => resultKey(part));
-  const [index = 0, part = {}] = results[nth] ?? [];
+  const [index, part] = results[nth] ?? [];
+  if (index === undefined || !part) {
+    return { path: ["parts", partsIn(content).length - 1], follow: [{ text: feedback }] };
+  }
   const key = resultKey(part) ?? "";
   const response = fields(fields(part[key]).response);
   const path = ["parts", index, key, "response"];

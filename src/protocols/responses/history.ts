@@ -1,8 +1,15 @@
 /** The items of an OpenAI Responses request's `input`, or of a response's `output`. */
-import { contentEntries } from "../chat/history.js";
+import { contentEntries, isInstruction } from "../chat/history.js";
 import type { Edit } from "../edit-json.js";
 import { addToContent } from "../feedback.js";
-import { type HistoryEntry, outputOf, textEntries, textOf, userEntries } from "../history.js";
+import {
+  type HistoryEntry,
+  instructionEntry,
+  outputOf,
+  textEntries,
+  textOf,
+  userEntries,
+} from "../history.js";
 import { fields, idOf, items, type Json, string } from "../json.js";
 import type { HistoryFormat } from "../protocol.js";
 
@@ -11,6 +18,7 @@ function entries(value: unknown): HistoryEntry[] {
   const type = string(item.type);
   const id = idOf(item.call_id ?? item.id);
   if (item.role === "user") return userEntries(item.content);
+  if (isInstruction(item)) return [instructionEntry()];
   if (item.role === "assistant") return contentEntries(item.content);
   if (type === "reasoning")
     return textEntries("reasoning", textOf(item.content) || textOf(item.summary));
@@ -27,7 +35,9 @@ function entries(value: unknown): HistoryEntry[] {
   return [call, { kind: "result", id, output, ...(item.error ? { isError: true } : {}) }];
 }
 
-function addFeedback({ type, output }: Readonly<Json>, _nth: number, feedback: string): Edit {
+function addFeedback(item: Readonly<Json>, _nth: number, feedback: string): Edit {
+  const { type, role, content, output } = item;
+  if (role) return addToContent(["content"], content, feedback, "input_text");
   if (type === "function_call_output" || type === "custom_tool_call_output") {
     return addToContent(["output"], output, feedback, "input_text");
   }
