@@ -3,7 +3,7 @@
  * and moves numeric keys to the front, and a client in another language can tell each of these.
  */
 import { type Node, parseTree } from "jsonc-parser";
-import { parseJson, Verbatim } from "./json.js";
+import { type Json, parseJson, Verbatim } from "./json.js";
 
 /** An object's keys as they were written. Spreading the object copies it, and listing skips it. */
 const KEY_ORDER = Symbol("key order");
@@ -19,7 +19,9 @@ function valueAt(node: Node, text: string): unknown {
   if (type === "object") {
     const members = children.map((member) => member.children?.map((part) => valueAt(part, text)));
     const entries = members as [string, unknown][];
-    return { ...Object.fromEntries(entries), [KEY_ORDER]: entries.map(([key]) => key) };
+    const keys = entries.map(([key]) => key);
+    const object = Object.fromEntries(entries);
+    return keys.some((key) => /^\d+$/.test(key)) ? { ...object, [KEY_ORDER]: keys } : object;
   }
   const source = text.slice(offset, offset + length);
   return type === "number" && !survives(source) ? new Verbatim(source) : node.value;
@@ -35,14 +37,21 @@ export function parseExactly(text: string, parse = parseJson): unknown {
   return value;
 }
 
-export function stringifyExactly(value: unknown): string {
+/** `undefined` for a value that `JSON.stringify` writes rightly, which is many times faster. */
+function exactText(value: unknown): string | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
   if (value instanceof Verbatim) return value.text;
-  if (Array.isArray(value)) return `[${value.map(stringifyExactly).join(",")}]`;
-  if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
-  const members = new Map(Object.entries(value));
-  const order = (value as { [KEY_ORDER]?: string[] })[KEY_ORDER] ?? [];
-  const written = [...new Set([...order, ...members.keys()])]
-    .filter((key) => members.get(key) !== undefined)
-    .map((key) => `${JSON.stringify(key)}:${stringifyExactly(members.get(key))}`);
-  return `{${written.join(",")}}`;
+  const members = value as Json & { [KEY_ORDER]?: string[] };
+  const order = members[KEY_ORDER];
+  const keys = order ? [...new Set([...order, ...Object.keys(value)])] : Object.keys(value);
+  const texts = keys.map((key) => exactText(members[key]));
+  if (!order && texts.every((text) => text === undefined)) return undefined;
+  const written = keys.map(
+    (key, at): string | undefined => texts[at] ?? JSON.stringify(members[key]),
+  );
+  if (Array.isArray(value)) return `[${written.map((text) => text ?? "null")}]`;
+  return `{${keys.flatMap((key, at) => (written[at] ? `${JSON.stringify(key)}:${written[at]}` : []))}}`;
 }
+
+export const stringifyExactly = (value: unknown): string =>
+  exactText(value) ?? JSON.stringify(value);

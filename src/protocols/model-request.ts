@@ -44,7 +44,7 @@ export interface Rewrite {
 
 const MAX_MODEL_CHARS = 200;
 
-/** A request that a model generate. One whose body is no JSON object has no history or rewrite. */
+/** A request for a model to generate. One whose body is no JSON object has no history or rewrite. */
 export class ModelRequest {
   readonly summary: RequestSummary;
   readonly #protocol: Protocol;
@@ -85,7 +85,13 @@ export class ModelRequest {
       : [...(streamed?.edits ?? []), ...this.#repairs(), ...this.#feedbackEdits(advice)];
     if (!this.#body || (!streamed && edits.length === 0)) return undefined;
     const { target, body } = this.#text;
-    return { target: streamed?.target ?? target, body: editJson(body, this.#body, edits) };
+    try {
+      return { target: streamed?.target ?? target, body: editJson(body, this.#body, edits) };
+    } catch (error) {
+      // The search recurses. The upstream is the judge of a body that is nested too deeply for it.
+      if (error instanceof RangeError) return undefined;
+      throw error;
+    }
   }
 
   get #messages(): readonly unknown[] {

@@ -43,6 +43,12 @@ test.each([
   ]);
 });
 
+test("a body that is nested too deeply to search is left as it is", () => {
+  const body = `{"stream":false,"a":${"[".repeat(1e5)}${"]".repeat(1e5)}}`;
+  const request = new ModelRequest(chat.protocol, { target: chat.path, body });
+  expect(request.rewrite({ stream: true })).toBeUndefined();
+});
+
 describe("feedback", () => {
   const parts = (role, ...list) => ({ role, parts: list });
   const round = {

@@ -267,6 +267,12 @@ test("Anthropic's messages", () => {
   });
 });
 
+test("an Anthropic message that comes whole in its first event", () => {
+  const message = { content: [{ type: "tool_use", id: "t", input: {} }], stop_reason: "tool_use" };
+  const events = [{ type: "message_start", message }, { type: "message_stop" }];
+  expect(play(anthropic, [events]).body()).toEqual(message);
+});
+
 test("Responses", () => {
   holds(responses, fc.tuple(pieces, objectText, number), ([said, parameters, temperature]) => {
     const events = responses.events({ text: said.join("") });

@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/verdict.js";
 import { type Fold, joined, record } from "../fold.js";
-import { fields, type Json, parseJson, string, Verbatim, without } from "../json.js";
+import { fields, items, type Json, parseJson, string, Verbatim, without } from "../json.js";
 import { CUT_CALL, type Finish, type Reply, type ReplyFormat, type Seam } from "../protocol.js";
 import { sumUsage } from "../rescue.js";
 import { events } from "./events.js";
@@ -69,7 +69,10 @@ class BlockReply implements Reply {
         const extras = without(event, "type", "delta");
         this.#message = { ...this.#message, ...fields(event.delta), ...extras, usage };
         this.finished = true;
+        break;
       }
+      case "message_stop":
+        this.finished = true;
     }
   }
 
@@ -109,7 +112,8 @@ class BlockReply implements Reply {
     const content = [...this.#blocks]
       .filter(([index, block]) => !(this.#cut && block.isCall && this.#open.has(index)))
       .map(([, block]) => contentOf(block));
-    return { ...this.#message, content };
+    // A call that the model's own code makes comes whole, in `message_start`.
+    return { ...this.#message, content: [...items(this.#message.content), ...content] };
   }
 
   #isOpenText(index: unknown): boolean {

@@ -4,7 +4,7 @@ import { askAgain, type Continuation, flagsOf, inlineTurn, type Rescue } from ".
 import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";
 import { isInstruction } from "./history.js";
 
-/** These ask for something that no stream holds: vLLM's are the last three. */
+/** These ask for something that no stream holds. All but the first are vLLM's. */
 const UNSTREAMED = ["background", "use_beam_search", "prompt_logprobs", "kv_transfer_params"];
 
 function continuation(rescue: Rescue): Continuation {

@@ -2,40 +2,18 @@ import type { Finding } from "../../core/verdict.js";
 import { fields, items, type Json, string } from "../json.js";
 import type { Finish, Reply, ReplyFormat, Seam } from "../protocol.js";
 import { sumUsage } from "../rescue.js";
-import { itemKey, KINDS, type Kind, laneOf, type Place } from "./events.js";
+import { itemKey, KINDS, type Kind, laneOf } from "./events.js";
+import {
+  CUT_OFF,
+  closing,
+  cutShort,
+  type Item,
+  type Manner,
+  messageEvents,
+  ORDINARY,
+} from "./items.js";
 
 const TERMINAL = new Set<unknown>(["response.completed", "response.incomplete", "response.failed"]);
-
-interface Part extends Place {
-  text: string;
-  /** Its first delta, which says where it is. */
-  first: Readonly<Json>;
-}
-
-interface Item {
-  item: Readonly<Json>;
-  index: unknown;
-  done: boolean;
-  parts: Map<string, Part>;
-  /** The part that deltas are still filling. */
-  open?: Part;
-}
-
-/** How unfinished items end. One that is not kept, such as a call, is never marked done. */
-interface Manner {
-  status: string;
-  kept: unknown[];
-}
-
-const CUT_OFF: Manner = { status: "incomplete", kept: ["message", "reasoning"] };
-/** A client sends a finished reply's items back, and the API refuses reasoning that was cut. */
-const ORDINARY: Manner = { status: "completed", kept: ["message"] };
-
-const partJson = ({ type, field, text }: Part): Json => ({
-  type,
-  [field]: text,
-  ...(type === "output_text" ? { annotations: [] } : {}),
-});
 
 /** Always keeps the text, because this protocol's ending repeats it. */
 class ItemReply implements Reply {
@@ -153,46 +131,6 @@ class ItemReply implements Reply {
       item.done ? [item.item] : cutShort(item, manner),
     );
   }
-}
-
-/** An unfinished item with its text so far, if it is of a type that is kept. */
-function cutShort({ item, parts }: Item, { status, kept }: Manner): Json[] {
-  if (!kept.includes(item.type)) return [];
-  const cut: Json = { ...item, status };
-  for (const list of new Set([...parts.values()].map((part) => part.list))) {
-    cut[list] = [...parts.values()].filter((part) => part.list === list).map(partJson);
-  }
-  return [cut];
-}
-
-/** The events that close an item's open part and then the item. */
-function closing(item: Item, manner: Manner): Json[] {
-  const [cut] = item.done ? [] : cutShort(item, manner);
-  if (!cut) return [];
-  const events: Json[] = [];
-  if (item.open) {
-    const { first, field, text, list } = item.open;
-    const { item_id, output_index, content_index, summary_index } = first;
-    const place = { item_id, output_index, content_index, summary_index };
-    const partDone = list === "summary" ? "reasoning_summary_part" : "content_part";
-    events.push(
-      { type: string(first.type).replace(/delta$/, "done"), ...place, [field]: text },
-      { type: `response.${partDone}.done`, ...place, part: partJson(item.open) },
-    );
-  }
-  return [...events, { type: "response.output_item.done", output_index: item.index, item: cut }];
-}
-
-/** The events that open a message item and give it its text. */
-function messageEvents(id: string, output_index: number, text: string): Json[] {
-  const item = { id, type: "message", role: "assistant", status: "in_progress", content: [] };
-  const place = { item_id: id, output_index, content_index: 0 };
-  const part = { type: "output_text", text: "", annotations: [] };
-  return [
-    { type: "response.output_item.added", output_index, item },
-    { type: "response.content_part.added", ...place, part },
-    { type: "response.output_text.delta", ...place, delta: text },
-  ];
 }
 
 function opening(id: string, model: string, text: string): Json[] {

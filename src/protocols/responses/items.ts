@@ -1,0 +1,74 @@
+/** The items of a response's output: how one is opened, and how one is closed before its time. */
+import { type Json, string } from "../json.js";
+import type { Place } from "./events.js";
+
+interface Part extends Place {
+  text: string;
+  /** Its first delta, which says where it is. */
+  first: Readonly<Json>;
+}
+
+export interface Item {
+  item: Readonly<Json>;
+  index: unknown;
+  done: boolean;
+  parts: Map<string, Part>;
+  /** The part that deltas are still filling. */
+  open?: Part;
+}
+
+/** How unfinished items end. One that is not kept, such as a call, is never marked done. */
+export interface Manner {
+  status: string;
+  kept: unknown[];
+}
+
+export const CUT_OFF: Manner = { status: "incomplete", kept: ["message", "reasoning"] };
+/** A client sends a finished reply's items back, and the API refuses reasoning that was cut. */
+export const ORDINARY: Manner = { status: "completed", kept: ["message"] };
+
+const partJson = ({ type, field, text }: Part): Json => ({
+  type,
+  [field]: text,
+  ...(type === "output_text" ? { annotations: [] } : {}),
+});
+
+/** An unfinished item with its text so far, if it is of a type that is kept. */
+export function cutShort({ item, parts }: Item, { status, kept }: Manner): Json[] {
+  if (!kept.includes(item.type)) return [];
+  const cut: Json = { ...item, status };
+  for (const list of new Set([...parts.values()].map((part) => part.list))) {
+    cut[list] = [...parts.values()].filter((part) => part.list === list).map(partJson);
+  }
+  return [cut];
+}
+
+/** The events that close an item's open part and then the item. */
+export function closing(item: Item, manner: Manner): Json[] {
+  const [cut] = item.done ? [] : cutShort(item, manner);
+  if (!cut) return [];
+  const events: Json[] = [];
+  if (item.open) {
+    const { first, field, text, list } = item.open;
+    const { item_id, output_index, content_index, summary_index } = first;
+    const place = { item_id, output_index, content_index, summary_index };
+    const partDone = list === "summary" ? "reasoning_summary_part" : "content_part";
+    events.push(
+      { type: string(first.type).replace(/delta$/, "done"), ...place, [field]: text },
+      { type: `response.${partDone}.done`, ...place, part: partJson(item.open) },
+    );
+  }
+  return [...events, { type: "response.output_item.done", output_index: item.index, item: cut }];
+}
+
+/** The events that open a message item and give it its text. */
+export function messageEvents(id: string, output_index: number, text: string): Json[] {
+  const item = { id, type: "message", role: "assistant", status: "in_progress", content: [] };
+  const place = { item_id: id, output_index, content_index: 0 };
+  const part = { type: "output_text", text: "", annotations: [] };
+  return [
+    { type: "response.output_item.added", output_index, item },
+    { type: "response.content_part.added", ...place, part },
+    { type: "response.output_text.delta", ...place, delta: text },
+  ];
+}
