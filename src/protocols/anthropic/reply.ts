@@ -20,8 +20,8 @@ interface Block {
 const BLOCK = record({}, joined);
 
 function pieceOf(delta: unknown): Json {
-  const { citation } = fields(delta);
-  return citation ? { citations: [citation] } : without(delta, "type");
+  const { type: _, citation, ...piece } = fields(delta);
+  return citation ? { citations: [citation] } : piece;
 }
 
 /** A later count replaces an earlier one, unless it is null. */
