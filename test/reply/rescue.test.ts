@@ -128,6 +128,18 @@ test.each([
   expect(wire(second.toSpliced(-2, 0, echo))).toBe(wire(second));
 });
 
+test("llama.cpp's echo of a partial turn in the closing of a Responses message is cut away", () => {
+  const second = JSON.stringify(secondPass(responses, ANSWER));
+  const echoing = second.replaceAll(
+    `"text":"${ANSWER.text}`,
+    `"text":"<think>Hm.</think>${ANSWER.text}`,
+  );
+  const wire = (events: string) =>
+    rescue(responses, STUCK, JSON.parse(events), { streamed: true }).text;
+  expect(echoing).not.toBe(second);
+  expect(wire(echoing)).toBe(wire(second));
+});
+
 test("a last chunk that both loops and finishes is no rescue", () => {
   const { outcome, text } = rescue(chat, STUCK, [chatChunk({ content: LOOP }, "stop")]);
   expect([outcome, text.includes("rescued")]).toEqual(["stopped", false]);

@@ -1,5 +1,5 @@
 /** The items of a response's output: how one is opened, and how one is closed before its time. */
-import { type Json, string } from "../json.js";
+import { fields, items, type Json, string } from "../json.js";
 import type { Place } from "./events.js";
 
 interface Part extends Place {
@@ -71,4 +71,19 @@ export function messageEvents(id: string, output_index: number, text: string): J
     { type: "response.content_part.added", ...place, part },
     { type: "response.output_text.delta", ...place, delta: text },
   ];
+}
+
+/** llama.cpp closes a message that it continued with the text that it was given in front. */
+export function withoutEcho(event: Json, item: Item | undefined): Json {
+  const [only, other] = item?.parts.values() ?? [];
+  if (!only || other || !string(event.type).endsWith(".done")) return event;
+  const trim = (holder: Readonly<Json>): Json =>
+    string(holder.text).endsWith(only.text) ? { ...holder, text: only.text } : holder;
+  if (event.part) return { ...event, part: trim(fields(event.part)) };
+  const { content } = fields(event.item);
+  if (!content) return trim(event);
+  return {
+    ...event,
+    item: { ...fields(event.item), content: items(content).map(fields).map(trim) },
+  };
 }

@@ -11,6 +11,7 @@ import {
   type Manner,
   messageEvents,
   ORDINARY,
+  withoutEcho,
 } from "./items.js";
 
 const TERMINAL = new Set<unknown>(["response.completed", "response.incomplete", "response.failed"]);
@@ -92,7 +93,7 @@ class ItemReply implements Reply {
       if (fields(event.item).type === "reasoning" && !opened.has(itemKey(event))) return undefined;
       const spliced: Json = { ...event, sequence_number: this.#sequence + 1 };
       if (typeof index === "number") spliced.output_index = firstIndex + index;
-      if (!response) return spliced;
+      if (!response) return withoutEcho(spliced, this.#items.get(itemKey(spliced)));
       if (!TERMINAL.has(type)) return undefined;
       const usage = sumUsage(spent, fields(response).usage);
       const whole = { ...fields(response), id, created_at, output: this.#output(), usage };
