@@ -1,6 +1,6 @@
 /** A request's text, for the stream guard's `prompt` option. */
-import { type HistoryEntry, type MessageFormat, textOf } from "./history.js";
-import { items, type Json } from "./json.js";
+import { type MessageFormat, textOf } from "./history.js";
+import { items, type Json, string } from "./json.js";
 import type { Protocol } from "./protocol.js";
 import { closesUnopened, endsInReasoning } from "./think.js";
 
@@ -16,27 +16,33 @@ function clip(text: string, room: number): string {
   return text.length <= room ? text : `${text.slice(0, half)}\n${text.slice(text.length - half)}`;
 }
 
-function wordsOf(entry: HistoryEntry, inTurn: boolean): unknown {
-  if (entry.kind === "user") return entry.text;
-  return entry.kind === "result" && inTurn ? entry.output : undefined;
+/** The texts of the latest messages, in the order in which they have a claim on the room. */
+function* sources(format: MessageFormat, messages: readonly unknown[]): Iterable<string> {
+  const results: string[] = [];
+  let inTurn = true;
+  for (const message of messages.slice(-MAX_MESSAGES).reverse()) {
+    for (const entry of format.entries(message).reverse()) {
+      if (entry.kind === "result" && inTurn) results.push(string(entry.output));
+      if (entry.kind !== "user") continue;
+      inTurn = false;
+      yield entry.text;
+      yield* results.splice(0);
+    }
+  }
+  yield* results;
 }
 
 /**
  * What people wrote, and what tools have returned in this turn, which the model may be copying.
- * The model's own text is left out: a loop in the history must not excuse the next one.
+ * The person's latest words come last, where the guard looks for a count. The model's own text is
+ * left out: a loop in the history must not excuse the next one.
  */
 export function promptOfMessages(format: MessageFormat, messages: readonly unknown[]): string {
   let prompt = "";
-  let inTurn = true;
-  for (const message of messages.slice(-MAX_MESSAGES).reverse()) {
-    for (const entry of format.entries(message).reverse()) {
-      const words = wordsOf(entry, inTurn);
-      if (entry.kind === "user") inTurn = false;
-      if (typeof words !== "string" || words === "") continue;
-      // Adding strings copies none of them until a guard comes to read the whole.
-      prompt = clip(words, MAX_CHARS - prompt.length) + (prompt && `\n\n${prompt}`);
-      if (prompt.length >= MAX_CHARS) return prompt;
-    }
+  for (const text of sources(format, messages)) {
+    // Adding strings copies none of them until a guard comes to read the whole.
+    if (text !== "") prompt = clip(text, MAX_CHARS - prompt.length) + (prompt && `\n\n${prompt}`);
+    if (prompt.length >= MAX_CHARS) break;
   }
   return prompt;
 }

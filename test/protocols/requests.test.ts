@@ -195,7 +195,7 @@ describe("the prompt", () => {
     expect(promptOf(dialect, body)).toBe("Be brief.\n\nCount.");
   });
 
-  test("has this turn's results and the person's words, and never the model's own", () => {
+  test("has this turn's results before the person's words, and never the model's own", () => {
     const result = (text) => ({ role: "tool", content: text });
     const messages = [
       user("One."),
@@ -204,7 +204,7 @@ describe("the prompt", () => {
       user("Two."),
       result("new"),
     ];
-    expect(promptOf(chat, { messages })).toBe("One.\n\nTwo.\n\nnew");
+    expect(promptOf(chat, { messages })).toBe("One.\n\nnew\n\nTwo.");
   });
 
   test("leaves out a harness's manual", () => {
