@@ -34,3 +34,6 @@ export const changedNothing = (output: Output): boolean =>
 
 export const saysNotYet = (output: Output): boolean =>
   isShortAnd(NOT_YET, output, PROGRESS.receiptChars);
+
+export const isCountOrTruth = ({ printed }: Output): boolean =>
+  /^\P{L}*$|^\W*(?:[a-z_]+\W+)?(?:yes|no|true|false|\d+)\W*$/iu.test(printed);

@@ -1,5 +1,6 @@
 // Reads a shell command as far as is needed to say what kind of call it is. Nothing is run.
 
+import { edges } from "../core/asked-count.js";
 import { isRecord } from "../core/checks.js";
 import type { Kind } from "./call.js";
 import { words } from "./util.js";
@@ -13,8 +14,9 @@ const WAITS = words("wait sleep watch");
 const PRINTERS = words("echo printf : Write-Host Write-Output print(_) console.log(_)");
 const PREAMBLE = words("cd pushd export source set true");
 
-/** Enough to judge a command by: past this it is nearly always a script or a file's content. */
-const COMMAND_CHARS = 1000;
+/** Of each end: the middle of a longer command is nearly always a script or a file's content. */
+const COMMAND_CHARS = 500;
+const ENDS_HERE_DOCUMENT = /^.*?<<-? *["']?(\w{1,40})\b[\s\S]*\n\1\s*$/;
 const WRITES = /(?<![\d&=>-])>>? *(?!\/dev\/null)[\w./~$"']|\bsed +-\w{0,4}i| -(?:delete|exec)\b/;
 const OVERWRITES = /^(?:cat|echo|printf)\b[^\n;&|>]*> *([\w./~-]+)/;
 const PRINTS_INLINE =
@@ -24,7 +26,7 @@ const PRESSES_KEY = /\b(?:xdotool key|tmux send-keys|input keyevent|pyautogui\.(
 /** A list is an argument vector, often a shell and its script. */
 export function commandIn(args: unknown): string | undefined {
   const given = isRecord(args) ? (args.command ?? args.cmd ?? args.script ?? args.content) : args;
-  if (typeof given === "string") return given.slice(0, COMMAND_CHARS);
+  if (typeof given === "string") return edges(given, COMMAND_CHARS);
   if (!Array.isArray(given) || !given.every((word) => typeof word === "string")) return undefined;
   return commandIn(/^-l?c$/.test(given[1] ?? "") ? given[2] : given.slice(0, 16).join(" "));
 }
@@ -55,8 +57,7 @@ export function commandKind(command: string): Kind {
   const path = programs.length === 1 ? programs[0]?.slice(1).at(-1) : undefined;
   if (WRITES.test(unquoted)) {
     const written = OVERWRITES.exec(unquoted)?.[1];
-    // What follows a here-document's opening is taken for its content.
-    if (written && (programs.length === 1 || /<<.*\n\w+\s*$/s.test(command)))
+    if (written && (programs.length === 1 || ENDS_HERE_DOCUMENT.test(command)))
       return { category: "action", manner: "overwrite", path: written, command };
     const edits = programs[0]?.[0] === "sed";
     return edits

@@ -60,8 +60,8 @@ const SHELL_CODES = 126;
 /** Many programs answer "no", "they differ" or "not yet" with an exit code. */
 function isAnswerByCode(exitCode: number, output: Output, reading: boolean): boolean {
   const { printed } = output;
-  if (printed === "" || REFUSAL.test(printed)) return false;
   if (exitCode === CLOSED_PIPE) return true;
+  if (printed === "" || REFUSAL.test(printed)) return false;
   if (exitCode < 0 || exitCode >= SHELL_CODES || REPORT.test(printed)) return false;
   if (saysNotYet(output)) return true;
   const saysNo = /^\S+$/.test(printed) ? exitCode !== TROUBLE : reading && exitCode === 1;

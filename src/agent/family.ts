@@ -1,5 +1,5 @@
+import { Callbacks } from "../core/callbacks.js";
 import type { Options } from "../core/options.js";
-import { Callbacks } from "./callbacks.js";
 import { OpenStreams } from "./open-streams.js";
 import { type AgentSettings, resolveAgentOptions } from "./settings.js";
 

@@ -271,11 +271,9 @@ class Guard implements AgentGuard {
     if (signals.length === 0) return CONTINUE;
     const state = this.#state;
     const enforced = this.#mode === "enforce";
-    const findings = signals.map((signal) => {
-      const finding = findingOf(signal, state, enforced, this.#path);
-      const feedback = this.#family.callbacks.feedback(finding);
-      return typeof feedback === "string" ? { ...finding, feedback } : finding;
-    });
+    const findings = signals.map((signal) =>
+      this.#family.callbacks.reword(findingOf(signal, state, enforced, this.#path)),
+    );
     const winner = findings.reduce(stronger);
     if (halts(winner)) {
       const stall = "stall" in winner.evidence && winner.evidence.stall;

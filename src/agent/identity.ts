@@ -3,19 +3,19 @@
 
 import { isRecord } from "../core/checks.js";
 import type { Kind } from "./call.js";
+import { isProse } from "./util.js";
 
 const RETRY_KEY = /^(?:x-)?(?:idempoten\w*|dedup\w*|nonce$|client_?token$)/i;
 const COMMENTARY =
   /^(?:reason(?:ing)?|rationale|explanation|justification|why|purpose|thoughts?)$/i;
 const REQUEST_KEY = /^(?:client|request|trace|correlation)\w{0,9}id$/i;
 const RANDOM = /[\da-f]{8}/i;
-const PROSE = /\S \S+ \S/;
 const COMMENT_LINES = /^(?:[ \t]*#(?!!).*\n)+(?=\s*\S)/;
 
 function isIncidental(key: string, value: unknown, alone: boolean, kind: Kind): boolean {
   if (typeof value !== "string") return false;
   if (RETRY_KEY.test(key)) return true;
-  if (kind.manner === "handover") return COMMENTARY.test(key) || PROSE.test(value.slice(0, 200));
+  if (kind.manner === "handover") return COMMENTARY.test(key) || isProse(value);
   if (alone) return false;
   // To a tool that makes a thing, a description is the thing.
   if (kind.manner === "create") return REQUEST_KEY.test(key) && RANDOM.test(value);

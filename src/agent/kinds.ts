@@ -4,7 +4,7 @@
 import { isRecord } from "../core/checks.js";
 import type { Kind, Manner } from "./call.js";
 import { commandIn, commandKind } from "./commands.js";
-import { words } from "./util.js";
+import { isProse, words } from "./util.js";
 
 const THOUGHT = words("think thinking thought reflect hypothesis sequentialthinking");
 /** A plan's name has one of the first, and no word but these: `get_insurance_plan` is no plan. */
@@ -53,10 +53,14 @@ function verbIn(parts: string[]): Kind | undefined {
 function isPlan(name: string, args: Record<string, unknown>): boolean {
   const parts = wordsIn(name.split(/__|[.:/]/).at(-1) as string);
   if (parts.some((part) => THOUGHT.has(part))) return true;
-  // A call that names one item by its id keeps someone's records, not the model's plan.
-  const namesItem = Object.keys(args).some((key) => /^id$|_id$|Id$/.test(key));
   const planning = parts.every((part) => PLAN.has(part) || PLANNING.has(part));
-  return planning && !namesItem && parts[0] !== "list" && parts.some((part) => PLAN.has(part));
+  if (!planning || parts[0] === "list" || !parts.some((part) => PLAN.has(part))) return false;
+  // A plan is prose or a list. A call with an id or with neither keeps someone's records.
+  const fields = Object.entries(args);
+  if (fields.some(([key]) => /^id$|_id$|Id$/.test(key))) return false;
+  return (
+    fields.length === 0 || fields.some(([, value]) => typeof value === "object" || isProse(value))
+  );
 }
 
 function kindByName(name: string, args: Record<string, unknown>): Kind {
@@ -76,10 +80,12 @@ function kindByName(name: string, args: Record<string, unknown>): Kind {
   if (verb?.category === "action") return verb;
   // A tool such as `BashOutput` or `task_output` polls a job in the background.
   if (has(WAIT) || parts.at(-1) === "output" || given === "wait") return { category: "wait" };
+  if (verb?.manner) return verb;
+  if ("q" in args || "query" in args)
+    return { category: verb?.category ?? "other", manner: "search" };
   if (verb) return verb;
   if (parts.includes("echo")) return { category: "other", manner: "echo" };
-  if (has(SCREEN)) return { category: "other", manner: "screen" };
-  return { category: "other", manner: "q" in args || "query" in args ? "search" : undefined };
+  return { category: "other", manner: has(SCREEN) ? "screen" : undefined };
 }
 
 export function classify(name: string, args: unknown): Kind {

@@ -1,7 +1,7 @@
 // Judges what a step added, by comparing its output with what the run has already seen.
 
 import { PROGRESS } from "../core/agent-presets.js";
-import { changedNothing, foundNothing } from "./answers.js";
+import { changedNothing, foundNothing, isCountOrTruth } from "./answers.js";
 import { isOnScreen, isWrite } from "./call.js";
 import { echoesOf, unquotedLines, withoutEchoes } from "./echo.js";
 import { hash32 } from "./fingerprint.js";
@@ -58,8 +58,8 @@ function questionGain({ step, args, output, recall }: Reading, content: Gain): G
   const { printed } = output;
   // A tool of no known kind is taken to act when it says nothing.
   if (foundNothing(output) && (printed !== "" || call.category !== "other")) return "empty";
-  // A count answers a search. Words that other words also brought do not.
-  if (call.manner === "search" && /\p{L}/u.test(printed)) {
+  // A count or a "yes" answers a search. Words that other words also brought do not.
+  if (call.manner === "search" && !isCountOrTruth(output)) {
     const answer = recall.see(hash32(withoutEchoes(printed, echoesOf(args))));
     if (!isFresh(answer)) return output.lines.length > PROGRESS.answerLines ? answer : "empty";
   }
@@ -70,18 +70,19 @@ function questionGain({ step, args, output, recall }: Reading, content: Gain): G
 function successGain(reading: Reading, content: Gain, outcome: Gain): Gain {
   const { step, output, recall } = reading;
   const { call, write, newArgs } = step;
-  if (
-    call.manner === "overwrite" &&
-    recall.seeOverwrite(call.target) &&
-    write?.effect === "changed"
-  )
-    return "empty";
+  const unused = call.manner === "overwrite" && recall.seeOverwrite(call.target);
+  if (unused && step.short && write?.effect === "changed") return "empty";
   if (write?.file !== undefined) return write.effect === "changed" ? "change" : "idle";
   if (call.manner === "echo") return "idle";
   if (call.category === "plan") return newArgs ? "neutral" : "idle";
   if (newArgs) return (call.category === "action" ? actionGain : questionGain)(reading, content);
   if (!step.short || !isFresh(outcome)) return content;
   return foundNothing(output) ? "empty" : outcome;
+}
+
+/** What a call's result is known by. The receipt for a hand-over may quote its reason. */
+function outcomeOf({ step, args, output }: Reading): string {
+  return step.call.manner === "handover" ? withoutEchoes(output.ends, echoesOf(args)) : step.masked;
 }
 
 function failureOf(
@@ -112,7 +113,7 @@ export function progressOf(step: Step, args: unknown, output: Output, recall: Re
   }
 
   // Lines that are new only in their ids add nothing to what this very call said before.
-  const outcome = recall.see(hash32(call.id + step.masked));
+  const outcome = recall.see(hash32(call.id + outcomeOf(reading)));
   const content = contentOf(reading);
   if (!isFresh(outcome)) content.gain = outcome;
   if (step.error) return failureOf(reading, content, since.change);

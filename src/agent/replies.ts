@@ -9,7 +9,7 @@ import { mix } from "./serialize.js";
 /** Scripts that are written without spaces count each character as a word. */
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}\p{N}]+/gu;
 const PROMISE =
-  /\b(?:(?:I|we)(?:['’]ll| will| shall| need to| should| must|(?:['’]m| am|['’]re| are) (?:now )?(?:going|about) to)|let(?: me|['’]s))\b/i;
+  /\b(?:(?:I|we)(?:['’]ll| will| shall| need to| should| must|(?:['’]m| am|['’]re| are) (?:now )?(?:going|about) to)|let(?: me|['’]s))\b[^.!?\n]{0,200}/gi;
 
 /** A hash for each run of three words, and one for a text of fewer. */
 function phrasesIn(text: string): number[] {
@@ -24,7 +24,8 @@ export function replyGain(text: string, recall: Recall): Gain {
   const gains = [...new Set(phrasesIn(text))].map((phrase) => recall.see(phrase));
   const gain = gains.reduce(best);
   if (!isFresh(gain)) return gain;
-  if (text.length < PROGRESS.promiseChars && PROMISE.test(text)) return "idle";
+  const rest = text.replace(PROMISE, "");
+  if (rest !== text && rest.length < PROGRESS.promiseChars) return "idle";
   const fresh = gains.filter(isFresh).length;
   return 100 * fresh > PROGRESS.framePercent * gains.length ? gain : "empty";
 }

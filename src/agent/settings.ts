@@ -1,5 +1,5 @@
 import { CAPS } from "../core/agent-presets.js";
-import { askedCount } from "../core/asked-count.js";
+import { readRequest } from "../core/asked-count.js";
 import { type Options, resolveOptions, type Settings } from "../core/options.js";
 import { checkTools, type Tools } from "./tools.js";
 
@@ -12,8 +12,11 @@ export interface AgentSettings extends Settings {
 }
 
 /** The count that a person's words ask for, as far as it may raise a limit. */
-export const countIn = (text: unknown): number =>
-  typeof text === "string" ? Math.min(askedCount(text), CAPS.askedCount) : 0;
+export function countIn(text: unknown): number {
+  if (typeof text !== "string") return 0;
+  const { copies, items } = readRequest(text);
+  return Math.max(Math.min(copies, CAPS.askedCopies), Math.min(items, CAPS.askedItems));
+}
 
 export function resolveAgentOptions(given: Options): AgentSettings {
   const settings = resolveOptions(given);

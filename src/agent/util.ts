@@ -31,3 +31,7 @@ export function orDefault<T>(read: () => T): T | undefined {
 }
 
 export const words = (list: string): Set<string> => new Set(list.split(" "));
+
+/** Text of three words or more, as opposed to a name or an id. */
+export const isProse = (value: unknown): boolean =>
+  typeof value === "string" && /\S \S+ \S/.test(value.slice(0, 200));

@@ -1,6 +1,8 @@
 // Derives the `baseline` rule's setting from a user's own healthy runs.
 
 import type { Options } from "../core/options.js";
+import { bringsNews } from "../protocols/notes.js";
+import type { Entry } from "../transcripts/format.js";
 
 /** With fewer stretches than this, the longest says too little of the next. */
 export const MIN_STRETCHES = 5;
@@ -15,16 +17,22 @@ export interface Baseline {
   between: "milestones" | "messages";
 }
 
-type Entries = readonly { kind: string }[];
+type Entries = readonly Entry[];
 
-const isStep = ({ kind }: Entries[number]) => kind === "call" || kind === "reply";
+/** A call, or a reply after which the harness told the model to go on. */
+function isStep(entry: Entry, before: Entry | undefined): boolean {
+  return entry.kind === "call" || (before?.kind === "text" && tellsToGoOn(entry));
+}
+
+const tellsToGoOn = (entry: Entry) =>
+  entry.kind === "feedback" || (entry.kind === "note" && !bringsNews(entry.text));
 
 /** The steps that led up to each entry of this kind, and last those after the final one. */
-function stepsBetween(entries: Entries, boundary: string): number[] {
+function stepsBetween(entries: Entries, boundary: Entry["kind"]): number[] {
   const stretches: number[] = [];
   let steps = 0;
-  for (const entry of entries) {
-    if (isStep(entry)) steps++;
+  for (const [at, entry] of entries.entries()) {
+    if (isStep(entry, entries[at - 1])) steps++;
     if (entry.kind !== boundary) continue;
     stretches.push(steps);
     steps = 0;

@@ -138,6 +138,8 @@ export const AGENT_PRESETS: Record<PresetName, AgentPreset> = {
 
 /** What a streak gains from an attempt that differs from the one before. */
 export const HALF_STEP = 0.5;
+/** What a streak of failures gains from one more item refused, in a batch that has had success. */
+export const QUARTER_STEP = 0.25;
 
 /** How progress is judged, in both presets. */
 export const PROGRESS = {
@@ -147,8 +149,8 @@ export const PROGRESS = {
   listChars: 120,
   /** Output shorter than this may be a receipt with a fresh id, or a poll's "not yet". */
   receiptChars: 1500,
-  /** A reply shorter than this that says what the model will do has not done it. */
-  promiseChars: 400,
+  /** A reply that says what the model will do, and less than this besides, has not done it. */
+  promiseChars: 200,
   /** A failure that shows this many unseen lines has still got somewhere. */
   advanceLines: 3,
   /** An action on a screen that prints this many lines shows the screen. */
@@ -172,8 +174,9 @@ export const CAPS = {
   /** The values in one call's arguments or one result that are read, and how deep. */
   values: 4_000_000,
   depthLevels: 500,
-  /** The most that a count in a person's request adds to a limit. */
-  askedCount: 1000,
+  /** The most that "50 times" in a request adds to a limit, and "50 rows", which may be one call. */
+  askedCopies: 1000,
+  askedItems: 100,
   /** Words of a reply that are compared, from its end. */
   replyWords: 512,
   errors: 32,

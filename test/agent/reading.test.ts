@@ -5,6 +5,7 @@ import { fingerprint, loadHash } from "../../src/agent/fingerprint.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
 import { mask } from "../../src/agent/mask.js";
 import { readOutput } from "../../src/agent/output.js";
+import { parseJson } from "../../src/agent/serialize.js";
 import { firsts, run, sentence, step, times } from "./steps.js";
 
 beforeAll(loadHash);
@@ -33,9 +34,31 @@ describe("fingerprints", () => {
       new Set([3]),
       Uint8Array.of(0xfe),
       Uint8Array.of(0xff),
+      {},
+      /a/,
+      /a/g,
+      /b/,
+      new Blob(["a"]),
+      new Blob(["b"]),
+      new URLSearchParams("a=1"),
+      new URLSearchParams("a=2"),
     ];
     expect(new Set(values.map(fingerprint)).size).toBe(values.length);
   });
+});
+
+test("equal patterns, and one Blob, keep one fingerprint", () => {
+  const blob = new Blob(["a"]);
+  expect(fingerprint({ blob, pattern: /a/ })).toBe(fingerprint({ blob, pattern: /a/ }));
+});
+
+test.for([
+  ['{"note":"card: 4111111111111111, ok"}', { note: "card: 4111111111111111, ok" }],
+  [String.raw`{"a":"\"[12345678901234567890]"}`, { a: '"[12345678901234567890]' }],
+  ['{"id":\n  12345678901234567891}', { id: "12345678901234567891" }],
+  ["[4111111111111111, 0.12345678901234566]", [4111111111111111, 0.12345678901234566]],
+])("long numbers in %s are read whole", ([text, value]) => {
+  expect(parseJson(text)).toEqual(value);
 });
 
 describe("masking", () => {

@@ -1,8 +1,14 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
+import { loadHash } from "../../src/agent/fingerprint.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
+import { Memory } from "../../src/agent/memory.js";
+import { seal } from "../../src/agent/snapshot.js";
+import { CAPS } from "../../src/core/agent-presets.js";
 import { edit, failure, find, play, read, run, sentence, shell, step, times } from "./steps.js";
+
+beforeAll(loadHash);
 
 const STEPS = [
   find,
@@ -13,6 +19,10 @@ const STEPS = [
   shell("make", "a.c:3: error: no such type", 2),
   shell("sleep 9", ""),
   failure("fetch", {}, "503 Service Unavailable"),
+  step("get_job", {}, { state: "queued" }),
+  step("press", { key: "Tab" }, "ok"),
+  step("think", { thought: "Hm." }, ""),
+  ...times(3, (at) => step("write", { path: "ledger.rs", text: sentence(at) }, "ok")),
 ];
 
 function pass(agent, text) {
@@ -29,17 +39,17 @@ const callEvent = fc
     half: fc.constantFrom("both", "both", "both", "before", "after"),
     count: fc.integer({ min: 1, max: 4 }),
   })
-  .map(
-    ({ item: { call, result }, round, half, count }) =>
-      (agent) =>
-        times(count, () => [
-          half !== "after" && agent.beforeTool({ ...call, round }),
-          half !== "before" && agent.afterTool({ ...call, round }, result),
-        ]),
+  .map(({ item: { call, result }, round, half, count }) =>
+    times(count, () => [
+      half !== "after" && ((agent) => agent.beforeTool({ ...call, round })),
+      half !== "before" && ((agent) => agent.afterTool({ ...call, round }, result)),
+    ]).filter(Boolean),
   );
 
 const otherEvent = fc.constantFrom(
   (agent) => agent.userMessage(),
+  (agent) => agent.userMessage("Try it three times."),
+  (agent) => agent.afterReply("Let me see."),
   (agent) => agent.compacted(),
   (agent) => agent.milestone("built", { ok: true }),
   (agent) => pass(agent, sentence(1)),
@@ -51,10 +61,8 @@ const event = fc
     fc.oneof({ arbitrary: callEvent, weight: 4 }, otherEvent),
     fc.constantFrom("", "", "", "sub"),
   )
-  .map(
-    ([act, child]) =>
-      (agent) =>
-        act(child ? agent.child(child) : agent),
+  .map(([acts, child]) =>
+    [acts].flat().map((act) => (agent) => act(child ? agent.child(child) : agent)),
   );
 
 /** As a document store might hand it back. */
@@ -63,26 +71,26 @@ const reordered = (snapshot) =>
     value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value,
   );
 
-test("a guard restored at any point gives the verdicts of one never saved", async () => {
+test("a guard restored before every call, even within a round, gives the verdicts of one never saved", async () => {
   const tools = { read: { limits: { "identical-call": { stopCalls: Infinity } } } };
   const options = fc.record({
     preset: fc.constantFrom("strict", "balanced"),
     mode: fc.constantFrom("enforce", "observe"),
     tools: fc.constant(tools),
+    rules: fc.constant({ baseline: { usualSteps: 9 } }),
   });
-  const events = fc.array(fc.tuple(event, fc.boolean()), { minLength: 30, maxLength: 50 });
+  const events = fc.array(event, { minLength: 30, maxLength: 50 });
   await fc.assert(
     fc.asyncProperty(options, events, async (options, events) => {
       const steady = await createAgentGuard(options);
       let moving = await createAgentGuard(options);
-      for (const [act, move] of events) {
-        if (move)
-          moving = await createAgentGuard({ ...options, restore: reordered(moving.snapshot()) });
+      for (const act of events.flat()) {
+        moving = await createAgentGuard({ ...options, restore: reordered(moving.snapshot()) });
         expect(act(moving)).toEqual(act(steady));
       }
       expect(moving.snapshot()).toEqual(steady.snapshot());
     }),
-    { seed: 11, numRuns: 30 },
+    { seed: 11, numRuns: 15 },
   );
 });
 
@@ -92,12 +100,33 @@ test("a snapshot stops growing, and keeps what was seen last", async () => {
     step("read", { at }, times(200, (line) => sentence(at * 200 + line)).join("\n"));
   play(agent, times(300, page));
   const snapshot = JSON.stringify(agent.snapshot());
-  expect(snapshot.length).toBeLessThan(600_000);
+  expect(snapshot.length).toBeLessThan(500_000);
   const restored = await createAgentGuard({ restore: snapshot });
   run(restored, page(290));
   expect(restored.report().counters.newStates).toBe(300);
   run(restored, page(0));
   expect(restored.report().counters.newStates).toBe(301);
+});
+
+test("a memory that is saved again and again holds what one never saved does", () => {
+  const steady = new Memory();
+  let moving = new Memory();
+  const hash = (at) => Math.imul(at % 40_000, 0x9e3779b1);
+  for (let at = 0; at < 60_000; at++) {
+    // Each third entry overwrites a recent one.
+    for (const memory of [steady, moving]) memory.set(hash(at % 3 ? at : at - 2000), -at | 0);
+    if (at % 1500 === 0) moving = new Memory(moving.save());
+  }
+  const all = (memory) => times(40_000, (at) => memory.get(hash(at))).join();
+  expect(all(moving)).toBe(all(steady));
+  expect(moving.save()).toEqual(steady.save());
+});
+
+test.for([
+  ["past millions of values", (last) => [new Array(CAPS.values).fill(0), last]],
+  ["hundreds of levels down", (last) => JSON.parse(`${"[".repeat(600)}${last}${"]".repeat(600)}`)],
+])("the checksum notices a change %s", ([, make]) => {
+  expect(seal(make(1)).checksum).not.toBe(seal(make(2)).checksum);
 });
 
 test("a guard changes neither the snapshot it gave nor the one it took", async () => {
@@ -122,7 +151,26 @@ test("a version-1 snapshot carries on where it left off", async () => {
   });
 });
 
+test("a version-1 snapshot keeps its memory, and its findings gain their settings", async () => {
+  const migrated = (await createAgentGuard({ restore: fixture })).snapshot();
+  const agent = await createAgentGuard({ restore: migrated });
+  const { findings, children } = agent.report();
+  expect(children[0].halted.evidence.setting).toEqual({
+    name: "identical-call.stopCalls",
+    value: 5,
+  });
+  expect(findings.at(-1).evidence.setting).toEqual({
+    name: "repeated-call.replanRepeats",
+    value: 5,
+  });
+  run(agent, step("read", { again: true }, `${find.result.output}\n`.repeat(9)));
+  expect(agent.report().counters.newStates).toBe(1);
+});
+
+const current = JSON.stringify((await createAgentGuard({ restore: fixture })).snapshot());
+
 test.for([
+  ["of this version and altered", current.replace('"steps":12', '"steps":13'), "its checksum"],
   ["cut short", fixture.slice(0, -40), "not valid JSON"],
   ["altered", fixture.replace('"steps":12', '"steps":13'), "does not match its checksum"],
   ["emptied", { ...JSON.parse(fixture), state: undefined }, "damaged"],

@@ -1,5 +1,6 @@
 // Builds made-up agent runs, and plays them through a guard as an obedient host would.
 
+import { createHash } from "node:crypto";
 import { createAgentGuard } from "../../src/agent/guard.js";
 
 export const times = (count, make) => Array.from({ length: count }, (_, at) => make(at)).flat();
@@ -11,6 +12,16 @@ export function word(number) {
 }
 
 export const sentence = (seed) => times(5, (at) => word(seed * 5 + at)).join(" ");
+
+export const paragraph = (seed) => times(10, (at) => sentence(seed * 10 + at)).join(". ");
+
+export const digest = (seed) => createHash("sha256").update(String(seed)).digest("hex");
+
+export const uuid = (seed) =>
+  digest(seed).replace(/(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
+
+/** A pass with no call. */
+export const reply = (text) => ({ text });
 
 export const step = (name, args, output, more = {}) => ({
   call: { name, args },
@@ -42,7 +53,8 @@ export const edit = (seed, hashBefore = `v${seed}`, hash = `v${seed + 1}`) =>
 
 export const failure = (name, args, output) => step(name, args, output, { isError: true });
 
-export function run(agent, { call, result }) {
+export function run(agent, { call, result, text }) {
+  if (!call) return agent.afterReply(text);
   const before = agent.beforeTool(call);
   return before.action === "continue" ? agent.afterTool(call, result) : before;
 }

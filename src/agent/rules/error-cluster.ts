@@ -2,9 +2,10 @@
 // in between. An unseen error starts the count again, and so does the success of what was failing.
 
 import type { StepRef } from "../../core/agent-evidence.js";
-import { CAPS, HALF_STEP } from "../../core/agent-presets.js";
+import { CAPS, HALF_STEP, QUARTER_STEP } from "../../core/agent-presets.js";
 import { type ErrorPrint, similarPercent } from "../failure.js";
 import { isProgress } from "../gain.js";
+import type { Step } from "../step.js";
 import { append, plural } from "../util.js";
 import { type Context, type Rule, withStep } from "./rule.js";
 
@@ -16,6 +17,8 @@ type State = {
   count: number;
   /** Whether any call since the last failure had new arguments. */
   varied: boolean;
+  /** The batch of the latest call that succeeded with progress. */
+  thriving?: string;
   /** Attempts since the last failure. */
   quiet: number;
   steps: StepRef[];
@@ -46,6 +49,14 @@ function alike(
   );
 }
 
+const batchOf = ({ call }: Step) => call.batch ?? call.operation;
+
+function resolves(step: Step, { operations }: State): boolean {
+  if (step.error) return Boolean(step.advanced);
+  const wasFailing = operations.includes(step.call.operation) || operations.includes(batchOf(step));
+  return wasFailing && isProgress(step.gain);
+}
+
 export const errorCluster: Rule<"error-cluster", State> = {
   initial,
 
@@ -53,15 +64,10 @@ export const errorCluster: Rule<"error-cluster", State> = {
     const varied = last.varied || attempt.steps.some((step) => step.newArgs);
     // A new command that fails in silence, such as `test -f`, has answered a question.
     const failed = attempt.steps.filter((step) => step.error && step.gain !== "empty");
-    const resolved = attempt.steps.some(
-      ({ call, error, gain, advanced }) =>
-        advanced ||
-        (!error &&
-          isProgress(gain) &&
-          last.operations.some((each) => each === call.operation || each === call.batch)),
-    );
-    if (resolved) return [initial];
-    if (failed.length === 0) return [{ ...last, varied, quiet: last.quiet + 1 }];
+    const success = attempt.steps.find((step) => !step.error && isProgress(step.gain));
+    const thriving = success ? batchOf(success) : last.thriving;
+    if (attempt.steps.some((step) => resolves(step, last))) return [{ ...initial, thriving }];
+    if (failed.length === 0) return [{ ...last, varied, thriving, quiet: last.quiet + 1 }];
 
     let { errors } = last;
     for (const step of failed) {
@@ -75,13 +81,16 @@ export const errorCluster: Rule<"error-cluster", State> = {
     const operations = [
       ...new Set([
         ...before.operations,
-        ...failed.map(({ call, newArgs }) => (newArgs && call.batch) || call.operation),
+        ...failed.map((step) => (step.newArgs ? batchOf(step) : step.call.operation)),
       ]),
     ].slice(-CAPS.errors);
     const failures = before.failures + 1;
-    const count = before.count + (varied && failures > 1 ? HALF_STEP : 1);
+    const refusedItems =
+      context.lenient && failed.every((step) => step.newArgs && batchOf(step) === thriving);
+    const weight = refusedItems ? QUARTER_STEP : HALF_STEP;
+    const count = before.count + (varied && failures > 1 ? weight : 1);
     const steps = withStep(before.steps, attempt);
-    const state = { errors, operations, failures, count, varied: false, quiet: 0, steps };
+    const state = { errors, operations, failures, count, varied: false, thriving, quiet: 0, steps };
 
     const rung = limits.climb(count, { warn: "warnFailures", stop: "stopFailures" });
     if (!rung) return [state];

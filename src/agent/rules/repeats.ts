@@ -58,7 +58,7 @@ export function countRepeats(
   const failed = steps.some((step) => step.error);
   const newArgs = steps.some((step) => step.newArgs);
   // The same button clicked three times looks idle, until the screen shows what it did.
-  const vindicated = gain === "news" && !failed;
+  const vindicated = isProgress(gain) && !failed;
   const repeats = aged(last.repeats, context).filter(({ acted }) => !(acted && vindicated));
   const retraces = steps.every((step) => step.retraced);
   const movedOn = (isProgress(gain) && !retraces) || (newArgs && category !== "plan");

@@ -1,0 +1,139 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { createAgentGuard } from "../../src/agent/guard.js";
+import {
+  edit,
+  find,
+  firsts,
+  inRound,
+  play,
+  read,
+  reply,
+  run,
+  sentence,
+  shell,
+  step,
+  times,
+  verdictsOf,
+} from "./steps.js";
+
+const check = shell("npm test", "12 passed");
+const says = (text) => (agent) => agent.userMessage(text);
+const checks = (count) => times(count, () => check);
+
+describe("a count in the request", () => {
+  const asking = "The suite is flaky. Run it eight times.";
+
+  test.for([
+    ["a message", [says(asking)], {}],
+    ["the prompt option", [], { prompt: asking }],
+  ])("in %s raises the limits, and does not remove them", async ([, first, options]) => {
+    const verdicts = await verdictsOf([...first, ...checks(99)], options);
+    expect(verdicts.slice(0, 8).filter(({ action }) => action !== "continue")).toEqual([]);
+    expect(verdicts.at(-1).evidence).toMatchObject({
+      count: 13,
+      limit: 13,
+      setting: { name: "identical-call.stopCalls.other", value: 5 },
+    });
+  });
+
+  test("covers a test that fails each time, and a round of equal calls", async () => {
+    const failing = times(40, () => shell("npm test", "FAILED test_total", 1));
+    expect(await firsts([says("Run it 40 times"), ...failing])).toEqual({});
+    expect(await firsts([says("Run it 40 times"), ...inRound(1, checks(40))])).toEqual({});
+  });
+
+  test("lasts for its turn, through milestones, and reaches a child made later", async () => {
+    const agent = await createAgentGuard();
+    play(agent, [says(asking), (agent) => agent.milestone("built"), ...checks(8)]);
+    play(agent.child("runner"), checks(8));
+    expect(agent.report().findings).toEqual([]);
+    expect(play(agent, [says("Thanks. Go on."), ...checks(9)])).toHaveLength(5);
+  });
+
+  test("adds at most 1,000, and nothing under strict", async () => {
+    const steps = [says("Run it 900,000 times"), ...checks(1100)];
+    expect(await firsts(steps)).toHaveProperty("stop", 1005);
+    expect(await firsts(steps, { preset: "strict" })).toHaveProperty("stop", 5);
+  });
+
+  test("of things, which need not be calls, adds at most 100", async () => {
+    const steps = [says("Generate 5,000 rows of test data"), ...checks(200)];
+    expect(await firsts(steps)).toHaveProperty("stop", 105);
+  });
+});
+
+test("a poll is advised to make one long wait, and a key press is not", async () => {
+  const lastFeedback = async (call) => (await verdictsOf(times(20, () => call))).at(-1).feedback;
+  expect(await lastFeedback(step("get_job", {}, "state: queued"))).toContain("one long wait");
+  expect(await lastFeedback(step("press", { key: "Tab" }, "ok"))).toContain("something different");
+});
+
+test("a finding names the setting of the category that it met", async () => {
+  const halt = (await verdictsOf(times(50, () => step("get_job", {}, "queued")))).at(-1);
+  expect(halt.evidence.setting).toEqual({ name: "identical-call.stopCalls.wait", value: 40 });
+});
+
+test("a run that never progresses reaches a halt, whatever it mixes", async () => {
+  const moves = [
+    () => find,
+    () => read(1),
+    () => shell("sleep 5", ""),
+    () => step("press", { key: "Tab" }, "ok"),
+    () => reply("Hm."),
+    (at) => step("think", { thought: sentence(at) }, "ok"),
+    (at) => shell(`rg ${at}`, "", 1),
+    (at) => edit(at, "same", "same"),
+  ];
+  const patterns = fc.array(fc.constantFrom(...moves), { minLength: 1, maxLength: 12 });
+  await fc.assert(
+    fc.asyncProperty(patterns, fc.constantFrom("strict", "balanced"), async (pattern, preset) => {
+      const agent = await createAgentGuard({ preset });
+      for (let at = 0; at < 300 && !agent.halted; at++)
+        run(agent, pattern[at % pattern.length](at));
+      expect(agent.halted).toBeDefined();
+    }),
+    { seed: 5, numRuns: 60 },
+  );
+});
+
+describe("baseline", () => {
+  const options = { rules: { baseline: { usualSteps: 7 } } };
+  const work = (count, from = 0) => times(count, (at) => read(1 + (from + at) * 30));
+  const warned = async (steps) =>
+    (await verdictsOf(steps, options)).flatMap(({ action }, at) =>
+      action === "continue" ? [] : [`${action} ${at + 1}`],
+    );
+
+  test("warns at each multiple of its limit, and never halts", async () => {
+    expect(await warned(work(60))).toEqual(["warn 14", "warn 28", "warn 42", "warn 56"]);
+  });
+
+  test("quotes both numbers", async () => {
+    const { message, evidence } = (await verdictsOf(work(14), options)).at(-1);
+    expect(message).toMatch(/14 steps .* 7\./);
+    expect(evidence).toMatchObject({
+      count: 14,
+      limit: 14,
+      setting: { name: "baseline.usualSteps", value: 7 },
+    });
+  });
+
+  test("counts from a person's message until the run has a milestone", async () => {
+    const reached = (agent) => agent.milestone("built");
+    const steps = [
+      ...work(10),
+      says("Go on"),
+      ...work(10, 10),
+      reached,
+      ...work(10, 20),
+      says("Go on"),
+      ...work(10, 30),
+    ];
+    expect(await warned(steps)).toEqual(["warn 34"]);
+  });
+
+  test("is off until it is given", async () => {
+    expect(await firsts(work(300))).toEqual({});
+  });
+});
