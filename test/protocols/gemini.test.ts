@@ -35,7 +35,10 @@ test("the real client's looping stream is stopped, and the upstream request canc
   const chunks = await stream();
   const text = chunks.map((chunk) => chunk.text).join("");
   expect(text).toBe(LOOP.slice(0, Math.max(100, Math.min(text.length, LOOP.length / 2))));
-  expect(chunks.at(-1).candidates[0].finishReason).toBe("MAX_TOKENS");
+  expect(chunks.at(-1)).toMatchObject({
+    candidates: [{ finishReason: "MAX_TOKENS" }],
+    usageMetadata: { promptTokenCount: 3, loopbrake: { action: "stop" } },
+  });
   expect(await upstream.requests[0].cancelled).toBe(true);
   expect(logged("finding").at(-1)).toMatchObject({ protocol: "gemini", model: "m" });
 });

@@ -110,7 +110,8 @@ class CandidateReply implements Reply {
       // No valid reason names a loop; `MAX_TOKENS` is the one that says "cut off".
       finishReason: ordinary && index === looped ? "STOP" : "MAX_TOKENS",
     }));
-    const usageMetadata = this.#usage;
+    // Google's SDK drops a field that it does not know, but hands this one on whole.
+    const usageMetadata = { ...fields(this.#usage), loopbrake: finding };
     return this.#send({ candidates, usageMetadata, ...this.#identity, loopbrake: finding });
   }
 
