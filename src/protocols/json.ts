@@ -38,16 +38,6 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** The index of the quote that closes the JSON string at `opening`, or else the text's length. */
-export function closingQuote(text: string, opening: number): number {
-  for (let at = text.indexOf('"', opening + 1); at !== -1; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0;
-    while (text[at - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return text.length;
-}
-
 export function without(value: unknown, ...keys: string[]): Json {
   return Object.fromEntries(Object.entries(fields(value)).filter(([key]) => !keys.includes(key)));
 }

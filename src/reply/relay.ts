@@ -28,7 +28,8 @@ export class Relay implements Receiver {
   readonly #sink: Sink;
   readonly #hold: CallHold;
   readonly #ping: Json | undefined;
-  #begun = false;
+  /** What the client was last sent. */
+  #last: string | undefined;
 
   constructor(protocol: Protocol, framing: Framing, sink: Sink, hold: HoldLimits) {
     this.reply = protocol.createReply({ keepText: false });
@@ -88,12 +89,16 @@ export class Relay implements Receiver {
   #forward({ kind, event, bytes, changed }: Frame): void {
     if (kind === "event") this.reply.add(event);
     if (changed) this.#write(fields(event));
-    else this.#sink.forward(bytes);
-    this.#begun = true;
+    else {
+      this.#last = bytes;
+      this.#sink.forward(bytes);
+    }
   }
 
   #write(event: Readonly<Json>): void {
-    this.#sink.write(formatEvent(this.#framing, event, !this.#begun));
-    this.#begun = true;
+    // A frame ends at the CR of its last CRLF if a read does, and Google's SDK needs the LF too.
+    const rest = this.#last?.endsWith("\n\r") ? "\n" : "";
+    this.#last = rest + formatEvent(this.#framing, event, this.#last === undefined);
+    this.#sink.write(this.#last);
   }
 }

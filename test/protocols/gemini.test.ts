@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { createEventParser, formatEnding } from "../../src/protocols/framing.js";
 import { gemini } from "../../src/protocols/gemini/index.js";
 import { readHistory } from "../../src/protocols/history.js";
-import { KEY, setUp } from "../proxy/support.js";
+import { KEY, setUp, signal } from "../proxy/support.js";
 import { cutAt } from "../reply/support.js";
 import { endless, openStream, playing } from "../support/upstream.js";
 import { GEMINI, HEALTHY, LOOP, LOOPING_ARGS } from "../support/upstream-events.js";
@@ -67,6 +67,23 @@ test("the real client's run is halted by the agent rules", async () => {
   ];
   const [first] = await stream({ model: "m", contents: Array(5).fill(round).flat() });
   expect([first.text, upstream.requests]).toEqual([expect.stringMatching(/^\[loopbrake\] /), []]);
+});
+
+test("a stop is readable when a read ends in the middle of Google's blank line", async () => {
+  const [first, looping] = ["Hello", LOOP].map(
+    (text) => `data: ${JSON.stringify({ candidates: [{ content: { parts: [{ text }] } }] })}\r\n\r`,
+  );
+  const firstRead = signal();
+  const { models } = await setUpClient(async (response) => {
+    openStream(response).write(first);
+    await firstRead.fired;
+    response.write(`\n${looping}\n`);
+  });
+  const stream = await models.generateContentStream(ASKED);
+  firstRead.fire();
+  const texts = [];
+  for await (const chunk of stream) texts.push(chunk.text);
+  expect(texts).toEqual(["Hello", LOOP, ""]);
 });
 
 test("the real client raises an upstream's death", async () => {
