@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { rollup } from "rollup";
 import { dts } from "rollup-plugin-dts";
 import ts from "typescript";
@@ -17,6 +18,7 @@ for (const subpath of Object.keys(manifest.exports)) {
 const programs = {
   "opencode-plugin": "src/cli/opencode-plugin.ts",
   cli: "src/cli/main.ts",
+  program: "src/cli/program.ts",
   "proxy-worker": "src/proxy/worker.ts",
 };
 
@@ -96,10 +98,41 @@ const bundle = (input, wasm, dir, format, extension) => ({
   output: { ...output(dir, format, extension), sourcemap: true },
 });
 
+/** With their licences. Finding them would take a seventh of what a hook may add to Node's start. */
+const IN_HOOK = new Map([
+  ["xxhash-wasm", "node_modules/xxhash-wasm/LICENSE.md"],
+  ["@assemblyscript/loader", "node_modules/assemblyscript/LICENSE"],
+]);
+
+const includeInHook = {
+  name: "include-in-hook",
+  resolveId: (id) => (IN_HOOK.has(id) ? fileURLToPath(import.meta.resolve(id)) : null),
+  buildStart() {
+    const notice = ([name, licence]) => `hook.cjs includes ${name}:\n\n${readFileSync(licence)}`;
+    const source = [...IN_HOOK].map(notice).join("\n\n");
+    this.emitFile({ type: "asset", fileName: "hook.cjs.LICENSE.txt", source });
+  },
+};
+
+/** The command's start and the hook are CommonJS, which Node starts 10 ms sooner than a module. */
+const quickStart = [
+  {
+    ...bundle({ cli: programs.cli }, inlineWasm, "dist", "cjs", "cjs"),
+    external: (id) => external(id) || id === "./program.js",
+  },
+  {
+    input: { hook: "src/cli/hook-call.ts" },
+    external: (id) => external(id) && !IN_HOOK.has(id),
+    plugins: [includeInHook, inlineWasm, stripTypes],
+    output: output("dist", "cjs", "cjs"),
+  },
+];
+
 export default () => {
   rmSync("dist", { recursive: true, force: true });
   return [
     bundle({ ...libraries, ...programs }, inlineWasm, "dist", "es", "js"),
+    ...quickStart,
     bundle(libraries, inlineWasm, "dist/cjs", "cjs", "cjs"),
     bundle(libraries, importWasm, "dist/workerd", "es", "js"),
     {

@@ -8,11 +8,11 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createAgentGuard } from "loopbrake";
 
-const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 const SAMPLES = 41;
 
 const folder = mkdtempSync(join(tmpdir(), "loopbrake-bench-"));
-const env = { XDG_STATE_HOME: folder };
+const env = { XDG_STATE_HOME: folder, XDG_CACHE_HOME: folder };
 
 /** Step `at` reads 2 KB that the run has not seen. */
 function step(at) {

@@ -1,21 +1,21 @@
-/** `loopbrake hook CLIENT`, as a client runs it. It always exits with 0: 2 would block the tool. */
-import { readFileSync } from "node:fs";
+/** `loopbrake hook CLIENT`, as a client runs it. It never exits with 2, which blocks the tool. */
+import { readFileSync, writeSync } from "node:fs";
 import type { Client } from "../clients/index.js";
 import { callHook } from "../hook/call.js";
+import { attempt } from "../hook/files.js";
 import { readHookFlags } from "./hook-flags.js";
 
-function readInput(): unknown {
-  try {
-    // `process.stdin` would load Node's sockets, for a tenth of the call's time.
-    return JSON.parse(new TextDecoder().decode(readFileSync(0)));
-  } catch {
-    return undefined;
-  }
-}
+export { clientNamed } from "../clients/index.js";
 
-export async function runHook(client: Client, args: string[]): Promise<void> {
-  const { output, problem } = await callHook(client, readInput(), () => readHookFlags(args));
+// `process.stdin` and `console` would load Node's sockets, for a tenth of a call's time.
+const [STDIN, STDOUT, STDERR] = [0, 1, 2];
+
+export async function run(client: Client, args: string[]): Promise<void> {
+  // Trimming drops the byte-order mark that PowerShell adds.
+  const input = attempt(() => JSON.parse(readFileSync(STDIN, "utf8").trim()));
+  const { output, problem } = await callHook(client, input, () => readHookFlags(args));
   const json = JSON.stringify(output);
-  if (problem) console.error(problem);
-  if (json !== "{}") console.log(json);
+  // A client that has stopped listening is no error.
+  if (json !== "{}") attempt(() => writeSync(STDOUT, `${json}\n`));
+  if (problem) attempt(() => writeSync(STDERR, `${problem}\n`));
 }

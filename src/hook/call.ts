@@ -6,10 +6,11 @@ import type { Finding } from "../core/verdict.js";
 import { markFeedback } from "../protocols/feedback.js";
 import { fields, idOf, type Json, string } from "../protocols/json.js";
 import { reason } from "../transcripts/errors.js";
+import { clearOld } from "./files.js";
 import { answerTo, take } from "./judge.js";
 import { changeFile } from "./locked-file.js";
 import { isNews } from "./problems.js";
-import { Conversation, clearOldState, stateFile } from "./state.js";
+import { Conversation, conversationsFolder, stateFile } from "./state.js";
 
 export interface HookSettings {
   options: Options;
@@ -63,7 +64,7 @@ async function answerEvent(
   ).catch((cause) => {
     throw new Error(`cannot keep its state in ${file}: ${reason(cause)}`, { cause });
   });
-  if (fresh === "new" || event.kind === "user") clearOldState();
+  if (fresh === "new" || event.kind === "user") clearOld(conversationsFolder());
   if (fresh !== "damaged") return answer;
   return { message: markFeedback(`${file} was damaged, so counting starts again.`), ...answer };
 }

@@ -20,7 +20,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { codeOf, OWNER_ONLY, unless } from "./files.js";
+import { attempt, codeOf, OWNER_ONLY, unless } from "./files.js";
 
 /** A claim this old is dead whatever its process id says, since ids are reused. */
 const CLAIM_MS = 5_000;
@@ -67,8 +67,8 @@ async function tryToChange<T>(file: string, change: Change<T>): Promise<[T] | un
     if (codeOf(error) === "ENOENT" && existsSync(dirname(file))) return undefined;
     throw error;
   } finally {
-    unless(["ENOENT", "ENOTDIR"], () => unlinkSync(claim));
-    unless(["ENOENT", "ENOTDIR", "ENOTEMPTY", "EEXIST"], () => rmdirSync(lock));
+    attempt(() => existsSync(claim) && unlinkSync(claim));
+    attempt(() => rmdirSync(lock));
   }
 }
 

@@ -9,7 +9,7 @@ const require = createRequire(import.meta.url);
 /** The packages that npx, pnpm dlx or bunx fetched, and will delete when it sees fit. */
 const BORROWED = /^.*?[\\/](?:_npx|dlx|bunx-[^\\/]*)[\\/](?:.*?[\\/])??node_modules(?=[\\/])/;
 
-const scriptIn = (packageFolder: string): string => join(packageFolder, "dist", "cli.js");
+const scriptIn = (packageFolder: string): string => join(packageFolder, "dist", "cli.cjs");
 
 export const runningScript = (): string =>
   scriptIn(dirname(require.resolve("loopbrake/package.json")));

@@ -1,5 +1,4 @@
 /** What the hook remembers of a conversation from one process to the next. */
-import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fingerprint } from "../agent/fingerprint.js";
 import { type AgentGuard, createAgentGuard } from "../agent/guard.js";
@@ -10,7 +9,6 @@ import { stateFolder } from "./files.js";
 import { type Ledger, newLedger, Rounds } from "./rounds.js";
 
 const VERSION = 1;
-const KEEP_MS = 7 * 24 * 60 * 60 * 1000;
 /** Of the agents in a conversation, those most recently heard from keep their open round. */
 const MAX_LEDGERS = 16;
 
@@ -19,14 +17,6 @@ export const conversationsFolder = (): string => join(stateFolder(), "conversati
 /** The name is a hash, because a client's ids may hold anything. */
 export const stateFile = (client: string, ids: unknown[]): string =>
   join(conversationsFolder(), `${client}-${fingerprint(ids)}.json`);
-
-export function clearOldState(): void {
-  const folder = conversationsFolder();
-  for (const path of readdirSync(folder).map((name) => join(folder, name))) {
-    const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-    if (changed && Date.now() - changed > KEEP_MS) rmSync(path, { recursive: true, force: true });
-  }
-}
 
 /** A ledger with the id of its sub-agent, which is empty for the main agent. */
 type Entry = Ledger & { agent: string };
