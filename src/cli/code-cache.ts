@@ -2,7 +2,15 @@
  * Loads a CommonJS bundle with V8's compiled code from an earlier run, which saves a third of what
  * a hook's call adds to starting Node. `module.enableCompileCache` needs Node 22.
  */
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -15,10 +23,23 @@ const cacheFile = (source: Buffer): string =>
 const compile = (filename: string, source: Buffer, cachedData?: Buffer): Script =>
   new Script(`(function (exports, require, __filename) {${source}\n})`, { filename, cachedData });
 
+/** The cache is code that will run, so it is read only if no one else could have written it. */
+function readOwn(file: string): Buffer | undefined {
+  const descriptor = openSync(file, "r");
+  try {
+    const { uid, mode } = fstatSync(descriptor);
+    // Windows has no owners of this kind, and keeps a user's folders private.
+    const own = !process.geteuid || (uid === process.geteuid() && (mode & 0o022) === 0);
+    return own ? readFileSync(descriptor) : undefined;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 /** The cache begins with the source, since V8 itself compares only the lengths. */
 function fromCache(filename: string, source: Buffer): Script | undefined {
-  const cache = readFileSync(cacheFile(source));
-  if (!cache.subarray(0, source.length).equals(source)) return undefined;
+  const cache = readOwn(cacheFile(source));
+  if (!cache?.subarray(0, source.length).equals(source)) return undefined;
   const script = compile(filename, source, cache.subarray(source.length));
   return script.cachedDataRejected ? undefined : script;
 }
@@ -33,7 +54,7 @@ function intoCache(filename: string, source: Buffer): Script {
   v8.setFlagsFromString("--lazy");
   const partial = `${cacheFile(source)}.${process.pid}`;
   const cache = Buffer.concat([source, script.createCachedData()]);
-  writeFileSync(partial, cache, { mode: OWNER_ONLY.file });
+  writeFileSync(partial, cache, { flag: "wx", mode: OWNER_ONLY.file });
   renameSync(partial, cacheFile(source));
   return script;
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Command, Argument as Positional } from "commander";
-import { CLIENTS, type Client } from "../clients/index.js";
+import { CLIENTS, type Client, clientNamed } from "../clients/index.js";
 import { install, targetOf, uninstall } from "../hook/install.js";
 import type { Argument } from "../hook/launch.js";
 import { about, addOptionFlags, type OptionFlags, readOptions } from "./options.js";
@@ -50,7 +50,7 @@ function addClientCommand(parent: Command, name: string, run: typeof runInstall)
     .addArgument(new Positional("<client>").choices(CLIENTS.map((client) => client.name)))
     .option("--user", "for all your projects, and not only the one in this folder")
     .action((chosen: string, flags: Flags) => {
-      for (const client of CLIENTS) if (client.name === chosen) run(client, flags);
+      run(clientNamed(chosen) as Client, flags);
     });
 }
 

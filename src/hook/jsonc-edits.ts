@@ -2,7 +2,7 @@
  * Adds a member to a JSON text with comments, and takes one out, so that the second undoes the
  * first byte for byte. jsonc-parser's own `modify` reformats the lines around its edit.
  */
-import { createScanner, type Node } from "jsonc-parser";
+import { createScanner, type Node, visit } from "jsonc-parser";
 
 const endOf = ({ offset, length }: Node): number => offset + length;
 
@@ -62,14 +62,25 @@ export function isAlone(text: string, member: Node, container: Node): boolean {
   return /^[\s,]*$/.test(before + text.slice(endOf(member), endOf(container) - 1));
 }
 
-/** Cuts a member out with the white space before it, unless that may be what ends a comment. */
+function endsLineComment(text: string, at: number): boolean {
+  let found = false;
+  visit(text, {
+    onComment(offset, length) {
+      found ||= text.startsWith("//", offset) && offset < at && at <= offset + length;
+    },
+  });
+  return found;
+}
+
+/** Cuts a member out with the space before it, unless what follows would then join a comment. */
 function cut(text: string, member: Node): string {
   const from = spaceBefore(text, member.offset);
-  const endsComment =
-    text.slice(lineStart(text, from - 1), from).includes("//") &&
-    text.slice(from, member.offset).includes("\n") &&
-    !/^[ \t]*[\r\n]/.test(text.slice(endOf(member)));
-  return splice(text, endsComment ? member.offset : from, endOf(member));
+  const lineEnds = /^[ \t]*[\r\n]/.test(text.slice(endOf(member)));
+  return splice(
+    text,
+    !lineEnds && endsLineComment(text, from) ? member.offset : from,
+    endOf(member),
+  );
 }
 
 /** Takes an array's item or an object's property out, with its comma. */

@@ -46,7 +46,7 @@ export function commandOf(client: Client, { script, flags, project }: Launch): s
 }
 
 /** The start of a command that runs loopbrake, wherever it is, with no other program before it. */
-const ANY_COPY = String.raw`^(?:[^;&|]*|node "[^"]*)\bloopbrake(?:@\S+|[\\/]dist[\\/]cli\.c?js)?["']?`;
+const ANY_COPY = String.raw`^(?:[^;&|]*|node "(?:[^"\\]|\\.)*)\bloopbrake(?:@\S+|[\\/]dist[\\/]cli\.c?js)?["']?`;
 
 /** Makes the test of whether a command runs this client's hook. */
 export function runsHook(client: Client, launch: Launch): (command: string) => boolean {

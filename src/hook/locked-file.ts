@@ -58,7 +58,7 @@ async function tryToChange<T>(file: string, change: Change<T>): Promise<[T] | un
     if (liveClaims(lock) > 0) return undefined;
     writeFileSync(claim, "", { mode: OWNER_ONLY.file });
     if (liveClaims(lock) > 1) return undefined;
-    const [text, outcome] = await change(unless(["ENOENT"], () => readFileSync(file, "utf8")));
+    const [text, outcome] = await change(unless(["ENOENT"], () => readFileSync(file).toString()));
     writeFileSync(claim, text, { flag: "r+" });
     renameSync(claim, file);
     return [outcome];

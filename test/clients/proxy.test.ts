@@ -30,7 +30,7 @@ describe.each(Object.values(AGENTS))("$name", (agent) => {
 
   test.each(Object.keys(loops))("ends its turn at a loop in %s, and goes on", async (place) => {
     // A call must be kept back even when the loop outlasts --hold-calls.
-    const proxy = [...ENFORCING, "--hold-calls", "0"];
+    const proxy = [...ENFORCING, "--hold-calls", "0.001"];
     const conversation = await startConversation(agent, { proxy });
     const { status, shown, passes } = await conversation.turn("Think.", () => loops[place]);
     expect({ status, passes: passes.length }).toEqual({ status: 0, passes: 1 });
