@@ -22,13 +22,16 @@ export async function assembly() {
   const rows = {};
   for (const shape of SHAPES) {
     const times = [];
+    const stalls = [];
     for (const chars of SIZES) {
       await upstream.ask({ shape, chars });
       const text = wordsOf(chars).join("");
       const turns = [];
+      await current.ask("watch stalls");
       for (let turn = 0; turn < TURNS; turn++) {
         turns.push([await assemble(released, text), await assemble(current, text)]);
       }
+      stalls.push(await current.ask("longest stall"));
       times.push([0, 1].map((proxy) => median(turns.map((turn) => turn[proxy]))));
     }
     const [[releasedSmall, small], [releasedLarge, large]] = times;
@@ -38,6 +41,7 @@ export async function assembly() {
       growth: round(large / small, 1),
       "released growth": round(releasedLarge / releasedSmall, 1),
       "1.9 MB over released": round(large / releasedLarge),
+      "longest stall ms": round(Math.max(...stalls), 0),
     };
   }
   console.log(`Proxy: assembly, where a growth of 10 is linear; medians of ${TURNS} turns`);

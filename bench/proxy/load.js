@@ -28,7 +28,8 @@ function history(steps, resultChars) {
 async function send(proxy, body) {
   const sending = request(`${proxy.url}/v1/chat/completions`, { method: "POST", agent: false });
   const [response] = await once(sending.end(body), "response");
-  assert.equal((await json(response)).choices[0].finish_reason, "stop");
+  const reply = await json(response);
+  assert.equal(reply.choices?.[0].finish_reason, "stop", `${proxy.name}: ${JSON.stringify(reply)}`);
 }
 
 async function measure(proxy, body, copies) {

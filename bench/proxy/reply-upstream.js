@@ -33,6 +33,9 @@ const server = createServer(async (request, response) => {
   response.writeHead(200, { "content-type": "text/event-stream" }).end(reply);
 });
 
+// A proxy that stalls for seconds would find its kept connections closed, and fail the run.
+server.keepAliveTimeout = 0;
+
 server.listen(0, "127.0.0.1", () => {
   console.log(JSON.stringify({ url: `http://127.0.0.1:${server.address().port}` }));
 });

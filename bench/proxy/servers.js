@@ -27,7 +27,7 @@ export async function start(path, args = []) {
     child.send(message);
     return (await once(child, "message"))[0];
   }
-  return { url: log[0].url, log, ask };
+  return { name: String(path), url: log[0].url, log, ask };
 }
 
 /** The last release's proxy and this build's, with their default settings. */

@@ -10,6 +10,7 @@ const ALLOWED = [
   "preset",
   "rules",
   "mode",
+  "channel",
   "redact",
   "tools",
 ] satisfies (keyof Options)[];

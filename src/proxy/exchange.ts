@@ -8,7 +8,8 @@ import type { Json } from "../protocols/json.js";
 import type { Protocol } from "../protocols/protocol.js";
 import type { Ending } from "../reply/ending.js";
 import { type Body, lengthOf } from "./body.js";
-import type { BodyBudget, Share } from "./body-budget.js";
+import type { BodyBudget } from "./body-budget.js";
+import { BodyReader } from "./body-reader.js";
 import { asFailure, Failure } from "./failure.js";
 import {
   forwardHeaders,
@@ -46,6 +47,7 @@ export class Exchange {
   /** Without the query, which may hold a key. */
   readonly path: string;
   readonly protocol: Protocol | undefined;
+  readonly body: BodyReader;
   readonly traceId: string | undefined;
   /** A coding agent whose own way of ending a reply applies. */
   readonly client: Client | undefined;
@@ -55,10 +57,6 @@ export class Exchange {
   /** Set while the client has whole events, so that an error can follow as one more. */
   endStream: ((error: Json) => void) | undefined;
   readonly #upstream: Upstream;
-  readonly #budget: BodyBudget;
-  readonly #share: Share;
-  /** Set while the body waits for room. */
-  #queueing: AbortController | undefined;
   #outgoing: ClientRequest | undefined;
   #aborted: Failure | undefined;
 
@@ -72,8 +70,7 @@ export class Exchange {
     this.settings = settings;
     this.options = settings.options;
     this.#upstream = upstream;
-    this.#budget = budget;
-    this.#share = { declared: Number(request.headers["content-length"] ?? 0), bytes: 0 };
+    this.body = new BodyReader(request, settings, budget);
     this.traceId = traceIdOf(request.headers.traceparent?.toString());
     this.path = request.url?.split(/[?#]/, 1)[0] ?? "";
     this.protocol = request.method === "POST" ? protocolOfPath(this.path) : undefined;
@@ -85,6 +82,7 @@ export class Exchange {
     response.once("close", onLeave);
   }
 
+  /** Whether its method only reads. */
   get reads(): boolean {
     return this.request.method === "GET" || this.request.method === "HEAD";
   }
@@ -92,7 +90,7 @@ export class Exchange {
   /** Closes the upstream connection, which is what makes a server stop generating. */
   abort(failure: Failure): void {
     this.#aborted ??= failure;
-    this.#queueing?.abort();
+    this.body.cancel(failure);
     this.#outgoing?.destroy(failure);
     // Nothing more can be said to a client that is not reading.
     if (this.response.writableNeedDrain) this.response.destroy();
@@ -115,28 +113,6 @@ export class Exchange {
     return this.client?.ending(finding) ?? { finishReason: this.settings.finishReason };
   }
 
-  /** The body counts against the total until `releaseBody`. */
-  async readBody(): Promise<Body> {
-    const { maxBodyBytes } = this.settings;
-    const share = this.#share;
-    const check = (bytes: number) => {
-      if (bytes <= maxBodyBytes) return;
-      throw new Failure("body_too_large", `the request is over ${maxBodyBytes} bytes (--max-body)`);
-    };
-    check(share.declared);
-    const chunks: Buffer[] = [];
-    for await (const chunk of this.request.iterator({ destroyOnReturn: false })) {
-      check(share.bytes + chunk.length);
-      if (!this.#budget.take(share, chunk.length)) await this.#queue(chunk.length);
-      chunks.push(chunk);
-    }
-    return chunks;
-  }
-
-  releaseBody(): void {
-    this.#budget.release(this.#share);
-  }
-
   /** Sends the request upstream: as it arrives, unless it is replaced. */
   send(replacement?: Replacement): Promise<IncomingMessage> {
     if (this.#aborted) throw this.#aborted;
@@ -152,7 +128,7 @@ export class Exchange {
       ...framing,
       ...replacement?.headers,
     });
-    const isBareRead = this.reads && encoding === undefined && this.#share.declared === 0;
+    const isBareRead = this.reads && !encoding && !Number(request.headers["content-length"]);
     return this.#upstream.send({
       method: request.method,
       target: replacement?.target ?? request.url,
@@ -214,19 +190,6 @@ export class Exchange {
         .end(JSON.stringify(body));
     this.#discardRequest();
     return failure;
-  }
-
-  /** While it waits the socket is not read, so the client is held back. */
-  async #queue(bytes: number): Promise<void> {
-    if (this.#aborted) throw this.#aborted;
-    const { maxTotalBodyBytes, queueSeconds, idleSeconds } = this.settings;
-    const message = `other requests hold the ${maxTotalBodyBytes} bytes for bodies (--max-total-body)`;
-    const refuse = () => this.abort(new Failure("overloaded", message));
-    const deadline = setTimeout(refuse, Math.min(queueSeconds, idleSeconds) * 1000);
-    this.#queueing = new AbortController();
-    await this.#budget
-      .queue(this.#share, bytes, this.#queueing.signal)
-      .finally(() => clearTimeout(deadline));
   }
 
   #follow(outgoing: ClientRequest): void {

@@ -68,7 +68,7 @@ export async function ask(
   protocol: Protocol,
   { planner, reporter }: Services,
 ): Promise<Answer | "halted"> {
-  const own = { target: exchange.request.url ?? "", body: await exchange.readBody() };
+  const own = { target: exchange.request.url ?? "", body: await exchange.body.read() };
   const plan = await planFor(exchange, protocol, own, planner);
   const { request, assembling, rewritten, halt, history } = plan;
   exchange.model = request.model;

@@ -2,6 +2,7 @@
  * All the work that reads a request's body. It takes and gives plain data, so that it runs the same
  * in a worker thread as in the main one.
  */
+import { getHeapStatistics } from "node:v8";
 import type { Options } from "../core/options.js";
 import { type Finding, halts } from "../core/verdict.js";
 import { checkHistory } from "../history/check.js";
@@ -57,7 +58,25 @@ export interface Plan extends Ruling {
 
 const encoder = new TextEncoder();
 
+/** About what an empty object takes once it is parsed. */
+const VALUE_BYTES = 64;
+const MAX_VALUES = Math.floor(getHeapStatistics().heap_size_limit / 2 / VALUE_BYTES);
+const [COMMA, BRACKET, BRACE] = encoder.encode(",[{");
+
+/** `JSON.parse` takes the whole process down when it runs out of heap, in any thread. */
+function checkFits(body: Uint8Array): void {
+  if (body.length <= MAX_VALUES) return;
+  let values = 0;
+  for (let at = 0; at < body.length; at++) {
+    const byte = body[at];
+    if (byte === COMMA || byte === BRACKET || byte === BRACE) values++;
+  }
+  if (values > MAX_VALUES)
+    throw new Error(`the request may hold over ${MAX_VALUES} JSON values, too many to read`);
+}
+
 function parse({ protocol, target, body }: Job): ModelRequest {
+  checkFits(body);
   const text = Buffer.from(body.buffer, body.byteOffset, body.length).toString();
   const named = PROTOCOLS.find(({ name }) => name === protocol) as Protocol;
   return new ModelRequest(named, { target, body: text });

@@ -3,11 +3,14 @@ import { availableParallelism } from "node:os";
 import Tinypool from "tinypool";
 import { type Body, copyOf, lengthOf } from "./body.js";
 import { type Jobs, runJob } from "./plan.js";
-import { LARGE_BODY_BYTES } from "./settings.js";
+import { LARGE_BODY_BYTES, MiB } from "./settings.js";
 
-/** The densest history of this size is replayed in about 10 ms. */
-const INLINE_BYTES = 16 * 1024;
+/** Twice this much history took 34 ms to replay in a process that had just started. */
+const INLINE_BYTES = 8 * 1024;
 const IDLE_THREAD_MS = 60_000;
+
+/** A thread whose heap is past this after a job is replaced, which frees its garbage at once. */
+const MAX_HEAP_BYTES = 128 * MiB;
 
 /** Large bodies have one thread: no others wait behind them, and only one is parsed at a time. */
 const THREADS = { ordinary: Math.min(4, availableParallelism()), large: 1 };
@@ -46,6 +49,7 @@ export class Planner {
       minThreads: 1,
       maxThreads: THREADS[size],
       idleTimeout: IDLE_THREAD_MS,
+      maxMemoryLimitBeforeRecycle: MAX_HEAP_BYTES,
       // A thread that waits on an atomic never gets to collect its garbage.
       useAtomics: false,
     }).on("error", this.#onError);

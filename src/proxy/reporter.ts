@@ -22,8 +22,8 @@ interface Material extends Partial<Pick<Dump, "lane" | "lanes">> {
   history?: Uint8Array;
 }
 
-/** Low limits make a warning of every few bytes. Past these, a request's are only counted. */
-const MAX_LOGGED_WARNINGS = 100;
+/** Low limits make a finding of every few bytes. Past these, only a request's ending is logged. */
+const MAX_LOGGED_FINDINGS = 100;
 
 /** All that is ever recorded of a request: not its headers or its query, where credentials go. */
 const describe = ({ id, traceId, protocol, path, model }: Exchange) => ({
@@ -70,7 +70,7 @@ export class Reporter {
     "dropped_log_lines",
     "Lines that the log's reader was too slow for.",
   );
-  readonly #warnings = new WeakMap<Exchange, number>();
+  readonly #logged = new WeakMap<Exchange, number>();
   #dumps = 0;
 
   constructor(settings: ProxySettings, count: Record<"active" | "queued", () => number>) {
@@ -116,9 +116,9 @@ export class Reporter {
   finding(exchange: Exchange, finding: Finding, material: Material): void {
     const { rule, action, enforced, message, evidence } = finding;
     this.#findings.inc({ rule, action, enforced: String(enforced) });
-    const warnings = this.#warnings.get(exchange) ?? 0;
-    if (!halts(finding) && warnings >= MAX_LOGGED_WARNINGS) return;
-    this.#warnings.set(exchange, warnings + 1);
+    const logged = this.#logged.get(exchange) ?? 0;
+    if (logged >= MAX_LOGGED_FINDINGS && !(enforced && halts(finding))) return;
+    this.#logged.set(exchange, logged + 1);
     const dump = halts(finding) ? this.#dump(exchange, finding, material) : undefined;
     const { lane } = material;
     this.log("finding", {

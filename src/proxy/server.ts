@@ -45,7 +45,7 @@ async function forward(exchange: Exchange, services: Services): Promise<Outcome>
   exchange.applyOverrides();
   const answer = await ask(exchange, protocol, services);
   if (answer === "halted") return answer;
-  if (!answer.askAgain) exchange.releaseBody();
+  if (!answer.askAgain) exchange.body.release();
   return deliver(exchange, protocol, answer, services.reporter);
 }
 
@@ -63,7 +63,7 @@ async function serve(exchange: Exchange, services: Services, closing: boolean): 
   } catch (error) {
     reporter.failed(exchange, exchange.fail(error));
   }
-  exchange.releaseBody();
+  exchange.body.release();
   if (!response.writableFinished) exchange.awaitReader();
 }
 

@@ -34,6 +34,15 @@ test("other requests are served while a long history is replayed", async () => {
   expect((await json(response)).loopbrake.evidence.steps.at(-1).step).toBeGreaterThan(10_000);
 });
 
+test("a body too dense to parse passes unread, and its stream is still guarded", async () => {
+  const upstream = await startUpstream(endless({ text: LOOP }));
+  const { post, log } = await spawnProxy(upstream.origin, [], ["--max-old-space-size=64"]);
+  const body = `{"stream":true,"messages":[${"{},".repeat(3e6)}{}]}`;
+  expect(await (await post(chat.path, {}, { body })).text()).toContain('"repetition"');
+  expect(upstream.requests[0].body === body).toBe(true);
+  expect(log[1]).toMatchObject({ event: "unguarded", message: expect.stringContaining("values") });
+});
+
 /** An upstream that answers a large request only once `resume` fires. */
 async function withSlowUpstream(settings) {
   const resume = signal();
