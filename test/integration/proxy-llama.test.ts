@@ -76,6 +76,12 @@ const WAYS = {
     expect(stop_reason).toBe("max_tokens");
     return content[0].text;
   },
+  "llama.cpp's own route": async ({ post }) => {
+    const response = await post("/completion", { prompt: "Hi", n_predict: TOKENS, stream: false });
+    const reply = await response.json();
+    expect(reply).toMatchObject({ stop: true, stop_type: "limit", loopbrake: STOPPED });
+    return reply.content;
+  },
   "Anthropic messages": async ({ anthropic }) => {
     const message = await anthropic.messages.create(chatRequest(TOKENS));
     expect(message).toMatchObject({ stop_reason: "max_tokens", loopbrake: STOPPED });
@@ -103,6 +109,7 @@ test.each([
   ["/v1/completions", { prompt: "Hi", max_tokens: 12 }],
   ["/v1/responses", { input: "Hi", max_output_tokens: 12 }],
   ["/v1/messages", chatRequest(12)],
+  ["/completion", { prompt: "Hi", n_predict: 12 }],
 ])(
   "%s: an assembled reply is the one that the server gives without streaming",
   async (path, request) => {
