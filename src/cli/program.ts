@@ -37,6 +37,8 @@ function usageError({ message }: CommanderError, command: string): Error {
 }
 
 async function dispatch(args: string[]): Promise<void> {
+  // To commander, `help --help` would ask about a command of that name.
+  if (args[0] === "help" && /^(-|help$)/.test(args[1] ?? "")) return dispatch(args.slice(1));
   const program = new Command("loopbrake")
     .description("Notices when a language model or an agent is going in circles.")
     .helpOption("-h, --help", "show this help")

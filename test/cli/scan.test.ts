@@ -19,6 +19,7 @@ describe("the command", () => {
       status: 0,
       stdout: expect.stringContaining("calibrate"),
     });
+    expect(loopbrake(["help", "--help"]).status).toBe(0);
     expect(loopbrake(["help", "scan"])).toMatchObject({
       status: 0,
       stdout: expect.stringContaining("--html"),
