@@ -1,4 +1,4 @@
-import { createAgentGuard } from "../agent/guard.js";
+import { type AgentGuard, createAgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
 import { type Finding, isStreamFinding, stronger } from "../core/verdict.js";
 import type { HistoryEntry } from "../protocols/history.js";
@@ -25,15 +25,16 @@ interface Earned {
 const isModels = (entry?: HistoryEntry): boolean =>
   entry?.kind === "text" || entry?.kind === "call";
 
-/** Where each pass and each person's message begins. A pass is followed by what answers it. */
-function starts(history: HistoryEntry[]): number[] {
+/** Each pass with what answers it, and each person's message, by the index at which it starts. */
+export function exchanges(history: HistoryEntry[]): [start: number, entries: HistoryEntry[]][] {
   const begins = (at: number) =>
     history[at]?.kind === "user" || (isModels(history[at]) && !isModels(history[at - 1]));
-  return [...history.keys()].filter(begins);
+  const starts = [...history.keys()].filter(begins);
+  return starts.map((start, nth) => [start, history.slice(start, starts[nth + 1])]);
 }
 
-/** A block says that the call was not run, but the client ran it before the proxy saw it. */
-function inHindsight(finding: Finding): Finding {
+/** A block says that the call was not run, but a history shows it only once it has been. */
+export function inHindsight(finding: Finding): Finding {
   if (finding.action !== "block" || finding.rule !== "repeated-call") return finding;
   const tool = JSON.stringify(finding.evidence.steps.at(-1)?.tool);
   const message = `A ${tool} call was repeated past its limit (${finding.evidence.blocked} so far).`;
@@ -59,35 +60,24 @@ function adviceOn(entries: HistoryEntry[], start: number, earned: Earned[]): Adv
 }
 
 /**
- * Takes a history through a guard that lives for this call alone. Earlier turns are replayed too:
- * a guard remembers what they showed, and advice that an upstream has once seen must not change.
+ * Earlier turns are replayed too: a guard remembers what they showed, and advice that an upstream
+ * has once seen must not change. `heard` is where the agent guard puts its findings.
  */
-export async function checkHistory(
-  history: HistoryEntry[],
-  options: Options,
-): Promise<HistoryCheck> {
-  const heard: Finding[] = [];
-  const onFinding = (finding: Finding) => {
-    // A finding on a pass's text was reported when that text came through.
-    if (!isStreamFinding(finding)) heard.push(finding);
-  };
-  const agent = await createAgentGuard({ ...options, mode: "enforce", onFinding });
+function replayAll(agent: AgentGuard, history: HistoryEntry[], heard: Finding[]): HistoryCheck {
   const replay = new Replay(agent);
   const turnStart = history.findLastIndex(({ kind }) => kind === "user") + 1;
-  const all = starts(history);
   const advice: Advice[] = [];
   let earned: Earned[] = [];
   try {
-    for (const [nth, start] of all.entries()) {
-      const entries = history.slice(start, all[nth + 1]);
+    for (const [start, entries] of exchanges(history)) {
       const ran = entries.some(({ kind }) => kind === "result");
       // What the stream rules count is forgotten at the end of a turn.
       replay.guardText = start >= turnStart;
       earned = entries.flatMap((entry) => {
         replay.push(entry);
-        return heard
-          .splice(0)
-          .map((found) => ({ finding: ran ? inHindsight(found) : found, entry }));
+        // A finding on a pass's text was reported when that text came through.
+        const found = heard.splice(0).filter((finding) => !isStreamFinding(finding));
+        return found.map((finding) => ({ finding: ran ? inHindsight(finding) : finding, entry }));
       });
       advice.push(...adviceOn(entries, start, earned));
     }
@@ -96,4 +86,31 @@ export async function checkHistory(
   }
   const findings = earned.map(({ finding }) => finding);
   return { turn: history.slice(turnStart), findings, halt: agent.halted, advice };
+}
+
+/**
+ * A guard that has seen a history, and goes on from there. The check is as if enforced whatever the
+ * mode, and `onFinding` hears only of what comes after.
+ */
+export async function guardAfter(
+  history: HistoryEntry[],
+  options: Options,
+): Promise<{ agent: AgentGuard; check: HistoryCheck }> {
+  const heard: Finding[] = [];
+  let hear: Options["onFinding"] = (finding) => heard.push(finding);
+  const onFinding = (finding: Finding) => hear?.(finding);
+  const agent = await createAgentGuard({ ...options, mode: "enforce", onFinding });
+  const check = replayAll(agent, history, heard);
+  agent.mode = options.mode ?? "enforce";
+  hear = options.onFinding;
+  return { agent, check };
+}
+
+export async function checkHistory(
+  history: HistoryEntry[],
+  options: Options,
+): Promise<HistoryCheck> {
+  // A conversation's first request is spared a guard.
+  if (!history.some(isModels)) return { turn: [], findings: [], advice: [] };
+  return (await guardAfter(history, options)).check;
 }

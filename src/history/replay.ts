@@ -11,6 +11,16 @@ import { PromptWindow } from "./prompt-window.js";
 /** A transcript can hold calls that were never answered; the oldest are forgotten. */
 const MAX_OPEN_CALLS = 1024;
 
+type ModelEntry = Extract<HistoryEntry, { kind: "text" | "call" }>;
+
+/** What the model generated for an entry. Arguments that cannot be written as JSON give no text. */
+export function writtenBy(entry: ModelEntry): { channel: Channel; text: string } {
+  if (entry.kind === "text") return { channel: entry.channel, text: entry.text };
+  const { args } = entry;
+  const text = typeof args === "string" ? args : orDefault(() => JSON.stringify(args));
+  return { channel: "tool-input", text: text ?? "" };
+}
+
 /**
  * Takes a history through an agent guard an entry at a time, as a host that obeyed it would have:
  * the result of a call that was blocked is not shown to it.
@@ -66,23 +76,20 @@ export class Replay {
     this.#pass = undefined;
   }
 
-  #fromModel(entry: Extract<HistoryEntry, { kind: "text" | "call" }>): Finding | undefined {
+  #fromModel(entry: ModelEntry): Finding | undefined {
     this.#pass ??= { text: "", called: false };
     const pass = this.#pass;
     if (entry.kind === "call") pass.called = true;
     else if (entry.channel === "text") pass.text += entry.text;
     this.#reply = pass.called ? undefined : pass.text;
-    if (entry.kind === "text") return this.#guard(entry.channel, entry.text);
-    const stop = this.#guard("tool-input", entry.args);
-    return findingOf(this.#call(entry)) ?? stop;
+    const stop = this.guardText ? this.#guard(entry) : undefined;
+    return (entry.kind === "call" ? findingOf(this.#call(entry)) : undefined) ?? stop;
   }
 
-  #guard(channel: Channel, written: unknown): Finding | undefined {
-    if (!this.guardText || this.#passGuard?.stop) return undefined;
+  #guard(entry: ModelEntry): Finding | undefined {
     this.#passGuard ??= new PassGuard((each) => this.#agent.stream(each, { prompt: this.prompt }));
-    const text =
-      typeof written === "string" ? written : (orDefault(() => JSON.stringify(written)) ?? "");
-    return this.#passGuard.push([{ lane: String(this.#lanes++), channel, text }])?.finding;
+    if (this.#passGuard.stop) return undefined;
+    return this.#passGuard.push([{ lane: String(this.#lanes++), ...writtenBy(entry) }])?.finding;
   }
 
   #call(call: CallEntry): Verdict {
@@ -96,7 +103,7 @@ export class Replay {
     const [open] = this.#calls.splice(this.#indexOfCall(result), 1);
     // Feedback in a result's place means that a guard kept the tool from running.
     if (!open?.allowed || isFeedback(result.output)) return undefined;
-    return this.#agent.afterTool(open.call, result);
+    return this.#agent.afterTool(open.call, { ...result, output: withoutFeedback(result.output) });
   }
 
   /** Ids may be absent or reused, so the latest round that has a match wins, and its first call. */
@@ -111,5 +118,12 @@ export class Replay {
   }
 }
 
-const findingOf = (verdict: Verdict | undefined): Finding | undefined =>
+/** A host may have added feedback to a result, as a last paragraph that the tool never returned. */
+function withoutFeedback(output: unknown): unknown {
+  if (typeof output !== "string") return output;
+  const end = output.lastIndexOf("\n\n");
+  return end >= 0 && isFeedback(output.slice(end)) ? output.slice(0, end) : output;
+}
+
+export const findingOf = (verdict: Verdict | undefined): Finding | undefined =>
   verdict?.action === "continue" ? undefined : verdict;

@@ -53,5 +53,8 @@ export function isNote(text: string, besideResult = false): boolean {
   return OPENINGS.some((opening) => trimmed.startsWith(opening)) || isTagged(text, besideResult);
 }
 
-/** Whether a note tells that work in the background has ended, for which the model may have waited. */
-export const bringsNews = (note: string): boolean => /<\w+[-_]notification[\s>]/.test(note);
+const NEWS =
+  /^Caveat: |<(\w+[-_]notification|local-command-\w+|command-name|bash-\w+|turn_aborted)[\s>]/;
+
+/** Whether a note tells of work in the background or of what a person just did, and so is no "go on". */
+export const bringsNews = (note: string): boolean => NEWS.test(note);

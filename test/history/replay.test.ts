@@ -79,6 +79,10 @@ describe("a pass with no call", () => {
     ["a person answers", [says("Done."), { kind: "user", text: "Thanks." }, note()]],
     ["nothing answers", [says("Done.")]],
     ["the pass made a call", [{ kind: "call", name: "ls", args: {} }, says("Looking."), note()]],
+    [
+      "a person ran a command",
+      [says("Done."), note("Caveat: The messages below are local."), note()],
+    ],
     ["it waited for news", [says("Waiting."), note("<task-notification>7</task-notification>")]],
   ])("is no step when %s", async (_, entries) => {
     expect(await replies(entries)).toEqual([]);
