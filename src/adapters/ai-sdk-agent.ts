@@ -1,5 +1,6 @@
 /** The agent guard in the AI SDK's tool loop. */
 import type {
+  LanguageModel,
   ModelMessage,
   PrepareStepFunction,
   StepResult,
@@ -8,9 +9,22 @@ import type {
   ToolSet,
 } from "ai";
 import type { AgentGuard } from "../agent/guard.js";
-import { CONTINUE, type Verdict } from "../core/verdict.js";
+import { badOption, isRecord } from "../core/checks.js";
+import type { Options } from "../core/options.js";
+import type { Finding, Verdict } from "../core/verdict.js";
+import { findingOf } from "../history/replay.js";
 import { markFeedback } from "../protocols/feedback.js";
-import { checkAgent, feedbackText, isSpoken } from "./agent-loop.js";
+import {
+  beginRun,
+  catchUp,
+  checkReplayable,
+  feedbackText,
+  nextRound,
+  type Run,
+} from "./agent-loop.js";
+import { guardReplies } from "./ai-sdk-model.js";
+import type { Model } from "./ai-sdk-parts.js";
+import { isAgentGuard } from "./pass.js";
 
 export interface StepSettings<Tools extends ToolSet> {
   tools: Tools;
@@ -28,96 +42,190 @@ class CallBlockedError extends Error {
   }
 }
 
-/** Shared, so that two loops that take turns on one guard never give it the same round. */
-let rounds = 0;
-
+/** Follows one run. */
 class StepWatcher {
-  readonly #agent: AgentGuard;
-  #round = 0;
+  readonly agent: AgentGuard;
+  readonly #findings: Finding[];
+  #round = "";
   /** The ids of this step's calls that `beforeTool` has seen. */
   readonly #gated = new Set<string>();
-  readonly #feedback: string[] = [];
   /** Each message of feedback, by the message that it follows. */
-  readonly #notes = new WeakMap<ModelMessage, ModelMessage>();
+  readonly #feedback = new WeakMap<ModelMessage, ModelMessage>();
 
-  constructor(agent: AgentGuard) {
-    this.#agent = agent;
+  constructor({ agent, findings }: Run) {
+    this.agent = agent;
+    this.#findings = findings;
   }
 
   /** Starts a step, and gives its messages with the feedback so far. */
   prepare(messages: ModelMessage[]): ModelMessage[] {
     const last = messages.at(-1);
-    const feedback = this.#feedback.splice(0);
-    if (last?.role === "user" && isSpoken(last.content)) this.#agent.userMessage();
-    else if (last && feedback.length > 0) {
-      this.#notes.set(last, { role: "user", content: feedbackText(feedback) });
+    const findings = this.#findings.splice(0);
+    if (last && findings.length > 0) {
+      this.#feedback.set(last, { role: "user", content: feedbackText(findings) });
     }
-    this.#round = ++rounds;
+    this.#round = nextRound(this.agent);
     this.#gated.clear();
     // Version 6 of the SDK forgets what an earlier step added, and version 7 keeps it.
     return messages.flatMap((message, index) => {
-      const note = this.#notes.get(message);
-      return note && messages[index + 1] !== note ? [message, note] : [message];
+      const added = this.#feedback.get(message);
+      return added && messages[index + 1]?.content !== added.content ? [message, added] : [message];
     });
   }
 
-  gate(name: string, tool: Tool): Tool {
-    const { execute } = tool;
-    if (!execute) return tool;
-    const gated: typeof execute = (args, options) => {
-      this.#gated.add(options.toolCallId);
-      const verdict = this.#agent.beforeTool({ name, args, round: this.#round });
-      if (verdict.action === "continue") return execute.call(tool, args, options);
-      throw new CallBlockedError(markFeedback(verdict.feedback));
-    };
-    return { ...tool, execute: gated } as Tool;
+  gate(name: string, args: unknown, id: string): Verdict {
+    this.#gated.add(id);
+    return this.agent.beforeTool({ name, args, round: this.#round });
   }
 
   /** Shows the guard a step's results, those of invalid calls and the provider's tools included. */
   review<Tools extends ToolSet>(step: StepResult<Tools> | undefined): void {
-    for (const part of step?.content ?? []) {
-      if (part.type !== "tool-result" && part.type !== "tool-error") continue;
+    const results = (step?.content ?? []).filter(
+      (part) => part.type === "tool-result" || part.type === "tool-error",
+    );
+    // A round is judged once every call that it allowed has a result, so all calls come first.
+    const allowed = results.filter(({ toolName, input, toolCallId }) =>
+      this.#gated.has(toolCallId) ? true : this.#passes(this.gate(toolName, input, toolCallId)),
+    );
+    for (const part of allowed) {
       if (part.type === "tool-error" && part.error instanceof CallBlockedError) continue;
       const call = { name: part.toolName, args: part.input, round: this.#round };
-      let verdict: Verdict = this.#gated.has(part.toolCallId)
-        ? CONTINUE
-        : this.#agent.beforeTool(call);
-      if (verdict.action === "continue") {
-        const failed = part.type === "tool-error";
-        const result = failed
-          ? { output: textOf(part.error), isError: true }
-          : { output: part.output };
-        verdict = this.#agent.afterTool(call, result);
-      }
-      if (verdict.action !== "continue") this.#feedback.push(verdict.feedback);
+      const failed = part.type === "tool-error";
+      const result = failed
+        ? { output: textOf(part.error), isError: true }
+        : { output: part.output };
+      this.#passes(this.agent.afterTool(call, result));
     }
+  }
+
+  #passes(verdict: Verdict): boolean {
+    const finding = findingOf(verdict);
+    if (finding) this.#findings.push(finding);
+    return !finding;
   }
 }
 
 const textOf = (error: unknown): unknown => (error instanceof Error ? error.message : error);
 
-/**
- * Gives `tools`, `stopWhen` and `prepareStep` back with the guard added, to spread into
- * `generateText`, `streamText` or an agent. A blocked call gets the feedback for its result, other
- * feedback follows the step's results, and the loop ends when `agent.halted` is set.
- */
-export function guardSteps<Tools extends ToolSet>(
-  agent: AgentGuard,
-  { tools, stopWhen = [], prepareStep }: StepSettings<Tools>,
-): NoInfer<Required<StepSettings<Tools>>> {
-  const watcher = new StepWatcher(checkAgent(agent));
-  const gated = Object.entries(tools).map(([name, tool]) => [name, watcher.gate(name, tool)]);
-  const halted: StopCondition<Tools> = ({ steps }) => {
-    watcher.review(steps.at(-1));
-    return Boolean(agent.halted);
+/** Advice on the round that a guard saw last, in a request that ended before the model was told. */
+function undelivered(agent: AgentGuard, messages: ModelMessage[]): Finding[] {
+  const last = messages.at(-1);
+  if (last?.role !== "tool") return [];
+  const { findings, counters } = agent.report();
+  const before = counters.steps - last.content.length;
+  return findings
+    .filter(({ action, enforced, path }) => enforced && !path && action !== "block")
+    .filter(
+      ({ evidence }) => "steps" in evidence && evidence.steps.some(({ step }) => step > before),
+    );
+}
+
+function gated(
+  tool: Tool,
+  gate: (args: unknown, id: string, messages: ModelMessage[]) => Verdict | undefined,
+): Tool {
+  const { execute } = tool;
+  if (!execute) return tool;
+  const guarded: typeof execute = (args, options) => {
+    const refusal = findingOf(gate(args, options.toolCallId, options.messages));
+    if (refusal) throw new CallBlockedError(markFeedback(refusal.feedback));
+    return execute.call(tool, args, options);
   };
+  return { ...tool, execute: guarded } as Tool;
+}
+
+/** A name, or a model of the older interface, is made into a model only after `prepareStep`. */
+function guardedModel(model: LanguageModel, agent: AgentGuard): LanguageModel {
+  if (typeof model === "string" || model.specificationVersion === "v2") return model;
+  const { specificationVersion, provider, modelId, supportedUrls } = model;
   return {
-    tools: Object.fromEntries(gated),
-    stopWhen: [halted, stopWhen].flat(),
+    specificationVersion,
+    provider,
+    modelId,
+    supportedUrls,
+    ...guardReplies(model as Model, agent),
+  };
+}
+
+function guardLoop<Tools extends ToolSet>(
+  { tools, stopWhen = [], prepareStep }: StepSettings<Tools>,
+  guarding: Options | AgentGuard | undefined,
+): Required<StepSettings<Tools>> {
+  const given = isAgentGuard(guarding) ? guarding : undefined;
+  /**
+   * Runs may overlap, and the SDK gives them no id. Each has its own list of steps, and hands its
+   * tools the list of messages that `prepareStep` was given or, in version 7, a copy of what it gave.
+   */
+  const watchers = new WeakMap<object, StepWatcher>();
+
+  async function watcherOf(steps: object, messages: ModelMessage[]): Promise<StepWatcher> {
+    const known = watchers.get(steps);
+    if (known) catchUp(known.agent, messages);
+    if (known) return known;
+    const run = await beginRun(guarding, messages);
+    if (given) run.findings.push(...undelivered(given, messages));
+    return new StepWatcher(run);
+  }
+
+  const gate =
+    (name: string) =>
+    (args: unknown, id: string, messages: ModelMessage[] = []) => {
+      const watcher = watchers.get(messages) ?? watchers.get(messages.at(-1) ?? messages);
+      // A call that waited for approval runs before its run's first step.
+      return watcher ? watcher.gate(name, args, id) : given?.beforeTool({ name, args });
+    };
+
+  const review: StopCondition<Tools> = ({ steps }) => {
+    watchers.get(steps)?.review(steps.at(-1));
+    // A run's own guard cannot be asked why it halted, so it takes one more step to say so.
+    return Boolean(given?.halted);
+  };
+
+  return {
+    tools: Object.fromEntries(
+      Object.entries(tools).map(([name, tool]) => [name, gated(tool, gate(name))]),
+    ) as Tools,
+    stopWhen: [review, stopWhen].flat(),
     async prepareStep(step) {
-      const messages = watcher.prepare(step.messages);
-      const own = await prepareStep?.({ ...step, messages });
-      return { ...own, messages: own?.messages ?? messages };
+      const watcher = await watcherOf(step.steps, step.messages);
+      const { agent } = watcher;
+      const prepared = watcher.prepare(step.messages);
+      const own = await prepareStep?.({ ...step, messages: prepared });
+      const sent = own?.messages ?? prepared;
+      // Runs may share their messages, so the last is copied to tell them apart.
+      const last = sent.slice(-1).map((message) => ({ ...message }));
+      for (const key of [step.steps, step.messages, ...last]) watchers.set(key, watcher);
+      const settings = { ...own, messages: [...sent.slice(0, -1), ...last] };
+      if (agent.halted) {
+        return { ...settings, model: guardedModel(step.model, agent), toolChoice: "none" };
+      }
+      return given
+        ? settings
+        : { ...settings, model: guardedModel(own?.model ?? step.model, agent) };
     },
   };
+}
+
+/**
+ * Gives `tools`, `stopWhen` and `prepareStep` back with the guards added, to spread into
+ * `generateText`, `streamText` or an agent. Each run gets an agent guard of its own, which has seen
+ * its messages and guards its model's text too. A halt ends it with a step that says why.
+ */
+export function guardSteps<Tools extends ToolSet>(
+  settings: StepSettings<Tools>,
+  options?: Options,
+): NoInfer<Required<StepSettings<Tools>>>;
+/** The same with a guard that you keep for one conversation. The loop ends when it is `halted`. */
+export function guardSteps<Tools extends ToolSet>(
+  agent: AgentGuard,
+  settings: StepSettings<Tools>,
+): NoInfer<Required<StepSettings<Tools>>>;
+export function guardSteps(first: StepSettings<ToolSet> | AgentGuard, second?: object) {
+  const guardFirst = isAgentGuard(first) || first instanceof Promise;
+  const settings = (guardFirst ? second : first) as StepSettings<ToolSet> | undefined;
+  const guarding = guardFirst ? (first as AgentGuard) : second;
+  checkReplayable(guarding);
+  if (!isRecord(settings?.tools))
+    throw badOption("tools", "the run's tools, by name", settings?.tools);
+  return guardLoop(settings, guarding);
 }

@@ -3,97 +3,43 @@
  * not cancel the request. A stop ends the step with a `finish` part: were the stream to fail or
  * just end, the SDK would reject `result.text` and the partial text would be lost.
  */
-
 import type { LanguageModelMiddleware, ProviderMetadata } from "ai";
 import type { AgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
-import type { Channel } from "../core/stream-presets.js";
 import type { Finding } from "../core/verdict.js";
-import type { Delta } from "../protocols/protocol.js";
-import { finishReason } from "../reply/ending.js";
+import { promptIn } from "../history/formats/index.js";
+import { markFeedback } from "../protocols/feedback.js";
+import { fields } from "../protocols/json.js";
 import type { LaneStop, PassGuard } from "../reply/pass-guard.js";
-import { guardOpener, openPass, stopError } from "./pass.js";
+import {
+  contentDeltas,
+  ending,
+  isClientCall,
+  type Model,
+  type Params,
+  type Part,
+  PartReader,
+  saying,
+  UNKNOWN_USAGE,
+  withoutCarriers,
+} from "./ai-sdk-parts.js";
+import { checkGuarding, guardOpener, isAgentGuard, openPass, stopError } from "./pass.js";
+import { findingIn, findingOfReason, stopByServer } from "./server-stop.js";
 import type { StreamStoppedError } from "./stopped.js";
 
-// `ai` does not export the provider's types, and their own package is not a peer.
-type Hooks = Required<LanguageModelMiddleware>;
-type Content = Awaited<ReturnType<Hooks["wrapGenerate"]>>["content"][number];
-type Stream = Awaited<ReturnType<Hooks["wrapStream"]>>["stream"];
-type Part = Stream extends ReadableStream<infer Item> ? Item : never;
-type Finish = Extract<Part, { type: "finish" }>;
-
-/** A stopped stream never reaches the provider's count. */
-const UNKNOWN_USAGE: Finish["usage"] = {
-  inputTokens: {
-    total: undefined,
-    noCache: undefined,
-    cacheRead: undefined,
-    cacheWrite: undefined,
-  },
-  outputTokens: { total: undefined, text: undefined, reasoning: undefined },
-};
+type Guarding = Options | AgentGuard | undefined;
 
 /** Provider metadata goes to telemetry, so it holds the finding alone and the text is kept here. */
 const stops = new WeakMap<Finding, StreamStoppedError>();
 
-function ending(stop: LaneStop, pass: PassGuard, metadata?: ProviderMetadata) {
+/** Ends a pass that was stopped, and gives its finding. */
+function conclude(pass: PassGuard, stop: LaneStop): Finding {
+  pass.close();
   stops.set(stop.finding, stopError(stop, pass.texts));
-  const raw = finishReason(stop.finding);
-  const loopbrake = { finding: stop.finding } as unknown as ProviderMetadata[string];
-  return {
-    finishReason: { unified: raw === "length" ? raw : "other", raw } as const,
-    providerMetadata: { ...metadata, loopbrake },
-  };
+  return stop.finding;
 }
 
-/** A call that the SDK or the caller would run. After a stop none is run, so none is handed on. */
-const isClientCall = (part: Part | Content): boolean =>
-  part.type === "tool-call" && !part.providerExecuted;
-
-const delta = (channel: Channel, id: string | number, text: string): Delta[] => [
-  { lane: `${id}.${channel}`, channel, text },
-];
-
-function contentDeltas(part: Content, index: number): Delta[] {
-  if (part.type === "text" || part.type === "reasoning") return delta(part.type, index, part.text);
-  return part.type === "tool-call" ? delta("tool-input", index, part.input) : [];
-}
-
-/** Follows a provider's stream parts. */
-class PartReader {
-  /** The parts that would close each text and reasoning block now open. */
-  readonly closers = new Map<string, Part>();
-  readonly #streamedCalls = new Set<string>();
-
-  read(part: Part): Delta[] {
-    switch (part.type) {
-      case "text-start":
-      case "reasoning-start": {
-        const type = part.type === "text-start" ? "text-end" : "reasoning-end";
-        this.closers.set(`${type} ${part.id}`, { type, id: part.id });
-        return [];
-      }
-      case "text-end":
-      case "reasoning-end":
-        this.closers.delete(`${part.type} ${part.id}`);
-        return [];
-      case "text-delta":
-        return delta("text", part.id, part.delta);
-      case "reasoning-delta":
-        return delta("reasoning", part.id, part.delta);
-      case "tool-input-delta":
-        this.#streamedCalls.add(part.id);
-        return delta("tool-input", part.id, part.delta);
-      case "tool-call":
-        if (this.#streamedCalls.delete(part.toolCallId)) return [];
-        return delta("tool-input", part.toolCallId, part.input);
-      default:
-        return [];
-    }
-  }
-}
-
-function guardParts(pass: PassGuard): TransformStream<Part, Part> {
+function guardParts(pass: PassGuard, guarding: Guarding, { includeRawChunks }: Params) {
   type Controller = TransformStreamDefaultController<Part>;
   const reader = new PartReader();
   // Calls wait for the finish, or a later stop would leave them in the history with no result.
@@ -106,20 +52,64 @@ function guardParts(pass: PassGuard): TransformStream<Part, Part> {
 
   const transformer = {
     transform(part: Part, controller: Controller) {
-      const stop = pass.push(reader.read(part));
+      const stop =
+        part.type === "raw"
+          ? stopByServer(part.rawValue, pass, guarding)
+          : pass.push(reader.read(part));
       if (part.type === "finish") endPass(controller);
       if (isClientCall(part)) calls.push(part);
-      else controller.enqueue(part);
+      else if (part.type !== "raw" || includeRawChunks) controller.enqueue(part);
       if (!stop) return;
-      pass.close();
-      for (const closer of reader.closers.values()) controller.enqueue(closer);
-      controller.enqueue({ type: "finish", usage: UNKNOWN_USAGE, ...ending(stop, pass) });
+      for (const last of reader.end(conclude(pass, stop))) controller.enqueue(last);
       controller.terminate();
     },
     flush: endPass,
     cancel: () => pass.close(),
   };
-  return new TransformStream(transformer);
+  return new TransformStream<Part, Part>(transformer);
+}
+
+const streamOf = (parts: Part[]) =>
+  new ReadableStream<Part>({
+    start(controller) {
+      for (const part of parts) controller.enqueue(part);
+      controller.close();
+    },
+  });
+
+/** A model's two ways to reply, guarded. While an agent guard is halted it answers in their place. */
+export function guardReplies(
+  model: Model,
+  guarding: Guarding,
+): Pick<Model, "doStream" | "doGenerate"> {
+  const halt = isAgentGuard(guarding) ? guarding.halted : undefined;
+  const open = ({ prompt }: Params) => openPass(guardOpener(guarding, promptIn(prompt)));
+  return {
+    async doStream(params) {
+      if (halt) return { stream: streamOf(saying(halt, markFeedback(halt.message))) };
+      const prompt = withoutCarriers(params.prompt);
+      // Only the raw chunks hold the finding of a proxy.
+      const result = await model.doStream({ ...params, prompt, includeRawChunks: true });
+      const stream = result.stream.pipeThrough(guardParts(open(params), guarding, params));
+      return { ...result, stream };
+    },
+
+    async doGenerate(params) {
+      if (halt) {
+        const content = [{ type: "text", text: markFeedback(halt.message) } as const];
+        return { content, usage: UNKNOWN_USAGE, warnings: [], ...ending(halt) };
+      }
+      const result = await model.doGenerate({ ...params, prompt: withoutCarriers(params.prompt) });
+      const pass = open(params);
+      const stop =
+        pass.push(result.content.flatMap(contentDeltas)) ??
+        stopByServer(result.response?.body, pass, guarding);
+      pass.close();
+      if (!stop) return result;
+      const content = result.content.filter((part) => !isClientCall(part));
+      return { ...result, content, ...ending(conclude(pass, stop), result.providerMetadata) };
+    },
+  };
 }
 
 /**
@@ -128,32 +118,28 @@ function guardParts(pass: PassGuard): TransformStream<Part, Part> {
  * same verdict, once it has been paid for.
  */
 export function guardMiddleware(guarding?: Options | AgentGuard): LanguageModelMiddleware {
-  const open = guardOpener(guarding);
+  checkGuarding(guarding);
   return {
     specificationVersion: "v3",
-
-    async wrapStream({ doStream }) {
-      const result = await doStream();
-      return { ...result, stream: result.stream.pipeThrough(guardParts(openPass(open))) };
-    },
-
-    async wrapGenerate({ doGenerate }) {
-      const result = await doGenerate();
-      const pass = openPass(open);
-      const stop = pass.push(result.content.flatMap(contentDeltas));
-      pass.close();
-      if (!stop) return result;
-      const content = result.content.filter((part) => !isClientCall(part));
-      return { ...result, content, ...ending(stop, pass, result.providerMetadata) };
-    },
+    wrapStream: async ({ model, params }) => guardReplies(model, guarding).doStream(params),
+    wrapGenerate: async ({ model, params }) => guardReplies(model, guarding).doGenerate(params),
   };
 }
 
-/** Waits for a result to end, and throws `StreamStoppedError` if its last step was stopped. */
+type Awaitable<T> = PromiseLike<T | undefined> | T | undefined;
+
+/** Waits for a result to end, and throws `StreamStoppedError` if its last step was stopped or halted. */
 export async function throwIfStopped(result: {
-  providerMetadata: PromiseLike<ProviderMetadata | undefined> | ProviderMetadata | undefined;
+  providerMetadata: Awaitable<ProviderMetadata>;
+  rawFinishReason?: Awaitable<string>;
+  response?: Awaitable<object>;
 }): Promise<void> {
-  const finding = (await result.providerMetadata)?.loopbrake?.finding as Finding | undefined;
+  const own = (await result.providerMetadata)?.loopbrake?.finding as Finding | undefined;
+  // With no middleware, what the SDK has kept of the reply may still show a proxy's stop.
+  const finding =
+    own ??
+    findingIn(fields(await result.response).body) ??
+    findingOfReason(await result.rawFinishReason);
   // A copy of the metadata, such as a cache's, has no text to go with it.
   if (finding) throw stops.get(finding) ?? stopError({ finding, lane: "" }, []);
 }

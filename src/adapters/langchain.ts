@@ -1,5 +1,5 @@
 /**
- * `loopbrake/langchain`: the agent guard as middleware for `createAgent`.
+ * `loopbrake/langchain`: both guards as middleware for `createAgent`.
  *
  * It only wraps. Each `beforeModel` or `afterModel` hook is a graph step that counts toward
  * `recursionLimit`, so adding them would fail healthy runs that used to fit.
@@ -17,13 +17,22 @@ import {
   ToolMessage,
 } from "langchain";
 import type { AgentGuard } from "../agent/guard.js";
+import { badOption } from "../core/checks.js";
+import type { Options } from "../core/options.js";
+import type { Finding } from "../core/verdict.js";
+import { guardAfter } from "../history/check.js";
+import { langchain, resultIn } from "../history/formats/langchain.js";
 import { markFeedback } from "../protocols/feedback.js";
-import { outputOf } from "../protocols/history.js";
-import { fields, items, string } from "../protocols/json.js";
-import { checkAgent, feedbackText, isSpoken } from "./agent-loop.js";
+import { readHistory, userEntries } from "../protocols/history.js";
+import { fields, items } from "../protocols/json.js";
+import { catchUp, checkReplayable, feedbackText, type Run, replayedRun } from "./agent-loop.js";
+import { guardReply } from "./langchain-model.js";
+import { isAgentGuard } from "./pass.js";
 
-/** Picks the conversation's guard, such as by `runtime.configurable.thread_id`. */
+/** Gives a run its guard, such as by `runtime.configurable.thread_id`. It is called once a run. */
 export type GuardFor = (runtime: Runtime<unknown>) => AgentGuard | PromiseLike<AgentGuard>;
+
+type Guarding = Options | AgentGuard | GuardFor;
 
 function failure({ toolCall }: ToolCallRequest, content: string): ToolMessage {
   const { id = "", name } = toolCall;
@@ -49,41 +58,101 @@ function messageOf(result: unknown): ToolMessage | undefined {
 
 /** Puts the feedback kept on each round's results into a message that follows the last of them. */
 function withFeedback(messages: BaseMessage[]): BaseMessage[] {
-  const feedback: string[] = [];
+  const findings: Finding[] = [];
   return messages.flatMap((message, index) => {
     if (!ToolMessage.isInstance(message)) return [message];
-    const note = string(fields(fields(message.response_metadata).loopbrake).feedback);
-    if (note) feedback.push(note);
-    if (feedback.length === 0 || ToolMessage.isInstance(messages[index + 1])) return [message];
-    return [message, new HumanMessage(feedbackText(feedback.splice(0)))];
+    const { loopbrake } = fields(message.response_metadata);
+    if (loopbrake) findings.push(loopbrake as Finding);
+    if (findings.length === 0 || ToolMessage.isInstance(messages[index + 1])) return [message];
+    return [message, new HumanMessage(feedbackText(findings.splice(0)))];
   });
+}
+
+const isSpoken = (message: BaseMessage): boolean =>
+  HumanMessage.isInstance(message) && userEntries(message.content)[0]?.kind === "user";
+
+/** Finds each run's guard. LangChain gives a run no id, so a run is known by its latest reply. */
+class Runs {
+  readonly #guarding: Guarding;
+  readonly #guards = new WeakMap<BaseMessage, Promise<AgentGuard>>();
+
+  constructor(guarding: Guarding) {
+    this.#guarding = guarding;
+  }
+
+  async beforeModel(runtime: Runtime<unknown>, messages: BaseMessage[]): Promise<Run> {
+    const at = messages.findLastIndex(AIMessage.isInstance);
+    const reply = messages.slice(at + 1).some(isSpoken) ? undefined : messages[at];
+    const agent = await ((reply && this.#guards.get(reply)) ?? this.#given(runtime));
+    if (agent) return { agent, findings: catchUp(agent, messages) };
+    return replayedRun(messages, this.#guarding as Options);
+  }
+
+  /** The run moves on to `reply`. Another that starts from the same messages is a new one. */
+  afterModel(messages: BaseMessage[], reply: AIMessage, agent: AgentGuard): void {
+    const earlier = messages.findLast(AIMessage.isInstance);
+    if (earlier) this.#guards.delete(earlier);
+    this.#guards.set(reply, Promise.resolve(agent));
+  }
+
+  /** The reply is unknown in a run that was resumed from a checkpoint. */
+  beforeTool(
+    runtime: Runtime<unknown>,
+    messages: BaseMessage[],
+    reply: AIMessage,
+  ): Promise<AgentGuard> {
+    const replayed = async () => {
+      const earlier = messages.slice(0, messages.lastIndexOf(reply));
+      return (await guardAfter(readHistory(langchain, earlier), this.#guarding as Options)).agent;
+    };
+    const agent =
+      this.#guards.get(reply) ?? this.#given(runtime).then((given) => given ?? replayed());
+    this.#guards.set(reply, agent);
+    return agent;
+  }
+
+  async #given(runtime: Runtime<unknown>): Promise<AgentGuard | undefined> {
+    const guarding = this.#guarding;
+    if (typeof guarding !== "function") return isAgentGuard(guarding) ? guarding : undefined;
+    const agent = await guarding(runtime);
+    if (isAgentGuard(agent)) return agent;
+    throw badOption("the guard", "what `await createAgentGuard()` gives", agent);
+  }
 }
 
 /**
  * A blocked call gets the feedback for its result, and other feedback follows the round's results.
- * A halt ends the run with an `AIMessage` that has the finding in `response_metadata.loopbrake`.
+ * A stop or a halt ends the run with an `AIMessage` that has the finding in
+ * `response_metadata.loopbrake`. Unless it is given one, each run gets an agent guard of its own.
  */
-export function guardMiddleware(guard: AgentGuard | GuardFor): AgentMiddleware {
-  if (typeof guard !== "function") checkAgent(guard);
-  const agentFor = async (runtime: Runtime<unknown>) =>
-    typeof guard === "function" ? checkAgent(await guard(runtime)) : guard;
+export function guardMiddleware(guarding: Options | AgentGuard | GuardFor = {}): AgentMiddleware {
+  if (typeof guarding !== "function") checkReplayable(guarding);
+  const runs = new Runs(guarding);
 
   return createMiddleware({
     name: "loopbrake",
 
     async wrapModelCall(request, handler) {
-      const agent = await agentFor(request.runtime);
-      const last = request.state.messages.at(-1);
-      if (HumanMessage.isInstance(last) && isSpoken(last.content)) agent.userMessage();
+      const { agent, findings } = await runs.beforeModel(request.runtime, request.state.messages);
       const { halted } = agent;
-      if (!halted) return handler({ ...request, messages: withFeedback(request.messages) });
-      return new AIMessage({ content: halted.message, response_metadata: { loopbrake: halted } });
+      if (halted) {
+        return new AIMessage({ content: halted.message, response_metadata: { loopbrake: halted } });
+      }
+      const messages = withFeedback(request.messages);
+      // A round's feedback is on its results already. This is what a reply with no call has drawn.
+      if (findings.length > 0 && HumanMessage.isInstance(request.messages.at(-1))) {
+        messages.push(new HumanMessage(feedbackText(findings)));
+      }
+      const reply = await guardReply({ ...request, messages }, agent, handler);
+      runs.afterModel(request.state.messages, reply, agent);
+      return reply;
     },
 
     async wrapToolCall(request, handler) {
-      const agent = await agentFor(request.runtime);
-      const { name, args } = request.toolCall;
-      const call = { name, args, round: request.state.messages.findLast(AIMessage.isInstance)?.id };
+      const { runtime, state, toolCall } = request;
+      const reply = state.messages.findLast(AIMessage.isInstance) ?? new AIMessage("");
+      const agent = await runs.beforeTool(runtime, state.messages, reply);
+      const call = { name: toolCall.name, args: toolCall.args, round: reply.id };
       const before = agent.beforeTool(call);
       if (before.action !== "continue") return failure(request, markFeedback(before.feedback));
 
@@ -91,8 +160,7 @@ export function guardMiddleware(guard: AgentGuard | GuardFor): AgentMiddleware {
       const result = await run().catch((error) => resultOfError(request, error));
       const message = messageOf(result);
       if (!message) return result;
-      const failed = message.status === "error" ? { isError: true } : {};
-      const after = agent.afterTool(call, { output: outputOf(message.content), ...failed });
+      const after = agent.afterTool(call, resultIn(message));
       if (after.action !== "continue") {
         message.response_metadata = { ...message.response_metadata, loopbrake: after };
       }

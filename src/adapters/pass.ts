@@ -1,5 +1,6 @@
 /** One model reply under guard: what every adapter does once it has found the text in an event. */
 import type { AgentGuard } from "../agent/guard.js";
+import { badOption } from "../core/checks.js";
 import { describe } from "../core/errors.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import type { Delta } from "../protocols/protocol.js";
@@ -14,14 +15,25 @@ export const isAgentGuard = (value: unknown): value is AgentGuard =>
 /** Far more than a model writes in one reply, but a bound for a stream that never ends. */
 export const KEPT_TEXT = { keepChars: 16 * 1024 * 1024 };
 
+/** Checked at once, so that a bad option is thrown by the call that gave it. */
+export function checkGuarding(guarding?: Options | AgentGuard): void {
+  if (guarding instanceof Promise) {
+    throw badOption("the guard", "what `await createAgentGuard()` gives", guarding);
+  }
+  if (!isAgentGuard(guarding)) resolveOptions(guarding);
+}
+
 /**
  * Stream guards come from the options, or from an agent guard whose turn the reply counts toward.
- * The options are checked now, so that a bad one is thrown by the call that gave it.
+ * `prompt` is the request's text, for an adapter that sees it.
  */
-export function guardOpener(guarding?: Options | AgentGuard): OpenGuard {
-  if (isAgentGuard(guarding)) return (channel) => guarding.stream(channel);
-  resolveOptions(guarding);
-  return (channel) => createStreamGuard({ ...guarding, channel });
+export function guardOpener(guarding?: Options | AgentGuard, prompt?: string): OpenGuard {
+  checkGuarding(guarding);
+  if (isAgentGuard(guarding)) {
+    return (channel) => guarding.stream(channel, { prompt: prompt || undefined });
+  }
+  const options = { ...guarding, prompt: guarding?.prompt ?? prompt };
+  return (channel) => createStreamGuard({ ...options, channel });
 }
 
 export const openPass = (open: OpenGuard): PassGuard => new PassGuard(open, KEPT_TEXT);

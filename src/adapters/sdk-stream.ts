@@ -5,18 +5,9 @@
  */
 import type { AgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
-import { protocolOfEvent } from "../protocols/index.js";
-import { EventGuard } from "../reply/event-guard.js";
-import type { OpenGuard } from "../reply/pass-guard.js";
-import {
-  checkIterable,
-  guardOpener,
-  type Inspector,
-  inspected,
-  KEPT_TEXT,
-  stopError,
-} from "./pass.js";
-import type { StreamStoppedError } from "./stopped.js";
+import { promptIn } from "../history/formats/index.js";
+import { EventInspector } from "./events.js";
+import { checkIterable, inspected } from "./pass.js";
 
 interface SdkStream extends AsyncIterable<unknown> {
   controller: AbortController;
@@ -24,6 +15,9 @@ interface SdkStream extends AsyncIterable<unknown> {
 
 interface Helper extends SdkStream {
   on(event: string, listener: (payload: unknown) => void): unknown;
+  ended: boolean;
+  /** The request's, in the helpers that keep them. */
+  messages?: unknown[];
 }
 
 type RawConstructor<S> = new (
@@ -38,39 +32,6 @@ export interface Sdk {
   wireEvents: string[];
   /** What a helper emits after each reply; one that runs tools gets several. */
   replyEvents: string[];
-}
-
-/** Guards a reply in whichever protocol its events show. After `close` it takes another. */
-class EventInspector implements Inspector<unknown> {
-  stopped: StreamStoppedError | undefined;
-  readonly #open: OpenGuard;
-  readonly #controller: AbortController;
-  #guard: EventGuard | undefined;
-
-  constructor(open: OpenGuard, controller: AbortController) {
-    this.#open = open;
-    this.#controller = controller;
-  }
-
-  inspect(event: unknown): void {
-    this.#guard ??= this.#begin(event);
-    const stop = this.#guard?.push(event);
-    if (!this.#guard || !stop) return;
-    // Leaving a branch of `tee()` would not cancel the request.
-    this.#controller.abort();
-    this.stopped = stopError(stop, this.#guard.textsBeside(stop));
-    throw this.stopped;
-  }
-
-  close(): void {
-    this.#guard?.close();
-    this.#guard = undefined;
-  }
-
-  #begin(event: unknown): EventGuard | undefined {
-    const protocol = protocolOfEvent(event);
-    return protocol && new EventGuard(protocol, this.#open, KEPT_TEXT);
-  }
 }
 
 /** A helper's iterator wraps an error, or drops it if its reader was busy at the time. */
@@ -96,13 +57,29 @@ function guardHelper(helper: Helper, sdk: Sdk, inspector: EventInspector): void 
 
 const isHelper = (stream: SdkStream): stream is Helper => "on" in stream;
 
+/** Why a stream cannot be guarded, if it cannot. Taking it would hang, or guard nothing. */
+function obstacleIn(stream: SdkStream): string | undefined {
+  if ("toTextStream" in stream) return "a run of @openai/agents; use loopbrake/openai-agents";
+  if (typeof stream.controller?.abort !== "function") {
+    return "a stream that its SDK did not make; use that SDK's adapter, or loopbrake/streams for text";
+  }
+  if ("currentRun" in stream) return "a stream of the Assistants API";
+  return isHelper(stream) && stream.ended ? "a helper that has already ended" : undefined;
+}
+
 export function guardSdkStream<S extends SdkStream>(
   sdk: Sdk,
   stream: S,
   guarding?: Options | AgentGuard,
 ): S {
   checkIterable(sdk.name, stream);
-  const inspector = new EventInspector(guardOpener(guarding), stream.controller);
+  const obstacle = obstacleIn(stream);
+  if (obstacle) throw new TypeError(`${sdk.name} cannot guard ${obstacle}`);
+  const inspector = new EventInspector(guarding, {
+    prompt: () => (isHelper(stream) ? promptIn(stream.messages ?? []) : ""),
+    // Leaving a branch of `tee()` would not cancel the request.
+    cancel: () => stream.controller.abort(),
+  });
   if (isHelper(stream)) {
     guardHelper(stream, sdk, inspector);
     return stream;

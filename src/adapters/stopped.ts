@@ -1,8 +1,13 @@
+import { shareAcrossBuilds } from "../core/errors.js";
 import type { Finding } from "../core/verdict.js";
 import type { PartialReply } from "../reply/partial.js";
 
 /** What a guarded stream throws once it has cancelled its request. */
 export class StreamStoppedError extends Error implements PartialReply {
+  static {
+    shareAcrossBuilds(StreamStoppedError, "StreamStoppedError");
+  }
+
   override readonly name = "StreamStoppedError";
   readonly finding: Finding;
   readonly #reply: PartialReply;
@@ -35,13 +40,10 @@ export class StreamStoppedError extends Error implements PartialReply {
 
 const MAX_CAUSES = 8;
 
-/**
- * The stop that an error is or wraps, since SDKs and frameworks rethrow with a `cause`. It goes by
- * name, because a program may load both the ES and the CommonJS build.
- */
+/** The stop that an error is or wraps, since SDKs and frameworks rethrow with a `cause`. */
 export function findStop(error: unknown): StreamStoppedError | undefined {
   for (let depth = 0; depth < MAX_CAUSES && error instanceof Error; depth++) {
-    if (error.name === "StreamStoppedError") return error as StreamStoppedError;
+    if (error instanceof StreamStoppedError) return error;
     error = error.cause;
   }
   return undefined;

@@ -1,10 +1,12 @@
 import { generateText, stepCountIs, streamText, ToolLoopAgent, tool } from "ai";
+import * as ai7 from "ai-7";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { guardSteps } from "../../src/adapters/ai-sdk.js";
+import { guardSteps, throwIfStopped } from "../../src/adapters/ai-sdk.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
 import { isFeedback } from "../../src/protocols/feedback.js";
 import { calls, says, scriptedModel } from "./support/ai-sdk-model.js";
+import { collect, LOOP, rejection } from "./support/texts.js";
 
 const readTool = (execute) => tool({ inputSchema: z.object({ path: z.string() }), execute });
 const readsA = (step: number) => [calls("read", { path: "a" }, `call-${step}`)];
@@ -118,6 +120,71 @@ describe.each([
   });
 });
 
-test("a guard that was not awaited is refused", () => {
+describe.each([
+  ["streamText", streamText],
+  ["generateText", generateText],
+  ["version 7's streamText", ai7.streamText],
+  ["version 7's generateText", ai7.generateText],
+])("%s with no guard given", (_, generate) => {
+  const strict = { preset: "strict" };
+  const tools = { read: readTool(async ({ path }) => `contents of ${path}`) };
+  const messages = [{ role: "user", content: "Go." }];
+
+  test("runs that overlap have a guard each, and a halt says why", async () => {
+    const settings = { messages, ...guardSteps({ tools, stopWhen: stepCountIs(30) }, strict) };
+    const looping = scriptedModel(readsA);
+    const working = scriptedModel((n) => [
+      n < 9 ? calls("read", { path: `${n}` }, `call-${n}`) : says("Done."),
+    ]);
+    const [halted, healthy] = await Promise.all(
+      [looping, working].map(({ model }) => generate({ ...settings, model })),
+    );
+    const [{ finding }, text] = await Promise.all([
+      rejection(throwIfStopped(halted)),
+      healthy.text,
+    ]);
+    expect([text, await halted.text]).toEqual(["Done.", `[loopbrake] ${finding.message}`]);
+    expect([finding.rule, looping.seen.prompts.length]).toEqual(["identical-call", 5]);
+    expect(looping.seen.prompts.map((prompt) => prompt.filter(isNote).length)).toEqual([
+      0, 0, 0, 1, 2,
+    ]);
+  });
+
+  test("a blocked call is not run", async () => {
+    const execute = vi.fn(async () => "same");
+    const options = { ...strict, rules: { "identical-call": false, stagnation: false } };
+    const settings = guardSteps({ tools: { read: readTool(execute) } }, options);
+    const result = await generate({
+      ...settings,
+      messages,
+      model: scriptedModel(readsA).model,
+      toolChoice: "required",
+    });
+    expect((await rejection(throwIfStopped(result))).finding.rule).toBe("repeated-call");
+    expect(execute).toHaveBeenCalledTimes(5);
+  });
+
+  test("the model's text is guarded too", async () => {
+    const { model } = scriptedModel(() => [says(LOOP)]);
+    const result = await generate({ model, messages, ...guardSteps({ tools }) });
+    expect(await result.rawFinishReason).toBe("repetition");
+  });
+});
+
+test("a halt reaches a chat page as text and as a finding", async () => {
+  const tools = { read: readTool(async () => "same") };
+  const result = streamText({
+    model: scriptedModel(readsA).model,
+    prompt: "Go.",
+    ...guardSteps({ tools }),
+  });
+  const chunks = await collect(result.toUIMessageStream());
+  const { finding } = chunks.findLast(({ type }) => type === "text-end").providerMetadata.loopbrake;
+  expect(chunks.findLast(({ type }) => type === "text-delta").delta).toContain(finding.message);
+});
+
+test("what cannot be guarded is refused", () => {
+  expect(() => guardSteps({ read: readTool(() => "") })).toThrow(/tools/);
+  expect(() => guardSteps({ tools: {} }, { preset: "stern" })).toThrow(/stern/);
   expect(() => guardSteps(createAgentGuard(), { tools: {} })).toThrow(/await createAgentGuard/);
 });

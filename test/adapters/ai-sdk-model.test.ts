@@ -1,7 +1,16 @@
-import { generateText, simulateStreamingMiddleware, streamText, tool, wrapLanguageModel } from "ai";
+import {
+  convertToModelMessages,
+  generateText,
+  readUIMessageStream,
+  simulateStreamingMiddleware,
+  streamText,
+  tool,
+  wrapLanguageModel,
+} from "ai";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { guardMiddleware, StreamStoppedError, throwIfStopped } from "../../src/adapters/ai-sdk.js";
+import { createAgentGuard } from "../../src/agent/guard.js";
 import { calls, says, scriptedModel } from "./support/ai-sdk-model.js";
 import { collect, HEALTHY, LOOP, ONCE, rejection, stopRecorder } from "./support/texts.js";
 
@@ -93,6 +102,33 @@ test("a call that arrives whole is guarded too", async () => {
   const { settings, execute } = setUp(content, {}, [simulateStreamingMiddleware()]);
   expect(await streamText(settings).rawFinishReason).toBe("repetition");
   expect(execute).not.toHaveBeenCalled();
+});
+
+test.each([
+  ["text", says(LOOP)],
+  ["reasoning", { type: "reasoning", text: LOOP }],
+  ["tool-input", calls("write", { text: LOOP }, "1")],
+])("a stop in %s reaches a chat page, whose next request is sound", async (channel, content) => {
+  const { settings, seen } = setUp([content]);
+  const stream = streamText(settings).toUIMessageStream();
+  const message = (await collect(readUIMessageStream({ stream }))).at(-1);
+  const { finding } = message.parts.at(-1).providerMetadata.loopbrake;
+  expect(finding.evidence.channel).toBe(channel);
+
+  const next = { role: "user", parts: [{ type: "text", text: "Why?" }] };
+  await generateText({ ...settings, prompt: await convertToModelMessages([message, next]) });
+  for (const { content } of seen.prompts[1]) {
+    expect(content.length).toBeGreaterThan(0);
+    expect(content.map(({ text }) => text)).not.toContain("");
+  }
+});
+
+test("a halted agent guard says so in the model's place", async () => {
+  const agent = await createAgentGuard({ preset: "strict" });
+  while (!agent.halted) agent.afterTool({ name: "ls", args: {} }, { output: "same" });
+  const { settings, seen } = setUp([says(HEALTHY)], agent);
+  expect(await streamText(settings).text).toContain(agent.halted.message);
+  expect(seen.prompts).toEqual([]);
 });
 
 test("a copy of a stopped result still throws", async () => {

@@ -126,6 +126,49 @@ test("each thread has its own guard, and a person's message resumes a halted one
   expect(await resultsIn("a")).toHaveLength(10);
 });
 
-test("options in a guard's place are refused", () => {
-  expect(() => guardMiddleware({ preset: "strict" })).toThrow(/await createAgentGuard/);
+test("a factory is called once a run, so one that makes a new guard guards", async () => {
+  const factory = vi.fn(() => strict());
+  const { ask, prompts } = setUp(
+    [guardMiddleware(factory)],
+    () => [read("a"), read("a")],
+    () => "same",
+  );
+  expect((await ask()).messages.at(-1).response_metadata.loopbrake.rule).toBe("identical-call");
+  expect([factory.mock.calls.length, prompts.length]).toEqual([1, 5]);
+  await ask();
+  expect([factory.mock.calls.length, prompts.length]).toEqual([2, 10]);
+});
+
+test("with no guard given, runs that overlap have one each", async () => {
+  const reply = (_, messages) =>
+    messages[0].text === "Loop."
+      ? readsA()
+      : messages.length < 20
+        ? [read(`${messages.length}`)]
+        : [];
+  const middleware = guardMiddleware({ preset: "strict" });
+  const { ask } = setUp([middleware], reply, ({ path }) => `in ${path}`);
+  const [looping, healthy] = await Promise.all([ask("Loop."), ask("Work.")]);
+  expect(looping.messages.filter(ToolMessage.isInstance)).toHaveLength(5);
+  expect(healthy.messages.at(-1).text).toBe("Done.");
+});
+
+test("a run's own guard goes on counting after each interrupt", async () => {
+  const config = { configurable: { thread_id: "t" } };
+  const middleware = guardMiddleware({ preset: "strict" });
+  const checkpointer = new MemorySaver();
+  const { agent, ask } = setUp([middleware], readsA, () => interrupt("May I?"), { checkpointer });
+  let result = await ask("Go.", config);
+  for (let asked = 0; result.__interrupt__ && asked < 9; asked++) {
+    result = await agent.invoke(new Command({ resume: "same" }), config);
+  }
+  expect(result.messages.filter(ToolMessage.isInstance)).toHaveLength(5);
+  expect(result.messages.at(-1).response_metadata.loopbrake.rule).toBe("identical-call");
+});
+
+test("what is no guard is refused", async () => {
+  expect(() => guardMiddleware(createAgentGuard())).toThrow(/await createAgentGuard/);
+  expect(() => guardMiddleware({ restore: "{}" })).toThrow(/restore/);
+  const { ask } = setUp([guardMiddleware(() => ({}))], readsA, () => "unused");
+  await expect(ask()).rejects.toThrow(/await createAgentGuard/);
 });

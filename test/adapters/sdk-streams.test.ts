@@ -1,4 +1,6 @@
+import { createRequire } from "node:module";
 import { setTimeout as delay } from "node:timers/promises";
+import { AssistantStream } from "openai/lib/AssistantStream";
 import { describe, expect, test, vi } from "vitest";
 import { guardAnthropic } from "../../src/adapters/anthropic.js";
 import { guardOpenAI, StreamStoppedError } from "../../src/adapters/openai.js";
@@ -156,4 +158,19 @@ test("events of no known shape pass, and the server's error stays its own", asyn
   const guarded = guardOpenAI(await RAW["openai chat"](clients))[Symbol.asyncIterator]();
   for (const event of events) expect((await guarded.next()).value).toEqual(event);
   await expect(guarded.next()).rejects.toMatchObject({ error: { message: "overloaded" } });
+});
+
+test("a stream that would hang or go unguarded is refused", async () => {
+  const { clients } = await connect(playing(HEALTHY));
+  const helper = HELPERS["openai chat helper"](clients);
+  await helper.done();
+  expect(() => guardOpenAI(helper)).toThrow(/already ended/);
+  expect(() => guardOpenAI(new AssistantStream())).toThrow(/Assistants API/);
+});
+
+test("the error of the CommonJS build is a StreamStoppedError in this one, and the other way", () => {
+  const built = createRequire(import.meta.url)("loopbrake/openai").StreamStoppedError;
+  expect(built).not.toBe(StreamStoppedError);
+  expect(new built({ message: "" })).toBeInstanceOf(StreamStoppedError);
+  expect(new StreamStoppedError({ message: "" })).toBeInstanceOf(built);
 });

@@ -32,9 +32,9 @@ function* partsOf(content: Content[]) {
 }
 
 /** The SDK's own mock model, giving `reply(n)` to its nth request, streamed or not. */
-export function scriptedModel(reply: (request: number) => Content[]) {
+export function scriptedModel(reply: (request: number, prompt) => Content[]) {
   const prompts = [];
-  const next = ({ prompt }) => reply(prompts.push(prompt) - 1);
+  const next = ({ prompt }) => reply(prompts.push(prompt) - 1, prompt);
   const seen = { prompts, cancelled: 0 };
   const model = new MockLanguageModelV3({
     async doGenerate(request) {

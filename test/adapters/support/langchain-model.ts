@@ -1,10 +1,10 @@
 import { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import { AIMessage } from "langchain";
 
-/** Answers with the tool calls that `reply(n)` gives for its nth request, or "Done." for none. */
+/** Answers with the text or the calls that `reply(n)` gives for its nth request, or "Done." for none. */
 export class ScriptedChatModel extends BaseChatModel {
   prompts = [];
-  reply: (request: number) => { name: string; args: object }[];
+  reply: (request: number, messages) => string | { name: string; args: object }[];
 
   constructor(reply: ScriptedChatModel["reply"]) {
     super({});
@@ -21,8 +21,12 @@ export class ScriptedChatModel extends BaseChatModel {
 
   async _generate(messages) {
     const request = this.prompts.push(messages) - 1;
-    const calls = this.reply(request).map((call, n) => ({ ...call, id: `call-${request}-${n}` }));
-    const message = new AIMessage({ content: calls.length ? "" : "Done.", tool_calls: calls });
+    const reply = this.reply(request, messages);
+    const withId = (call, n) => ({ ...call, id: `call-${request}-${n}` });
+    const message =
+      typeof reply === "string"
+        ? new AIMessage(reply)
+        : new AIMessage({ content: reply.length ? "" : "Done.", tool_calls: reply.map(withId) });
     return { generations: [{ text: message.text, message }] };
   }
 }

@@ -1,0 +1,148 @@
+import { AIMessage, HumanMessage, ToolMessage } from "langchain";
+import { describe, expect, test, vi } from "vitest";
+import { checkMessages } from "../../src/adapters/history.js";
+import { createAgentGuard } from "../../src/agent/guard.js";
+import { halts } from "../../src/core/verdict.js";
+import { markFeedback } from "../../src/protocols/feedback.js";
+
+const strict = { preset: "strict" };
+const user = (content) => ({ role: "user", content });
+const args = { path: "a" };
+const json = JSON.stringify(args);
+
+/** A person's message, and one call with its result. */
+const FORMATS = {
+  "OpenAI chat": [
+    user,
+    (id, output) => [
+      {
+        role: "assistant",
+        content: null,
+        tool_calls: [{ id, function: { name: "ls", arguments: json } }],
+      },
+      { role: "tool", tool_call_id: id, content: output },
+    ],
+  ],
+  Ollama: [
+    user,
+    (_, output) => [
+      {
+        role: "assistant",
+        content: "",
+        tool_calls: [{ function: { name: "ls", arguments: args } }],
+      },
+      { role: "tool", tool_name: "ls", content: output },
+    ],
+  ],
+  Responses: [
+    (text) => user([{ type: "input_text", text }]),
+    (call_id, output) => [
+      { type: "reasoning", summary: [] },
+      { type: "function_call", call_id, name: "ls", arguments: json },
+      { type: "function_call_output", call_id, output },
+    ],
+  ],
+  Anthropic: [
+    user,
+    (id, content) => [
+      { role: "assistant", content: [{ type: "tool_use", id, name: "ls", input: args }] },
+      user([{ type: "tool_result", tool_use_id: id, content }]),
+    ],
+  ],
+  Gemini: [
+    (text) => ({ role: "user", parts: [{ text }] }),
+    (_, output) => [
+      { role: "model", parts: [{ functionCall: { name: "ls", args } }] },
+      { role: "user", parts: [{ functionResponse: { name: "ls", response: { output } } }] },
+    ],
+  ],
+  "the AI SDK": [
+    user,
+    (toolCallId, value) => [
+      {
+        role: "assistant",
+        content: [{ type: "tool-call", toolCallId, toolName: "ls", input: args }],
+      },
+      {
+        role: "tool",
+        content: [
+          { type: "tool-result", toolCallId, toolName: "ls", output: { type: "text", value } },
+        ],
+      },
+    ],
+  ],
+  LangChain: [
+    (text) => new HumanMessage(text),
+    (id, content) => [
+      new AIMessage({ content: "", tool_calls: [{ id, name: "ls", args }] }),
+      new ToolMessage({ tool_call_id: id, content }),
+    ],
+  ],
+  "the Agents SDK": [
+    user,
+    (callId, text) => [
+      { type: "function_call", callId, name: "ls", arguments: json },
+      { type: "function_call_result", callId, name: "ls", output: { type: "text", text } },
+    ],
+  ],
+};
+
+const stepsIn = ([person, step], outputs) => [
+  person("Go."),
+  ...outputs.flatMap((output, id) => step(`${id}`, output)),
+];
+const same = (count) => Array(count).fill("a.txt");
+
+describe.each(Object.entries(FORMATS))("the messages of %s", (_, format) => {
+  const actionOn = async (messages) => (await checkMessages(messages, strict)).action;
+
+  test("get the verdict on their latest round", async () => {
+    const actions = [0, 2, 3, 5, 7].map((count) => actionOn(stepsIn(format, same(count))));
+    expect(await Promise.all(actions)).toEqual(["continue", "continue", "warn", "stop", "stop"]);
+  });
+
+  test("are judged on what their results say", async () => {
+    const fresh = [..."abcdefghijklmnopqrstuvwx"].map((letter) => `${letter.repeat(3)}.txt`);
+    const verdicts = [fresh, same(fresh.length)].map((outputs) =>
+      checkMessages(stepsIn(format, outputs)),
+    );
+    expect((await Promise.all(verdicts)).map(halts)).toEqual([false, true]);
+  });
+
+  test("resume for a person, and not for a harness", async () => {
+    const actionAfter = (text) => actionOn([...stepsIn(format, same(5)), format[0](text)]);
+    expect(await actionAfter("Try again.")).toBe("continue");
+    expect(await actionAfter("<system-reminder>Try again.</system-reminder>")).toBe("stop");
+  });
+});
+
+const chat = FORMATS["OpenAI chat"];
+
+test("feedback that the server put in a result does not make that result new", async () => {
+  const outputs = same(5).with(2, `a.txt\n\n${markFeedback("Do something else.")}`);
+  expect((await checkMessages(stepsIn(chat, outputs), strict)).action).toBe("stop");
+});
+
+test("a call that has yet to run can be blocked", async () => {
+  const options = { ...strict, rules: { "identical-call": false, stagnation: false } };
+  expect((await checkMessages(stepsIn(chat, same(6)).slice(0, -1), options)).action).toBe("block");
+});
+
+test("observe mode continues, and onFinding hears only of the latest round", async () => {
+  const onFinding = vi.fn();
+  const verdict = await checkMessages(stepsIn(chat, same(5)), {
+    ...strict,
+    mode: "observe",
+    onFinding,
+  });
+  expect(verdict.action).toBe("continue");
+  expect(onFinding.mock.calls).toMatchObject([[{ action: "stop", enforced: false }]]);
+});
+
+test("what it cannot read is refused by name", async () => {
+  const uiMessage = { role: "assistant", parts: [{ type: "tool-ls", input: args }] };
+  await expect(checkMessages([user("Go."), uiMessage])).rejects.toThrow("messages[1]");
+  await expect(checkMessages({ messages: [] })).rejects.toThrow("a list of messages");
+  await expect(checkMessages([], await createAgentGuard())).rejects.toThrow("not a guard");
+  await expect(checkMessages([], { mode: "watch" })).rejects.toThrow("watch");
+});
