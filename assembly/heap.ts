@@ -54,14 +54,3 @@ export function release(block: usize, bytes: i32): void {
   store<usize>(block, load<usize>(list));
   store<usize>(list, block);
 }
-
-/** A record with every field zero. */
-export function create<T>(): T {
-  const block = allocate(offsetof<T>());
-  memory.fill(block, 0, offsetof<T>());
-  return changetype<T>(block);
-}
-
-export function destroy<T>(record: T): void {
-  release(changetype<usize>(record), offsetof<T>());
-}

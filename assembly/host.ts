@@ -1,24 +1,27 @@
-// What the kernel asks of JavaScript. Offsets cross as f64, which is exact far past 2^32.
+// What the kernel asks of JavaScript. Offsets cross as f64, which is exact far past 2^32, and
+// every string is a constant.
 
-export declare function foundPeriod(stop: bool, start: f64, offset: f64, period: i32): void;
+/** Whether the stream that is being opened has this rule on. */
+export declare function isOn(rule: string): bool;
 
-/** `period` and `copies` are 0 unless the recycled text is an exact cycle. */
-export declare function foundDrift(
-  stop: bool,
-  start: f64,
-  offset: f64,
-  period: i32,
-  copies: f64,
-): void;
+/** One of its settings. Any may be Infinity. */
+export declare function readSetting(rule: string, name: string): f64;
 
-export declare function foundDuplicateLines(
-  start: f64,
-  offset: f64,
-  lines: f64,
-  duplicates: f64,
-): void;
+/** How long the request lets this repetition go on, in bytes; 0 if it says nothing of it. */
+export declare function allowedBytes(
+  slot: usize,
+  sample: usize,
+  sampleBytes: i32,
+  unitBytes: f64,
+  isVerbatim: bool,
+): f64;
 
-export declare function passedBudget(offset: f64): void;
+/** Opens a finding. The calls below add to it. */
+export declare function found(rule: string, stop: bool, start: f64, offset: f64): void;
+export declare function foundSample(sample: usize, sampleBytes: i32): void;
+export declare function foundLimit(setting: string, value: f64, limit: f64): void;
+export declare function foundWords(says: string, tells: string, advice: string): void;
+export declare function foundDetail(name: string, value: f64): void;
 
 /** Every view of the old memory is detached. */
 export declare function memoryGrew(): void;

@@ -1,108 +1,91 @@
 // The kernel's exports. Only numbers cross the boundary: JavaScript writes bytes where it is told
 // to, and knows the layout of nothing.
 
-import { DriftRule } from "./drift";
-import { create } from "./heap";
-import { LinesRule } from "./lines";
-import { NEVER, toOffset } from "./offsets";
-import { PeriodRule } from "./period";
-import { Ring } from "./ring";
+import { Batch } from "./batch";
+import { watchRules } from "./rules/index";
 import { Slot } from "./slot";
 
-/** An empty slot. Apart from `open`, so that the caller can close one that failed to open. */
+/** Apart from `open`, so that the caller can close a slot that failed to open. */
 export function reserve(): Slot {
-  return create<Slot>();
+  return Slot.reserve();
 }
 
-export function open(slot: Slot): void {
-  slot.overBudget = NEVER;
-  slot.ring = create<Ring>();
-  slot.ring.open();
+export function open(slot: Slot, hasPrompt: bool): void {
+  slot.open(hasPrompt);
+  watchRules(slot);
 }
 
 export function close(slot: Slot): void {
-  slot.close();
+  slot.stream.arena.close();
 }
 
-export function watchPeriod(
-  slot: Slot,
-  warnCopies: f64,
-  stopCopies: f64,
-  shortSpan: f64,
-  textSpan: f64,
-  notationSpan: f64,
-  dataSpan: f64,
-  dataCopies: f64,
-  maxPeriod: i32,
-): void {
-  const rule = create<PeriodRule>();
-  slot.period = rule;
-  rule.warnCopies = warnCopies;
-  rule.stopCopies = stopCopies;
-  rule.shortSpan = shortSpan;
-  rule.textSpan = textSpan;
-  rule.notationSpan = notationSpan;
-  rule.dataSpan = dataSpan;
-  rule.dataCopies = dataCopies;
-  rule.open(slot.ring, maxPeriod);
+export function cursor(slot: Slot): usize {
+  return slot.cursor;
 }
 
-export function watchDrift(
-  slot: Slot,
-  prose: f64,
-  notation: f64,
-  data: f64,
-  templateProse: f64,
-  templateNotation: f64,
-  templateData: f64,
-): void {
-  const rule = create<DriftRule>();
-  slot.drift = rule;
-  rule.open();
-  rule.wording.setLimits(prose, notation, data);
-  rule.template.setLimits(templateProse, templateNotation, templateData);
-}
-
-export function watchLines(slot: Slot, percent: f64, minLineBytes: f64, minRecurring: f64): void {
-  const rule = create<LinesRule>();
-  slot.lines = rule;
-  rule.warnPercent = percent;
-  rule.minLineBytes = minLineBytes;
-  rule.minRecurring = minRecurring;
-  rule.open();
-}
-
-export function watchBudget(slot: Slot, maxBytes: f64): void {
-  slot.overBudget = toOffset(maxBytes + 1);
-}
-
-/** Runs the rules over `written` more bytes, and returns the address for the next. */
-export function advance(slot: Slot, written: i32): usize {
-  slot.advance(slot.length + written);
-  return slot.ring.at(slot.length);
-}
-
-/** How many bytes may be written at that address. */
 export function room(slot: Slot): i32 {
-  return slot.ring.room(slot.length);
+  return slot.room;
 }
 
-/** How many of those must be written before `advance` has anything to do. */
-export function untilDue(slot: Slot): i32 {
-  return <i32>min<i64>(slot.wake - slot.length, room(slot));
+/** Runs the rules over `written` more bytes, and returns how many must come before the next call. */
+export function advance(slot: Slot, written: i32): i32 {
+  slot.advance(written);
+  return slot.untilDue;
 }
 
 export function isWarning(slot: Slot, start: f64): bool {
-  return slot.isWarning(<i64>start);
+  return slot.stream.isWarning(<i64>start);
 }
 
-const MAX_EXCERPT_BYTES = 128;
-const excerpt = memory.data(MAX_EXCERPT_BYTES, 16);
+export function reserveBatch(): Batch {
+  return Batch.reserve();
+}
 
-/** Copies a few bytes out of the ring, where they may be in two pieces, and returns their address. */
-export function copyOut(slot: Slot, start: f64, length: i32): usize {
-  for (let i = 0; i < min(length, MAX_EXCERPT_BYTES); i += 16) {
-    v128.store(excerpt + i, v128.load(slot.ring.at(<i64>start + i)));
-  }
-  return excerpt;
+/** Returns where to write the vocabulary: `size` lengths of 32 bits, and then `bytes` bytes. */
+export function openBatch(batch: Batch, size: i32, bytes: i32): usize {
+  return batch.open(size, bytes);
+}
+
+export function indexVocabulary(batch: Batch): void {
+  batch.index();
+}
+
+export function closeBatch(batch: Batch): void {
+  batch.arena.close();
+}
+
+export function openSequence(batch: Batch): u32 {
+  return batch.openSequence();
+}
+
+export function moveSequence(batch: Batch, sequence: u32, slot: Slot | null): void {
+  batch.moveSequence(sequence, slot);
+}
+
+export function releaseSequence(batch: Batch, sequence: u32): void {
+  batch.releaseSequence(sequence);
+}
+
+export function countTokens(batch: Batch, sequence: u32): f64 {
+  return <f64>batch.tokens(sequence);
+}
+
+/** Returns where to write a step of up to `count` rows: the sequences, and then the ids. */
+export function reserveRows(batch: Batch, count: i32): usize {
+  return batch.reserveRows(count);
+}
+
+/** Returns the row that it paused after, `count` when done, or ~row for one that it refuses. */
+export function step(batch: Batch, from: i32, count: i32): i32 {
+  const refused = from ? count : batch.check(count);
+  return refused < count ? ~refused : batch.step(from, count);
+}
+
+/** The row that `step` paused after, or ran out of memory at. */
+export function lastRow(batch: Batch): i32 {
+  return batch.row;
+}
+
+export function spellMarker(batch: Batch, sequence: u32, id: u32): void {
+  batch.spell(sequence, id);
 }

@@ -7,6 +7,9 @@ export function toOffset(bytes: f64): i64 {
 }
 
 /** The first multiple of a power of two that lies after `offset`. */
-export function nextMultiple(offset: i64, step: i32): i64 {
-  return (offset | (step - 1)) + 1;
+export function nextMultiple(offset: i64, tile: i32): i64 {
+  return (offset | (tile - 1)) + 1;
 }
+
+/** A stream is judged in tiles of this many bytes, except by a rule that needs the exact byte. */
+export const TILE_BYTES: i32 = 256;

@@ -2,23 +2,21 @@
 // doubles when full, and wraps only once it has its largest size. Its first 64 bytes are mirrored
 // after its end, so 64 bytes can be loaded from any offset without a test for the seam.
 
-import { allocate, ceilLog2, LARGE_BYTES, release, SPARE_BYTES } from "./heap";
+import { Arena, Block } from "./arena";
+import { ceilLog2, SPARE_BYTES } from "./heap";
 import { LANES, laneBits } from "./lanes";
 
+/** Enough for any rule that asks for no more. */
+const LEAST_MAX_BYTES = 16 * 1024;
+
 @unmanaged
-export class Ring {
-  base: usize;
-  size: i32;
+export class Ring extends Block {
   maxSize: i32;
 
-  open(): void {
-    this.base = allocate(LARGE_BYTES);
-    this.size = LARGE_BYTES;
-    this.maxSize = LARGE_BYTES;
-  }
-
-  close(): void {
-    release(this.base, this.size);
+  static open(arena: Arena): Ring {
+    const ring = arena.createBlock<Ring>();
+    ring.maxSize = LEAST_MAX_BYTES;
+    return ring;
   }
 
   allow(bytes: i32): void {
@@ -48,15 +46,10 @@ export class Ring {
     return min(this.lead, <i32>(this.base + this.size - this.at(offset)));
   }
 
-  /** Makes the first `length` bytes of the stream readable, and room for the next. */
-  commit(length: i64): void {
-    if (length === <i64>this.size && this.size < this.maxSize) {
-      const grown = allocate(this.size * 2);
-      memory.copy(grown, this.base, this.size);
-      release(this.base, this.size);
-      this.base = grown;
-      this.size *= 2;
-    }
+  /** Makes the bytes in `from`..`to` readable, and room for the next. */
+  @inline commit(from: i64, to: i64): void {
+    if (to === <i64>this.size && this.size < this.maxSize) this.grow(2, 1);
+    else if (this.at(from) >= this.base + SPARE_BYTES) return;
     const mirror = this.base + this.size;
     for (let i = 0; i < SPARE_BYTES; i += 16) v128.store(mirror + i, v128.load(this.base + i));
   }

@@ -3,35 +3,22 @@
 // comparison and forgetting is a shift. A direct-mapped table was turned down: two shingles of a
 // cycle that share an entry evict each other, and look new for ever.
 
-import { allocate, LARGE_BYTES, release } from "./heap";
+import { Arena, Block } from "./arena";
 
 const BUCKET_BYTES = 16;
 const GROWTH = 4;
 
 @unmanaged
-export class Tally {
-  base: usize;
-  size: i32;
-
-  open(): void {
-    this.base = allocate(LARGE_BYTES);
-    this.size = LARGE_BYTES;
-    memory.fill(this.base, 0, this.size);
+export class Tally extends Block {
+  static open(arena: Arena): Tally {
+    const tally = arena.createBlock<Tally>();
+    memory.fill(tally.base, 0, tally.size);
+    return tally;
   }
 
-  close(): void {
-    release(this.base, this.size);
-  }
-
-  /** Grows to `bytes` or more. Each bucket is copied to every place that its hashes may now go. */
+  /** Grows towards `bytes`. Each bucket is copied to every place that its hashes may now go. */
   @inline fit(bytes: i32): void {
-    if (bytes <= this.size) return;
-    const size = this.size;
-    const grown = allocate(size * GROWTH);
-    for (let i = 0; i < GROWTH; i++) memory.copy(grown + i * size, this.base, size);
-    release(this.base, size);
-    this.base = grown;
-    this.size = size * GROWTH;
+    if (bytes > this.size) this.grow(GROWTH, GROWTH);
   }
 
   /** Counts a sighting, and returns how many came before it. Counting stops at `enough`. */

@@ -22,3 +22,16 @@ export function checkKeys(name: string, record: object, known: readonly string[]
     `${name} has no ${describe(unknown)}; it takes ${known.join(", ")}`,
   );
 }
+
+interface TypedArrays {
+  Uint8Array: Uint8Array;
+  Uint32Array: Uint32Array;
+}
+
+/** Unlike `instanceof`, true for an array from another realm too. */
+export function isTypedArray<Name extends keyof TypedArrays>(
+  value: unknown,
+  name: Name,
+): value is TypedArrays[Name] {
+  return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === name;
+}

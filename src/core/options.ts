@@ -80,7 +80,7 @@ function checkCallback<T>(name: string, value: T): T {
 export function resolveOptions(options: Options = {}): Settings {
   if (!isRecord(options as unknown)) throw badOption("options", "an object", options);
   const { version = CONFIG_VERSION, preset = "balanced", rules = {}, mode = "enforce" } = options;
-  const { redact = false, channel = "text", prompt = "" } = options;
+  const { redact = false } = options;
   if (version !== CONFIG_VERSION) {
     throw badOption("version", `${CONFIG_VERSION} (a later one needs a later loopbrake)`, version);
   }
@@ -88,24 +88,31 @@ export function resolveOptions(options: Options = {}): Settings {
   const stream = STREAM_PRESETS[oneOf("preset", PRESET_NAMES, preset)];
   const agent = AGENT_PRESETS[preset];
   if (!isRecord(rules)) throw badOption("rules", "an object keyed by rule name", rules);
-  if (typeof prompt !== "string") throw badOption("prompt", "a string", prompt);
   checkKeys("rules", rules, [...Object.keys(stream.limits), ...Object.keys(agent.limits)]);
-  return {
+  const settings: Settings = {
     preset,
     mode: checkMode(mode),
     redact: oneOf("redact", [true, false], redact),
-    channel: oneOf("channel", CHANNELS, channel),
-    prompt,
+    channel: "text",
+    prompt: "",
     streamRules: mergeRules(stream, rules, CHANNELS),
     agentRules: mergeRules(agent, rules),
     onFinding: checkCallback("onFinding", options.onFinding),
     feedback: checkCallback("feedback", options.feedback),
     wasm: options.wasm,
   };
+  return forStream(settings, options);
 }
 
-/** Applies the caller's own wording, if any, to a finding's feedback. */
-export function reword<F extends Finding>(finding: F, { feedback }: Settings): F {
-  const text = feedback?.(finding);
-  return typeof text === "string" ? { ...finding, feedback: text } : finding;
+/** Lays the options that belong to one stream over settings that many may share. */
+export function forStream(
+  settings: Settings,
+  { channel = settings.channel, prompt = settings.prompt }: Pick<Options, "channel" | "prompt">,
+): Settings {
+  if (typeof prompt !== "string") throw badOption("prompt", "a string", prompt);
+  return {
+    ...settings,
+    channel: oneOf("channel", CHANNELS, channel),
+    prompt: STREAM_PRESETS[settings.preset].heedsPrompt ? prompt : "",
+  };
 }

@@ -1,4 +1,5 @@
-import type { Channel } from "./stream-presets.js";
+import type { Setting } from "./limits.js";
+import type { Channel, StreamRules } from "./stream-presets.js";
 
 /** Offsets and lengths are UTF-8 bytes from the start of the stream. */
 interface Stretch {
@@ -9,6 +10,10 @@ interface Stretch {
   offset: number;
   /** A short piece of the text concerned. Absent with `redact`. */
   sample?: string;
+  /** What to raise, if this was good work. */
+  setting: Setting;
+  /** That setting, as far as earlier text or the prompt had raised it. */
+  limit: number;
 }
 
 interface Cycle {
@@ -18,10 +23,16 @@ interface Cycle {
   copies: number;
 }
 
-export interface StreamEvidence {
-  period: Stretch & Cycle;
+/** For the rules that have more to tell. */
+interface Details {
+  period: Cycle;
   /** Has `period` and `copies` when the recycled text is an exact cycle. */
-  drift: Stretch & Partial<Cycle>;
-  "duplicate-lines": Stretch & { lines: number; duplicates: number };
-  "pass-budget": Stretch & { limitBytes: number };
+  drift: Partial<Cycle>;
+  grid: { rows: number };
+  "duplicate-lines": { lines: number; duplicates: number };
+  "pass-budget": { limitBytes: number };
 }
+
+export type StreamEvidence = {
+  [Rule in keyof StreamRules]: Stretch & (Rule extends keyof Details ? Details[Rule] : unknown);
+};

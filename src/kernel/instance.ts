@@ -2,30 +2,48 @@ import { instantiateSync } from "@assemblyscript/loader";
 import bundledWasm from "../../build/kernel.wasm";
 import { badOption } from "../core/checks.js";
 import { LoopbrakeError } from "../core/errors.js";
+import type { Setting } from "../core/limits.js";
+import type { Settings } from "../core/options.js";
+import { limitFor, type StreamLimit, THRESHOLDS } from "../core/stream-presets.js";
+import { Prompt } from "./prompt.js";
 
-/** What the kernel found, in bytes from the start of the stream. */
-export type Sighting = { stop: boolean; start: number; offset: number } & (
-  | { rule: "period"; period: number }
-  | { rule: "drift"; period: number; copies: number }
-  | { rule: "duplicate-lines"; lines: number; duplicates: number }
-  | { rule: "pass-budget" }
-);
+/** What a rule saw, in bytes from the start of the stream. assembly/rule.ts describes the words. */
+export interface Sighting {
+  rule: string;
+  stop: boolean;
+  start: number;
+  offset: number;
+  sample: string;
+  setting: Setting;
+  limit: number;
+  says: string;
+  tells: string;
+  advice: string;
+  details: Record<string, number>;
+}
 
 /** The exports of assembly/index.ts, which describes them. */
 export interface Kernel {
   memory: WebAssembly.Memory;
   reserve(): number;
-  open(slot: number): void;
+  open(slot: number, hasPrompt: boolean): void;
   close(slot: number): void;
-  watchPeriod(slot: number, ...limits: number[]): void;
-  watchDrift(slot: number, ...limits: number[]): void;
-  watchLines(slot: number, ...limits: number[]): void;
-  watchBudget(slot: number, maxBytes: number): void;
-  advance(slot: number, written: number): number;
+  cursor(slot: number): number;
   room(slot: number): number;
-  untilDue(slot: number): number;
+  advance(slot: number, written: number): number;
   isWarning(slot: number, start: number): number;
-  copyOut(slot: number, start: number, length: number): number;
+  reserveBatch(): number;
+  openBatch(batch: number, size: number, bytes: number): number;
+  indexVocabulary(batch: number): void;
+  closeBatch(batch: number): void;
+  openSequence(batch: number): number;
+  moveSequence(batch: number, sequence: number, slot: number): void;
+  releaseSequence(batch: number, sequence: number): void;
+  countTokens(batch: number, sequence: number): number;
+  reserveRows(batch: number, count: number): number;
+  step(batch: number, from: number, count: number): number;
+  lastRow(batch: number): number;
+  spellMarker(batch: number, sequence: number, id: number): void;
 }
 
 /** The kernel's memory. It is replaced when that grows, so never keep it across a call. */
@@ -35,20 +53,61 @@ export let heap: Uint8Array;
 export const sightings: Sighting[] = [];
 
 let kernel: Kernel | undefined;
+let readString: (address: number) => string;
+/** Of the stream that is being opened. */
+let opening: Settings | undefined;
+const prompts = /* @__PURE__ */ new Map<number, Prompt>();
+const constants = /* @__PURE__ */ new Map<number, string>();
+const decoder = /* @__PURE__ */ new TextDecoder();
+
+function constant(address: number): string {
+  let text = constants.get(address);
+  if (text === undefined) {
+    text = readString(address);
+    constants.set(address, text);
+  }
+  return text;
+}
+
+/** The cut may fall inside a character at either end. */
+function sampleAt(address: number, bytes: number): string {
+  return decoder.decode(heap.subarray(address, address + bytes)).replace(/^\uFFFD+|\uFFFD+$/g, "");
+}
+
+function settingsOf(rule: number): Record<string, StreamLimit> | undefined {
+  const rules = opening?.streamRules as Record<string, Record<string, StreamLimit>>;
+  return rules[constant(rule)];
+}
+
+const latest = () => sightings.at(-1) as Sighting;
 
 /** The imports of assembly/host.ts. */
 const host = {
-  foundPeriod(stop: number, start: number, offset: number, period: number) {
-    sightings.push({ rule: "period", stop: stop !== 0, start, offset, period });
+  isOn: (rule: number) => settingsOf(rule) !== undefined,
+  readSetting: (rule: number, name: number) =>
+    limitFor((opening as Settings).channel, settingsOf(rule)?.[constant(name)] as StreamLimit),
+  allowedBytes: (slot: number, sample: number, bytes: number, unit: number, isVerbatim: number) =>
+    prompts.get(slot >>> 0)?.allows(sampleAt(sample, bytes), unit, isVerbatim !== 0),
+  found(rule: number, stop: number, start: number, offset: number) {
+    const opened = { rule: constant(rule), stop: stop !== 0, start, offset, details: {} };
+    sightings.push(opened as Sighting);
   },
-  foundDrift(stop: number, start: number, offset: number, period: number, copies: number) {
-    sightings.push({ rule: "drift", stop: stop !== 0, start, offset, period, copies });
+  foundSample(sample: number, bytes: number) {
+    latest().sample = sampleAt(sample, bytes);
   },
-  foundDuplicateLines(start: number, offset: number, lines: number, duplicates: number) {
-    sightings.push({ rule: "duplicate-lines", stop: false, start, offset, lines, duplicates });
+  foundLimit(name: number, value: number, limit: number) {
+    const setting = { name: `${latest().rule}.${constant(name)}`, value };
+    Object.assign(latest(), { setting, limit });
   },
-  passedBudget(offset: number) {
-    sightings.push({ rule: "pass-budget", stop: true, start: 0, offset });
+  foundWords(says: number, tells: number, advice: number) {
+    Object.assign(latest(), {
+      says: constant(says),
+      tells: constant(tells),
+      advice: constant(advice),
+    });
+  },
+  foundDetail(name: number, value: number) {
+    latest().details[constant(name)] = value;
   },
   memoryGrew() {
     heap = new Uint8Array((kernel as Kernel).memory.buffer);
@@ -86,8 +145,10 @@ export function loadKernel(module?: WebAssembly.Module): Kernel {
     throw badOption("wasm", "loopbrake/kernel.wasm as a WebAssembly.Module", module);
   }
   if (!kernel) {
-    // The instance's own exports: the loader's wrappers are for managed objects, and we have none.
-    kernel = instantiateSync(module ?? compile(), { host }).instance.exports as unknown as Kernel;
+    const { instance, exports } = instantiateSync(module ?? compile(), { host, ...THRESHOLDS });
+    // The instance's own exports: the loader's wrappers are for managed objects, and we pass none.
+    kernel = instance.exports as unknown as Kernel;
+    readString = exports.__getString;
     host.memoryGrew();
   }
   return kernel;
@@ -95,5 +156,27 @@ export function loadKernel(module?: WebAssembly.Module): Kernel {
 
 function isKernel(module: unknown): boolean {
   if (!(module instanceof WebAssembly.Module)) return false;
-  return WebAssembly.Module.exports(module).some(({ name }) => name === "watchPeriod");
+  return WebAssembly.Module.exports(module).some(({ name }) => name === "spellMarker");
+}
+
+/** Opens a slot with the rules that are on. Whoever has it must call `closeSlot`. */
+export function openSlot(settings: Settings): number {
+  const kernel = loadKernel(settings.wasm);
+  const slot = kernel.reserve() >>> 0;
+  try {
+    opening = settings;
+    kernel.open(slot, settings.prompt !== "");
+  } catch (error) {
+    kernel.close(slot);
+    throw error;
+  } finally {
+    opening = undefined;
+  }
+  if (settings.prompt !== "") prompts.set(slot, new Prompt(settings.prompt));
+  return slot;
+}
+
+export function closeSlot(slot: number): void {
+  prompts.delete(slot);
+  kernel?.close(slot);
 }

@@ -1,6 +1,13 @@
 import type { Settings } from "../core/options.js";
-import { limitFor, type StreamLimit } from "../core/stream-presets.js";
-import { heap, type Kernel, loadKernel, type Sighting, sightings } from "./instance.js";
+import {
+  closeSlot,
+  heap,
+  type Kernel,
+  loadKernel,
+  openSlot,
+  type Sighting,
+  sightings,
+} from "./instance.js";
 
 /** Above this many code units, TextEncoder's speed makes up for the cost of calling it. */
 const SHORT_TEXT = 128;
@@ -26,19 +33,12 @@ export class Slot {
 
   constructor(settings: Settings) {
     this.#kernel = loadKernel(settings.wasm);
-    this.#id = this.#kernel.reserve();
+    this.#id = openSlot(settings);
     if (typeof FinalizationRegistry !== "undefined") {
-      abandoned ??= new FinalizationRegistry(this.#kernel.close);
+      abandoned ??= new FinalizationRegistry(closeSlot);
       abandoned.register(this, this.#id, this);
     }
-    try {
-      this.#kernel.open(this.#id);
-      watch(this.#kernel, this.#id, settings);
-      this.advance();
-    } catch (error) {
-      this.close();
-      throw error;
-    }
+    this.advance();
   }
 
   get length(): number {
@@ -90,12 +90,14 @@ export class Slot {
     const kernel = this.#kernel;
     const id = this.#id;
     const written = this.#cursor - this.#first;
-    const next = kernel.advance(id, written) >>> 0;
+    const untilDue = kernel.advance(id, written);
     this.#seen += written;
-    this.#first = next;
-    this.#cursor = next;
-    this.#due = next + kernel.untilDue(id);
-    this.#end = next + kernel.room(id);
+    if (this.#cursor === this.#end) {
+      this.#cursor = kernel.cursor(id) >>> 0;
+      this.#end = this.#cursor + kernel.room(id);
+    }
+    this.#first = this.#cursor;
+    this.#due = Math.min(this.#cursor + untilDue, this.#end);
     return sightings.length ? sightings.splice(0) : undefined;
   }
 
@@ -104,46 +106,12 @@ export class Slot {
     return this.#kernel.isWarning(this.#id, start) !== 0;
   }
 
-  /** Up to 128 bytes from shortly before a sighting, valid until the next call. */
-  read(start: number, length: number): Uint8Array {
-    const address = this.#kernel.copyOut(this.#id, start, length);
-    return heap.subarray(address, address + length);
-  }
-
   /** Afterwards `writeShort` refuses everything, and no other method may be called. */
   close(): void {
     if (!this.#id) return;
     abandoned?.unregister(this);
-    this.#kernel.close(this.#id);
+    closeSlot(this.#id);
     this.#id = 0;
     this.#end = this.#cursor;
   }
-}
-
-function watch(kernel: Kernel, id: number, { streamRules, channel }: Settings): void {
-  const { period, drift, "duplicate-lines": lines, "pass-budget": budget } = streamRules;
-  const numbers = (...limits: StreamLimit[]) => limits.map((limit) => limitFor(channel, limit));
-  if (period) {
-    const { shortSpanBytes, textSpanBytes, notationSpanBytes, dataSpanBytes } = period;
-    kernel.watchPeriod(
-      id,
-      ...numbers(period.warnCopies, period.stopCopies),
-      ...numbers(shortSpanBytes, textSpanBytes, notationSpanBytes, dataSpanBytes),
-      ...numbers(period.dataCopies, period.maxPeriodBytes),
-    );
-  }
-  if (drift) {
-    kernel.watchDrift(
-      id,
-      ...numbers(drift.proseBytes, drift.notationBytes, drift.dataBytes),
-      ...numbers(drift.templateProseBytes, drift.templateNotationBytes, drift.templateDataBytes),
-    );
-  }
-  if (lines) {
-    kernel.watchLines(
-      id,
-      ...numbers(lines.warnPercent, lines.minLineBytes, lines.minRecurringLines),
-    );
-  }
-  if (budget) kernel.watchBudget(id, limitFor(channel, budget.maxBytes));
 }

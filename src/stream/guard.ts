@@ -1,16 +1,17 @@
+import { Callbacks } from "../core/callbacks.js";
+import { isTypedArray } from "../core/checks.js";
 import { describe, LoopbrakeError } from "../core/errors.js";
 import {
   checkMode,
   type Mode,
   type Options,
   resolveOptions,
-  reword,
   type Settings,
 } from "../core/options.js";
 import { CONTINUE, type StreamFinding, stronger } from "../core/verdict.js";
 import type { Sighting } from "../kernel/instance.js";
 import { Slot } from "../kernel/slot.js";
-import { toFinding } from "./findings.js";
+import { toFindings } from "./findings.js";
 
 type StreamVerdict = typeof CONTINUE | StreamFinding;
 
@@ -33,13 +34,10 @@ const PIECE_UNITS = 16 * 1024;
 
 const encoder = /* @__PURE__ */ new TextEncoder();
 
-/** Unlike `instanceof`, true for an array from another realm too. */
-const isBytes = (value: unknown): value is Uint8Array =>
-  ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === "Uint8Array";
-
 class Guard implements StreamGuard {
   readonly #slot: Slot;
   readonly #settings: Settings;
+  readonly #callbacks: Callbacks;
   /** What a push that finds nothing returns: "continue", or the stop once it is enforced. */
   #standing: StreamVerdict = CONTINUE;
   /** The first half of a surrogate pair whose second has yet to come. */
@@ -51,6 +49,7 @@ class Guard implements StreamGuard {
 
   constructor(settings: Settings) {
     this.#settings = settings;
+    this.#callbacks = new Callbacks(settings);
     this.#slot = new Slot(settings);
   }
 
@@ -60,7 +59,7 @@ class Guard implements StreamGuard {
     }
     if (this.#failure) throw this.#failure();
     if (typeof chunk === "string") return this.#verdict(this.#pushText(chunk));
-    if (isBytes(chunk)) return this.#verdict(this.#pushBytes(chunk));
+    if (isTypedArray(chunk, "Uint8Array")) return this.#verdict(this.#pushBytes(chunk));
     throw new LoopbrakeError(
       "BAD_CHUNK",
       `push() takes a string or a Uint8Array, not ${describe(chunk)}`,
@@ -68,9 +67,7 @@ class Guard implements StreamGuard {
   }
 
   get finding(): StreamFinding | undefined {
-    if (this.#stop || !this.#warnings.length) return this.#stop;
-    // Nothing is due, so this finds nothing; it only compares the latest bytes.
-    this.#advance();
+    if (this.#stop) return this.#stop;
     this.#dropEndedWarnings();
     return this.#warnings.at(-1);
   }
@@ -101,12 +98,11 @@ class Guard implements StreamGuard {
 
   #fail(failure: () => unknown): void {
     this.#failure = failure;
-    this.#warnings = [];
     this.#slot.close();
   }
 
   #verdict(found: StreamFinding | undefined): StreamVerdict {
-    return found?.enforced && !this.#stop ? found : this.#standing;
+    return this.#callbacks.finish(found?.enforced && !this.#stop ? found : this.#standing);
   }
 
   #pushText(text: string): StreamFinding | undefined {
@@ -149,12 +145,10 @@ class Guard implements StreamGuard {
     return sightings && this.#report(sightings);
   }
 
-  /** Records every finding before telling of any, since `onFinding` may throw or call back. */
+  /** Records every finding before telling of any, since `onFinding` may call back. */
   #report(sightings: Sighting[]): StreamFinding {
-    const settings = this.#settings;
-    const findings = sightings.map((seen) =>
-      reword(toFinding(seen, this.#slot, settings), settings),
-    );
+    const callbacks = this.#callbacks;
+    const findings = toFindings(sightings, this.#settings).map((found) => callbacks.reword(found));
     const strongest = findings.reduce(stronger);
     if (strongest.action === "stop") {
       this.#stop = strongest;
@@ -163,11 +157,12 @@ class Guard implements StreamGuard {
       this.#warnings.push(...findings);
       this.#dropEndedWarnings();
     }
-    for (const finding of findings) settings.onFinding?.(finding);
+    for (const finding of findings) callbacks.onFinding(finding);
     return strongest;
   }
 
   #dropEndedWarnings(): void {
+    if (this.#failure) this.#warnings = [];
     this.#warnings = this.#warnings.filter(({ evidence }) => this.#slot.isWarning(evidence.start));
   }
 }

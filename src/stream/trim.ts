@@ -1,4 +1,4 @@
-import type { Finding } from "../core/verdict.js";
+import { type Finding, isStreamFinding } from "../core/verdict.js";
 
 /** How far past the first copy to look for the end of a word. Some scripts have no spaces. */
 const MAX_WORD_UNITS = 64;
@@ -19,10 +19,8 @@ function indexAtByte(text: string, bytes: number): number {
  * space; other loops are cut where they began; a budget stop saw no loop, and keeps all.
  */
 export function trimLoop(text: string, finding: Finding): string {
-  if (finding.rule === "drift" || finding.rule === "duplicate-lines") {
-    return text.slice(0, indexAtByte(text, finding.evidence.start));
-  }
-  if (finding.rule !== "period") return text;
+  if (!isStreamFinding(finding) || finding.rule === "pass-budget") return text;
+  if (finding.rule !== "period") return text.slice(0, indexAtByte(text, finding.evidence.start));
   const end = indexAtByte(text, finding.evidence.start + finding.evidence.period);
   if (/\s/.test(text.charAt(end - 1))) return text.slice(0, end);
   const restOfWord = text.slice(end, end + MAX_WORD_UNITS).search(/\s/);

@@ -4,11 +4,11 @@ import fc from "fast-check";
 const SYLLABLES = "ba ke di mo lu sa ter vin po ra gel shu nor fi wex chy".split(" ");
 const word = fc.array(fc.constantFrom(...SYLLABLES), { minLength: 2, maxLength: 4 });
 
-/** Exactly `bytes` of words that do not repeat themselves. */
+/** Exactly `bytes` of sentences that do not repeat themselves. */
 export function prose(seed, bytes) {
   const words = fc.sample(word, { seed, numRuns: Math.ceil(bytes / 5), unbiased: true });
   return words
-    .map((syllables) => syllables.join(""))
+    .map((syllables, i) => syllables.join("") + (i % 12 === 11 ? "." : ""))
     .join(" ")
     .slice(0, bytes);
 }

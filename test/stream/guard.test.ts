@@ -20,14 +20,16 @@ describe("verdicts", () => {
   test("a chunk with several findings returns the strongest, and onFinding hears each in order", () => {
     const onFinding = vi.fn();
     const verdict = createStreamGuard({ onFinding }).push(loop);
-    expect(onFinding.mock.calls.map(([{ evidence }]) => evidence.offset)).toEqual([773, 1029]);
+    expect(onFinding.mock.calls.map(([{ evidence }]) => evidence.offset)).toEqual([389, 517]);
     expect(verdict).toMatchObject({ action: "stop", rule: "period", enforced: true });
     expect(verdict.evidence).toEqual({
       channel: "text",
       start: 5,
-      offset: 1029,
+      offset: 517,
       period: 30,
-      copies: 34,
+      copies: 17,
+      setting: { name: "period.textSpanBytes", value: 512 },
+      limit: 512,
       sample: copy.repeat(4).slice(0, 96),
     });
   });
@@ -65,7 +67,7 @@ describe("verdicts", () => {
   });
 
   test("at one offset a loop goes before a budget", () => {
-    expect(stopIn(loop, { rules: { "pass-budget": { maxBytes: 1028 } } }).rule).toBe("period");
+    expect(stopIn(loop, { rules: { "pass-budget": { maxBytes: 516 } } }).rule).toBe("period");
   });
 
   test("redact leaves out the sample, and feedback can be reworded", () => {
@@ -80,6 +82,26 @@ describe("verdicts", () => {
   });
 });
 
+describe("the caller's functions", () => {
+  const fails = () => {
+    throw new Error("mine");
+  };
+
+  test.each(["feedback", "onFinding"])("a %s that throws loses no bytes and no stop", (name) => {
+    const guard = createStreamGuard({ [name]: fails });
+    const text = `${sentence(1, 300).repeat(3)}#${writing(2, 40_000)}${loop.repeat(4)}`;
+    expect(() => guard.push(text)).toThrow("mine");
+    expect(guard.bytes).toBe(text.length);
+    expect(guard.push("a")).toMatchObject({ action: "stop", feedback: expect.any(String) });
+  });
+
+  test("onFinding hears every finding, though it threw at the first", () => {
+    const onFinding = vi.fn(fails);
+    expect(() => createStreamGuard({ onFinding }).push(loop)).toThrow("mine");
+    expect(onFinding.mock.calls.map(([{ action }]) => action)).toEqual(["warn", "stop"]);
+  });
+});
+
 describe("observe mode", () => {
   test("reports a stop once, holds it, and returns it when switched to enforce", () => {
     const onFinding = vi.fn();
@@ -89,7 +111,7 @@ describe("observe mode", () => {
     expect(guard.push("")).toMatchObject({
       action: "stop",
       enforced: true,
-      evidence: { offset: 1029 },
+      evidence: { offset: 517 },
     });
     expect(onFinding.mock.calls.map(([{ action, enforced }]) => [action, enforced])).toEqual([
       ["warn", false],
@@ -99,9 +121,9 @@ describe("observe mode", () => {
 
   test("a switch in the middle of a loop loses no history", () => {
     const guard = createStreamGuard({ mode: "observe" });
-    guard.push(loop.slice(0, 1000));
+    guard.push(loop.slice(0, 500));
     guard.mode = "enforce";
-    expect(guard.push(loop.slice(1000)).evidence.offset).toBe(1029);
+    expect(guard.push(loop.slice(500)).evidence.offset).toBe(517);
   });
 });
 
@@ -167,9 +189,9 @@ describe("input", () => {
     [new ArrayBuffer(1), "ArrayBuffer"],
   ])("a chunk of %o is refused by name, and the stream goes on", (chunk, name) => {
     const guard = createStreamGuard();
-    guard.push(loop.slice(0, 500));
+    guard.push(loop.slice(0, 300));
     expect(() => guard.push(chunk)).toThrow(failure("BAD_CHUNK", name));
-    expect(guard.push(loop.slice(500)).evidence.offset).toBe(1029);
+    expect(guard.push(loop.slice(300)).evidence.offset).toBe(517);
   });
 
   test("bytes from another realm are bytes", () => {

@@ -32,7 +32,7 @@ test.each([
     lines(200, (i) => `Next try: ${"[value, ".repeat(i)}0${"]".repeat(i)}`),
     24_000,
   ],
-  ["a grid that never ends", grid(7, 2000, 30, 5), 20_000],
+  ["a grid that never ends", grid(7, 2000, 30, 200), 20_000],
   [
     "a second loop after a first broke",
     writing(8, 500).repeat(3) + writing(9, 800).repeat(9),

@@ -33,10 +33,10 @@ test.concurrent("a 5 GB stream keeps exact offsets, in one megabyte", async () =
     while (guard.bytes < 5e9) guard.push(chunk);
     guard.push("#");
     const start = guard.bytes;
-    return { start, evidence: guard.push(block(300).repeat(9)).evidence, heap: heapBytes() };
+    return { start, evidence: guard.push(block(300).repeat(30)).evidence, heap: heapBytes() };
   `,
   );
-  expect(evidence).toMatchObject({ start, offset: start + 1200, period: 300 });
+  expect(evidence).toMatchObject({ start, offset: start + 8192, period: 300 });
   expect(heap).toBeLessThan(1.1 * 2 ** 20);
 }, 300_000);
 
@@ -44,12 +44,12 @@ test.concurrent("one 100 MB chunk, as text or bytes, needs no room of its own si
   const { offsets, heap } = await inProcess(
     [],
     `
-    const text = writing(1, 1_000_000, "latin").repeat(100) + "#" + block(300).repeat(9);
+    const text = writing(1, 1_000_000, "latin").repeat(100) + "#" + block(300).repeat(30);
     const offsets = [text, Buffer.from(text)].map((chunk) => createStreamGuard().push(chunk).evidence.offset);
     return { offsets, heap: heapBytes() };
   `,
   );
-  expect(offsets).toEqual([100_001_201, 100_001_201]);
+  expect(offsets).toEqual([100_008_193, 100_008_193]);
   expect(heap).toBeLessThan(1.1 * 2 ** 20);
 });
 
@@ -58,7 +58,7 @@ test.concurrent("when memory runs out one stream fails, the others go on, and ro
     ["--wasm-max-mem-pages=40"],
     `
     const [bystander, grower] = [createStreamGuard(), createStreamGuard()];
-    bystander.push(block(100).repeat(7));
+    bystander.push(block(100).repeat(3));
     const crowd = [];
     const onCreate = thrown(() => { for (;;) crowd.push(createStreamGuard()); });
     const onPush = thrown(() => grower.push(writing(1, 100_000)));
@@ -70,7 +70,7 @@ test.concurrent("when memory runs out one stream fails, the others go on, and ro
   `,
   );
   const error = { code: "NO_MEMORY", message: expect.stringContaining("memory has run out") };
-  expect(outcome).toEqual({ onCreate: error, onPush: error, onNextPush: error, offset: 1024 });
+  expect(outcome).toEqual({ onCreate: error, onPush: error, onNextPush: error, offset: 512 });
 });
 
 test.concurrent("closed guards, and dropped ones once collected, give back all they held", async () => {

@@ -42,7 +42,10 @@ function expectOracle(bytes, limits, sizes) {
     stopCopies: limits.stopCopies,
     shortSpanBytes: limits.shortSpan,
     textSpanBytes: limits.span,
+    equationSpanBytes: limits.span,
     notationSpanBytes: limits.span,
+    blankCopies: 2,
+    grownBytes: 1,
     dataSpanBytes: limits.span,
     maxPeriodBytes: limits.maxPeriod,
   });

@@ -64,18 +64,20 @@ describe("under balanced", () => {
   };
 
   test.each([
-    ["words", "Let me look at that once more|", 1024],
-    ["words of another script", "Давайте проверим это ещё раз|", 1024],
-    ["a formula", "x^2 + 3x - 14 = (x + 7)(x - 2) + 0|", 3072],
-    ["a wide grid's row", grid(1, 1, 80, 9), 14 * 1024],
+    ["words", "Let me look at that once more|", 512],
+    ["words of another script", "Давайте проверим это ещё раз|", 512],
+    ["an equation", "x^2 + 3x - 14 = (x + 7)(x - 2) + 0|", 1024],
+    ["other notation", "x^2 + 3x - 14, (x + 7)(x - 2) + 0|", 3072],
+    ["a blank row", "<tr><td></td><td>&nbsp;</td></tr>\n", 128 * 34],
+    ["a wide grid's row", grid(1, 1, 90, 9), 16 * 1024],
     ["a narrow grid's row", grid(1, 1, 20, 9), 100 * 43],
-    ["a row of emoji", `${"⬛⬜⬛".repeat(20)}\n`, 14 * 1024],
+    ["a row of emoji", `${"⬛⬜⬛".repeat(20)}\n`, 16 * 1024],
   ])("a block of %s needs its own span", (_, copy, span) => {
     expect(spanAtStop(copy.repeat(1000))).toBe(span);
   });
 
   test("a tool's input gets more room, but no immunity", () => {
-    expect(spanAtStop(block(50).repeat(100), { ...balanced, channel: "tool-input" })).toBe(4096);
+    expect(spanAtStop(block(50).repeat(100), { ...balanced, channel: "tool-input" })).toBe(2048);
   });
 
   test("a row of zeros inside a repeated plan does not hide the plan", () => {

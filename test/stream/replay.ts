@@ -1,13 +1,12 @@
+import { STREAM_PRESETS } from "../../src/core/stream-presets.js";
 import { createStreamGuard } from "../../src/index.js";
 
+const ALL_OFF = Object.fromEntries(
+  Object.keys(STREAM_PRESETS.balanced.limits).map((rule) => [rule, false]),
+);
+
 /** Rules for `options`, with every other stream rule off. */
-export const only = (rule, settings = {}) => ({
-  period: false,
-  drift: false,
-  "duplicate-lines": false,
-  "pass-budget": false,
-  [rule]: settings,
-});
+export const only = (rule, settings = {}) => ({ ...ALL_OFF, [rule]: settings });
 
 /**
  * Pushes `input` in chunks of the given sizes, taken in turn, and returns every finding.

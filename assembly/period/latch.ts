@@ -2,21 +2,29 @@
 // with the one a period earlier, and is dropped at the first that differs. So a latch is always
 // a true statement: from `start` to the present, the stream repeats with this period.
 
-import { create, destroy } from "./heap";
-import { Ring } from "./ring";
+import { Arena } from "../arena";
+import { Ring } from "../ring";
+import { Setting } from "../rule";
+import { Warning } from "../warning";
 
 @unmanaged
 export class Latch {
+  /** Stands for as long as the latch holds. */
+  warning: Warning;
   next: Latch | null;
   period: i32;
-  start: i64;
-  /** The offset at which the period rule next looks at this latch; 0 when it is new. */
-  due: i64;
-  /** The least span that stops this kind of block; 0 until the block has been examined. */
-  stopSpan: f64;
   /** The strides of the scales that sleep until this latch drops, one bit each. */
   sleepers: i32;
-  warned: bool;
+  start: i64;
+
+  // The period rule's notes.
+  /** The offset at which it next looks at this latch; 0 when that is new. */
+  due: i64;
+  /** The least span that stops this kind of block; 0 until the block has been examined. */
+  span: f64;
+  /** Where that span comes from. */
+  setting: Setting;
+  promptRead: bool;
 }
 
 /** The length of the shortest block that the `period` bytes before `now` are whole copies of. */
@@ -40,11 +48,22 @@ export class Latches {
   first: Latch | null;
   /** The `sleepers` of all of them together. */
   sleepers: i32;
+  arena: Arena;
+  /** Dropped latches, to be used again. */
+  spare: Latch | null;
 
-  close(): void {
+  static open(arena: Arena): Latches {
+    const latches = arena.create<Latches>();
+    latches.arena = arena;
+    return latches;
+  }
+
+  /** Drops them all. */
+  clear(): void {
     for (let latch = this.first; latch; latch = this.first) {
       this.first = latch.next;
-      destroy(latch);
+      latch.next = this.spare;
+      this.spare = latch;
     }
   }
 
@@ -56,7 +75,16 @@ export class Latches {
 
   /** The caller has compared every byte from `start` on. */
   add(period: i32, start: i64): Latch {
-    const latch = create<Latch>();
+    let latch = this.spare;
+    if (latch) this.spare = latch.next;
+    else {
+      latch = this.arena.create<Latch>();
+      latch.warning = this.arena.create<Warning>();
+    }
+    latch.due = 0;
+    latch.span = 0;
+    latch.promptRead = false;
+    latch.sleepers = 0;
     latch.period = period;
     latch.start = start;
     latch.next = this.first;
@@ -98,7 +126,9 @@ export class Latches {
         if (previous) previous.next = next;
         else this.first = next;
         woken |= latch.sleepers;
-        destroy(latch);
+        latch.warning.end();
+        latch.next = this.spare;
+        this.spare = latch;
       }
       latch = next;
     }

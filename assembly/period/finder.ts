@@ -11,8 +11,8 @@
 // it. Such a period must repeat the place where the short run starts or the place where it ends.
 // So the scale seeks the first of these, sleeps through the run, and then seeks the second.
 
+import { Ring } from "../ring";
 import { Latches, shortestPeriod } from "./latch";
-import { Ring } from "./ring";
 import { search } from "./search";
 
 const MAX_FIRST_STRIDE = 256;
@@ -44,11 +44,6 @@ export class Finder {
     const scales = 2 * this.lastStride - this.firstStride;
     let due = (dividingNow & scales & ~latches.sleepers) | woken;
     for (; due; due &= due - 1) this.runScale(ring, latches, now, due & -due);
-  }
-
-  /** Latches, ahead of time, every period that the last `length` bytes show. */
-  runAll(ring: Ring, latches: Latches, now: i64, length: i32): void {
-    search(ring, latches, now, length, 1, this.maxPeriod, length >> 1);
   }
 
   private runScale(ring: Ring, latches: Latches, now: i64, stride: i32): void {

@@ -3,15 +3,15 @@
 // back. The window is hashed afresh at each sample, in a few vector operations: that is cheaper
 // than updating a hash at every byte.
 
-import { LANES, laneBits } from "./lanes";
-import { Ring } from "./ring";
+import { finish } from "../hash";
+import { LANES, laneBits } from "../lanes";
+import { TILE_BYTES } from "../offsets";
+import { Ring } from "../ring";
 
-/** The stream is sampled this many bytes at a time. */
-export const STEP_BYTES: i32 = 256;
 const WORDING_BYTES = 32;
 const TEMPLATE_BYTES = 48;
 const MAX_SAMPLES_PER_BLOCK = 8;
-const MAX_SAMPLES = (STEP_BYTES / LANES) * MAX_SAMPLES_PER_BLOCK;
+const MAX_SAMPLES = (TILE_BYTES / LANES) * MAX_SAMPLES_PER_BLOCK;
 
 @unmanaged
 export class Shingle {
@@ -23,9 +23,9 @@ export class Shingle {
   template: u32;
 }
 
-/** The last step with every digit made "0", after as much of the one before as a window needs. */
-const folded = memory.data(LANES + STEP_BYTES, 64) + LANES;
-/** Where in that step each sampled window has its last byte. */
+/** The last tile with every digit made "0", after as much of the one before as a window needs. */
+const folded = memory.data(LANES + TILE_BYTES, 64) + LANES;
+/** Where in that tile each sampled window has its last byte. */
 const places = memory.data(MAX_SAMPLES, 16);
 const shingles = memory.data(MAX_SAMPLES * offsetof<Shingle>(), 16);
 
@@ -65,11 +65,11 @@ function sampleBlock(from: usize, to: usize): u64 {
   );
 }
 
-/** Chooses the samples of the step at `start`, and returns how many there are. */
-function sampleStep(ring: Ring, start: i64): i32 {
+/** Chooses the samples of the tile at `start`, and returns how many there are. */
+function sampleTile(ring: Ring, start: i64): i32 {
   for (let i = -TEMPLATE_BYTES; i < 0; i += 16) inline.always(fold(ring.at(start + i), folded + i));
   let count = 0;
-  for (let block = 0; block < STEP_BYTES; block += LANES) {
+  for (let block = 0; block < TILE_BYTES; block += LANES) {
     let chosen = inline.always(sampleBlock(ring.at(start + block), folded + block));
     // The stream's first block has no window behind it.
     if (start + block === 0) continue;
@@ -83,46 +83,38 @@ function sampleStep(ring: Ring, start: i64): i32 {
   }
   if (count) return count;
   // Text of very few characters may offer no sample of its own.
-  store<u8>(places, STEP_BYTES - 1);
+  store<u8>(places, TILE_BYTES - 1);
   return 1;
 }
-
-const ODD_A: u64 = 0x9e3779b97f4a7c15;
-const ODD_B: u64 = 0xc2b2ae3d27d4eb4f;
 
 /** Chains one more vector into a hash, in such a way that their order counts. */
 function chain(hash: v128, bytes: v128): v128 {
   return v128.xor(i32x4.mul(hash, i32x4.splat(0x2c1b3c6d)), bytes);
 }
 
-export function finish(low: u64, high: u64): u32 {
-  const mixed = low * ODD_A + rotl<u64>(high * ODD_B, 29);
-  return <u32>(((mixed ^ (mixed >> 32)) * ODD_A) >> 32);
-}
-
 function digest(hash: v128): u32 {
   return inline.always(finish(i64x2.extract_lane(hash, 0), i64x2.extract_lane(hash, 1)));
 }
 
-/** One of the shingles of the step that was hashed last. */
+/** One of the shingles of the tile that was hashed last. */
 export function shingleAt(index: i32): Shingle {
   return changetype<Shingle>(shingles + index * offsetof<Shingle>());
 }
 
 /**
- * Hashes the step at `start`, and returns how many shingles it has. Counting each as soon as it
+ * Hashes the tile at `start`, and returns how many shingles it has. Counting each as soon as it
  * is hashed, in one loop, measured an eighth slower.
  */
-export function hashStep(ring: Ring, start: i64): i32 {
-  const count = sampleStep(ring, start);
+export function hashTile(ring: Ring, start: i64): i32 {
+  const count = sampleTile(ring, start);
   for (let i = 0; i < count; i++) {
-    const inStep = <i32>load<u8>(places + i) + 1;
-    const text = ring.at(start + inStep - WORDING_BYTES);
-    const window = folded + inStep - TEMPLATE_BYTES;
+    const inTile = <i32>load<u8>(places + i) + 1;
+    const text = ring.at(start + inTile - WORDING_BYTES);
+    const window = folded + inTile - TEMPLATE_BYTES;
     const wording = chain(v128.load(text), v128.load(text, 16));
     const template = chain(chain(v128.load(window), v128.load(window, 16)), v128.load(window, 32));
     const shingle = shingleAt(i);
-    shingle.end = start + inStep;
+    shingle.end = start + inTile;
     shingle.wording = inline.always(digest(wording));
     shingle.template = inline.always(digest(template));
   }

@@ -8,9 +8,9 @@
 // If the needle repeats at that gap throughout, it is periodic and matches all along its own run.
 // Verifying each of those matches would be quadratic, so the search gives up and says so.
 
-import { LANES, laneBits } from "./lanes";
+import { LANES, laneBits } from "../lanes";
+import { Ring } from "../ring";
 import { Latches } from "./latch";
-import { Ring } from "./ring";
 
 /** Which of 16 distances, from `address` on, have the wanted byte. */
 function probe(address: usize, wanted: v128): v128 {

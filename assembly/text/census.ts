@@ -1,7 +1,8 @@
-// What a piece of text is made of. Healthy data repeats far longer than healthy prose, so both
-// `period` and `drift` pick their limit by this. It runs only on text that is known to repeat.
+// What a piece of text is made of. Healthy data repeats far longer than healthy prose, so the rules
+// pick their limits by this. It runs only on text that is known to repeat.
 
-import { Ring } from "./ring";
+import { Ring } from "../ring";
+import { EQUALS, isWideLetter, matching, NEWLINE, SPACE, TAB, within } from "./characters";
 
 @unmanaged
 export class Census {
@@ -16,6 +17,10 @@ export class Census {
   numbers: i32;
   /** Lines that start with white space. */
   indents: i32;
+
+  get hasEquals(): bool {
+    return (load<u8>(seenAscii + (EQUALS & 15)) & (1 << (EQUALS >> 4))) !== 0;
+  }
 }
 
 const census = changetype<Census>(memory.data(offsetof<Census>(), 16));
@@ -26,26 +31,12 @@ const seenAscii = memory.data(16, 16);
 const WIDE_FLAGS: i32 = 512;
 const seenWide = memory.data(WIDE_FLAGS, 16);
 
-const TAB: i8 = 0x09;
-const NEWLINE: i8 = 0x0a;
-const SPACE: i8 = 0x20;
-
-function within(bytes: v128, first: i8, count: i8): v128 {
-  return i8x16.le_u(i8x16.sub(bytes, i8x16.splat(first)), i8x16.splat(count - 1));
-}
-
 /** A bit for each of `bytes` that `seenAscii` lacks. */
 function unseen(bytes: v128): i32 {
   const bits = i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
   const column = i8x16.swizzle(v128.load(seenAscii), v128.and(bytes, i8x16.splat(15)));
   const found = v128.and(column, i8x16.swizzle(bits, i8x16.shr_u(bytes, 4)));
   return i8x16.bitmask(i8x16.eq(found, i8x16.splat(0)));
-}
-
-/** Coarse on purpose: all but the blocks of punctuation, symbols, drawing and emoji. */
-function isLetter(code: u32): bool {
-  if (code < 0x2000) return code >= 0xc0;
-  return code - 0x3040 < 0xfe00 - 0x3040 || code - 0x20000 < 0x20000;
 }
 
 /** Counts the character of several bytes at `offset`, unless `end` cuts it off. */
@@ -60,7 +51,7 @@ function countWide(ring: Ring, offset: i64, end: i64): void {
   const flag = seenWide + (code & (WIDE_FLAGS - 1));
   const first = i32(!load<bool>(flag));
   store<bool>(flag, true);
-  if (isLetter(code)) {
+  if (isWideLetter(code)) {
     census.letterBytes += width;
     census.letters += first;
   } else {
@@ -87,13 +78,13 @@ export function takeCensus(ring: Ring, end: i64, length: i32): Census {
     const letters = inText & i8x16.bitmask(isAsciiLetter);
     const digits = inText & i8x16.bitmask(within(raw, 0x30, 10));
     const visible = inText & i8x16.bitmask(i8x16.gt_s(raw, i8x16.splat(SPACE)));
-    const newlines = inText & i8x16.bitmask(i8x16.eq(raw, i8x16.splat(NEWLINE)));
+    const newlines = inText & i8x16.bitmask(matching(raw, NEWLINE));
     census.letterBytes += popcnt(letters);
     census.allSigns += popcnt(visible & ~(letters | digits));
     census.numbers += popcnt(digits & ~((digits << 1) | afterDigit));
     afterDigit = digits >> 15;
     if (newlines | afterNewline) {
-      const isBlank = v128.or(i8x16.eq(raw, i8x16.splat(SPACE)), i8x16.eq(raw, i8x16.splat(TAB)));
+      const isBlank = v128.or(matching(raw, SPACE), matching(raw, TAB));
       census.indents += popcnt(inText & i8x16.bitmask(isBlank) & ((newlines << 1) | afterNewline));
       afterNewline = newlines >> 15;
     }
@@ -111,7 +102,7 @@ export function takeCensus(ring: Ring, end: i64, length: i32): Census {
     }
 
     if (!i8x16.bitmask(raw)) continue;
-    let leads = inText & i8x16.bitmask(within(raw, <i8>0xc0, 0x38));
+    let leads = inText & i8x16.bitmask(within(raw, 0xc0, 0x38));
     for (; leads; leads &= leads - 1) inline.always(countWide(ring, offset + ctz(leads), end));
   }
   return census;

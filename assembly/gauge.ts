@@ -1,0 +1,108 @@
+// A score for how long a stream has gone on in some bad way, and the verdict on it. A rule moves
+// the score, in bytes; a stretch lasts until it falls back to zero. Each rise is charged to the
+// limit for the kind of text that caused it, so a stretch that turns from a grid into prose is
+// judged as part grid and part prose.
+
+import { Growth, Rule, Setting } from "./rule";
+import { SURVEY_BYTES } from "./text/kinds";
+import { Warning } from "./warning";
+
+declare const warnPercent: f64;
+
+@unmanaged
+export class Gauge {
+  rule: Rule;
+  growth: Growth;
+  warning: Warning;
+
+  score: i64;
+  start: i64;
+  /** The part of the score that has been charged, and the score at which to charge again. */
+  charged: i64;
+  chargeAt: i64;
+  /** The share of the allowance that is used up: 1 stops the stream. */
+  pressure: f64;
+
+  // Of the last charge.
+  setting: Setting;
+  /** Infinity before the first. */
+  limit: f64;
+  isVerbatim: bool;
+
+  /** The bytes that the request allows this stretch; -1 until it has been read. */
+  asked: f64;
+
+  static open(rule: Rule, growth: Growth): Gauge {
+    const gauge = rule.create<Gauge>();
+    gauge.rule = rule;
+    gauge.growth = growth;
+    gauge.warning = rule.create<Warning>();
+    gauge.restart(0);
+    return gauge;
+  }
+
+  /** Empties the gauge. The next stretch begins at `start`. */
+  @inline restart(start: i64): void {
+    this.score = 0;
+    this.start = start;
+    this.charged = 0;
+    this.chargeAt = SURVEY_BYTES;
+    this.pressure = 0;
+    this.limit = Infinity;
+    this.asked = -1;
+    this.warning.end();
+  }
+
+  /** Moves the score by what the text up to `end` has earned. */
+  @inline move(bytes: i64, end: i64): void {
+    this.score += bytes;
+    if (this.score <= 0 && bytes < 0) this.restart(end);
+  }
+
+  /** What the pressure would be now, if the text is still of the kind that was charged last. */
+  @inline get outlook(): f64 {
+    return this.pressure + <f64>max<i64>(0, this.score - this.charged) / this.limit;
+  }
+
+  /** A survey is dear, so it waits for a window of new evidence, or for what may be a stop. */
+  @inline get needsCharge(): bool {
+    return this.score >= this.chargeAt || (this.charged !== 0 && this.outlook >= 1);
+  }
+
+  /** Charges the score's rise to a setting. Null is for text that the rule does not judge. */
+  charge(setting: Setting | null, isVerbatim: bool = false, windows: i32 = 1): void {
+    if (this.score <= this.charged) return;
+    this.limit = Infinity;
+    if (setting) {
+      this.setting = setting;
+      this.limit = max(this.growth.limit(setting.value, this.start), this.asked);
+    }
+    this.isVerbatim = isVerbatim;
+    this.pressure += <f64>(this.score - this.charged) / this.limit;
+    this.charged = this.score;
+    this.chargeAt = this.score + windows * SURVEY_BYTES;
+  }
+
+  /** Whether a warning is due, or has been given. */
+  @inline get isHigh(): bool {
+    return this.charged !== 0 && this.outlook >= warnPercent / 100;
+  }
+
+  /** Lets the request raise the limit, once a stretch. Call it when the gauge is high. */
+  readPrompt(now: i64, unitBytes: f64): void {
+    this.asked = this.rule.askedBytes(this.start, now, unitBytes, this.isVerbatim);
+    if (this.asked <= this.limit) return;
+    this.limit = this.asked;
+    this.pressure = min(this.pressure, <f64>this.charged / this.asked);
+  }
+
+  /** Warns or stops if it is time to. `unitBytes` is the size of what repeats, if that is known. */
+  judge(now: i64, unitBytes: f64 = 0): void {
+    if (this.isHigh && this.asked < 0) this.readPrompt(now, unitBytes);
+    if (!this.isHigh) return;
+    const stop = this.pressure >= 1;
+    if (stop || (!this.warning.stands && this.rule.raise(this.warning, this.start, 0))) {
+      this.rule.report(stop, this.start, now, this.setting, this.limit);
+    }
+  }
+}

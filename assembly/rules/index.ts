@@ -1,0 +1,25 @@
+import { Slot } from "../slot";
+import { Counter } from "./counter";
+import { Drift } from "./drift";
+import { DuplicateLines } from "./duplicate-lines";
+import { Grid } from "./grid";
+import { GrowingRuns } from "./growing-runs";
+import { PassBudget } from "./pass-budget";
+import { Period } from "./period";
+import { Phrases } from "./phrases";
+import { RunOn } from "./run-on";
+import { Stutter } from "./stutter";
+
+/** The list of rules. Of two that would stop at one offset, the earlier does. */
+export function watchRules(slot: Slot): void {
+  slot.watch<Period>("period");
+  slot.watch<Counter>("counter");
+  slot.watch<Drift>("drift");
+  slot.watch<Phrases>("phrases");
+  slot.watch<Stutter>("stutter");
+  slot.watch<RunOn>("run-on");
+  slot.watch<GrowingRuns>("growing-runs");
+  slot.watch<Grid>("grid");
+  slot.watch<DuplicateLines>("duplicate-lines");
+  slot.watch<PassBudget>("pass-budget");
+}

@@ -1,0 +1,187 @@
+// The `period` rule: the tail of the stream is back-to-back copies of a block. The finder
+// proposes, the latches verify, and this file decides when a latched run is long enough.
+
+import { NEVER, nextMultiple, toOffset } from "../offsets";
+import { Finder } from "../period/finder";
+import { Latch, Latches, shortestPeriod } from "../period/latch";
+import { Growth, Rule, Setting } from "../rule";
+import { hasBlank } from "../text/blanks";
+import { takeCensus } from "../text/census";
+import { isGrid } from "../text/kinds";
+
+declare const warnPercent: f64;
+declare const blockBytes: i32;
+declare const wordLetters: i32;
+
+/** The kind of a block is judged on no more of it than this. */
+const CENSUS_BYTES = 2048;
+
+@unmanaged
+export class Period extends Rule {
+  latches: Latches;
+  finder: Finder;
+  readTo: i64;
+  /** The next offset at which there is a search to run or a latch to judge. */
+  nextWork: i64;
+
+  warnCopies: Setting;
+  stopCopies: Setting;
+  shortSpan: Setting;
+  textSpan: Setting;
+  equationSpan: Setting;
+  notationSpan: Setting;
+  dataSpan: Setting;
+  dataCopies: Setting;
+  blankCopies: Setting;
+  growth: Growth;
+  /** The fewest copies in any finding. */
+  leastCopies: f64;
+  /** The least span of any block that is not short. */
+  leastSpan: f64;
+
+  open(): void {
+    this.says = "repeats a {period}-byte block {copies} times from byte {start}";
+    this.tells = "repeated one passage {copies} times in a row";
+    this.warnCopies = this.setting("warnCopies");
+    this.stopCopies = this.setting("stopCopies");
+    this.shortSpan = this.setting("shortSpanBytes");
+    this.textSpan = this.setting("textSpanBytes");
+    this.equationSpan = this.setting("equationSpanBytes");
+    this.notationSpan = this.setting("notationSpanBytes");
+    this.dataSpan = this.setting("dataSpanBytes");
+    this.dataCopies = this.setting("dataCopies");
+    this.blankCopies = this.setting("blankCopies");
+    this.growth = this.growthSettings();
+    this.leastCopies = min(this.warnCopies.value, this.stopCopies.value);
+    this.leastSpan = min(
+      min(this.textSpan.value, this.equationSpan.value),
+      min(this.notationSpan.value, this.dataSpan.value),
+    );
+
+    this.latches = Latches.open(this.stream.arena);
+    this.finder = this.create<Finder>();
+    const maxPeriod = <i32>this.setting("maxPeriodBytes").value;
+    this.finder.configure(this.ring, maxPeriod, this.leastCopies, this.leadBytes(0));
+    this.due = this.nextWork = this.finder.firstStride;
+  }
+
+  read(to: i64): void {
+    const ring = this.ring;
+    const latches = this.latches;
+    let now = this.readTo;
+    while (now < to && this.stream.stoppedAt === NEVER) {
+      now = latches.verify(ring, now, min(to, this.nextWork));
+      const woken = latches.dropBroken(ring, now);
+      if (now < this.nextWork && !woken) continue;
+      this.finder.run(ring, latches, now, woken);
+      this.judgeLatches(now);
+    }
+    this.readTo = now;
+    // Any byte may wake a scale, or end a warning.
+    this.due = latches.sleepers || this.stream.warnings.next ? now + 1 : this.nextWork;
+  }
+
+  /** The fewest bytes, after its first copy, that a run from `start` on has when it is reported. */
+  private leadBytes(start: i64): f64 {
+    const copies = this.leastCopies;
+    const span = this.warnSpan(this.growth.limit(this.leastSpan, start));
+    const shortSpan = this.warnSpan(this.growth.limit(this.shortSpan.value, start));
+    const blockLead = max((copies - 1) * blockBytes, span * (1 - 1 / copies));
+    return min(blockLead, max(copies - 1, shortSpan - blockBytes));
+  }
+
+  @inline private warnSpan(span: f64): f64 {
+    return (span * warnPercent) / 100;
+  }
+
+  @inline private judgeLatches(now: i64): void {
+    let next = nextMultiple(now, this.finder.firstStride);
+    for (let latch = this.latches.first; latch; latch = latch!.next) {
+      if (latch.due <= now && this.stream.stoppedAt === NEVER) this.judge(latch, now);
+      next = min(next, latch.due);
+    }
+    this.nextWork = next;
+  }
+
+  /** Reports what the latch has come to, if anything, and sets when it is next due. */
+  private judge(latch: Latch, now: i64): void {
+    if (!latch.span) {
+      // Most latches drop before the earliest finding, and are never examined.
+      const least = latch.period < blockBytes ? this.shortSpan.value : this.leastSpan;
+      if (this.waitsToWarn(latch, least, now)) return;
+      this.examine(latch, now);
+    }
+    if (this.waitsToWarn(latch, latch.span, now)) return;
+    if (!latch.promptRead) {
+      latch.promptRead = true;
+      const isWords = latch.setting === this.textSpan;
+      latch.span = max(latch.span, this.askedBytes(latch.start, now, latch.period, isWords));
+      if (this.waitsToWarn(latch, latch.span, now)) return;
+    }
+    latch.due = reachedAt(latch, this.stopCopies.value, latch.span);
+    const stop = now >= latch.due;
+    if (stop || this.raise(latch.warning, latch.start, latch.start)) this.tell(latch, stop, now);
+  }
+
+  @inline private waitsToWarn(latch: Latch, span: f64, now: i64): bool {
+    latch.due = reachedAt(latch, this.leastCopies, this.warnSpan(span));
+    return now < latch.due;
+  }
+
+  /** Names whichever was reached last: the copies, or the span. */
+  private tell(latch: Latch, stop: bool, now: i64): void {
+    const period = latch.period;
+    const copies = stop ? this.stopCopies : this.warnCopies;
+    const byCopies = copies.value * period >= (stop ? latch.span : this.warnSpan(latch.span));
+    const inRows = latch.setting === this.dataCopies || latch.setting === this.blankCopies;
+    const limit = byCopies ? copies.value : inRows ? ceil(latch.span / period) : latch.span;
+    this.report(stop, latch.start, now, byCopies ? copies : latch.setting, limit, period);
+    this.detail("period", period);
+    this.detail("copies", <f64>((now - latch.start) / period));
+  }
+
+  /** Gives the latch the span for its kind of block. */
+  private examine(latch: Latch, now: i64): void {
+    const ring = this.ring;
+    const period = latch.period;
+    if (period > this.finder.maxPeriod || shortestPeriod(ring, now, period) !== period) {
+      latch.span = Infinity;
+    } else if (period < blockBytes) {
+      this.allow(latch, this.shortSpan);
+    } else {
+      // Three more bytes than a copy, so that the character at the cut is whole once.
+      const block = takeCensus(ring, now, min(period + 3, CENSUS_BYTES));
+      if (block.letters >= wordLetters) this.allow(latch, this.textSpan);
+      else if (isGrid(block)) this.allowGrid(latch);
+      else this.allow(latch, block.hasEquals ? this.equationSpan : this.notationSpan);
+
+      const blankSpan = this.blankCopies.value * period;
+      if (blankSpan > latch.span && hasBlank(ring, now, min(2 * period, CENSUS_BYTES))) {
+        latch.setting = this.blankCopies;
+        latch.span = blankSpan;
+      }
+    }
+  }
+
+  private allow(latch: Latch, span: Setting): void {
+    latch.setting = span;
+    latch.span = this.growth.limit(span.value, latch.start);
+  }
+
+  /** A narrow grid outgrows any plausible height long before it has a wide grid's bytes. */
+  private allowGrid(latch: Latch): void {
+    const rowsSpan = this.dataCopies.value * latch.period;
+    this.allow(latch, this.notationSpan);
+    if (rowsSpan > latch.span) {
+      latch.setting = this.dataCopies;
+      latch.span = rowsSpan;
+    }
+    if (this.growth.limit(this.dataSpan.value, latch.start) < latch.span) {
+      this.allow(latch, this.dataSpan);
+    }
+  }
+}
+
+function reachedAt(latch: Latch, copies: f64, span: f64): i64 {
+  return latch.start + toOffset(max(copies * latch.period, span));
+}

@@ -1,0 +1,99 @@
+// The `stutter` rule: word after word is said again at once, and then the text moves on, so that no
+// block and no phrase recurs. A word that repeats one of the last few adds its bytes. A word that
+// is never repeated takes off several times as many, and so does whatever is not a word.
+
+import { Gauge } from "../gauge";
+import { nextLook } from "../glance";
+import { extend } from "../hash";
+import { TILE_BYTES } from "../offsets";
+import { Rule, Setting } from "../rule";
+import { codeEndingAt, Role, roleOf } from "../text/characters";
+import { survey } from "../text/kinds";
+
+declare const relief: i32;
+declare const newlineBytes: i32;
+
+const RECENT_WORDS = 6;
+
+@unmanaged
+class Word {
+  hash: u64;
+  /** Its bytes, until it is known to repeat or to be repeated. */
+  loneBytes: i64;
+}
+
+@unmanaged
+export class Stutter extends Rule {
+  gauge: Gauge;
+  stop: Setting;
+  recent: usize;
+  /** Which of the recent words is the oldest. */
+  oldest: i32;
+  readTo: i64;
+  /** Of the word being read; 0 between words. */
+  hash: u64;
+  lastEnd: i64;
+
+  open(): void {
+    this.says = "says word after word several times in the {span} bytes from byte {start}";
+    this.tells = "said word after word several times over";
+    this.gauge = Gauge.open(this, this.growthSettings());
+    this.stop = this.setting("stopBytes");
+    this.recent = this.stream.arena.take(RECENT_WORDS * offsetof<Word>());
+    this.due = nextLook(0, false);
+  }
+
+  read(now: i64): void {
+    const gauge = this.gauge;
+    const from = now - TILE_BYTES;
+    if (from !== this.readTo) {
+      memory.fill(this.recent, 0, RECENT_WORDS * offsetof<Word>());
+      this.hash = 0;
+      this.lastEnd = from;
+      gauge.restart(from);
+    }
+    this.readTo = now;
+
+    const ring = this.ring;
+    let hash = this.hash;
+    for (let offset = from; offset < now; offset++) {
+      const code = inline.always(codeEndingAt(ring, offset));
+      if (code < 0) continue;
+      const role = inline.always(roleOf(code));
+      if (role <= Role.Ideograph) hash = extend(hash, code | (code < 0x80 ? 0x20 : 0));
+      if (role === Role.Letter) continue;
+      if (hash) this.endWord(hash, offset + 1);
+      hash = 0;
+      if (role === Role.Newline) gauge.move(-relief * newlineBytes, offset + 1);
+      else if (role === Role.Digit || role === Role.Sign) gauge.move(-relief, offset + 1);
+    }
+    this.hash = hash;
+
+    // Labels, moves and chords repeat their few words too, but do not move on.
+    if (gauge.needsCharge)
+      gauge.charge(survey(this.ring, now).hasAlphabet ? this.stop : null, true);
+    gauge.judge(now);
+    this.due = nextLook(now, gauge.score > 0);
+  }
+
+  @inline private word(index: i32): Word {
+    return changetype<Word>(this.recent + index * offsetof<Word>());
+  }
+
+  private endWord(hash: u64, end: i64): void {
+    const bytes = end - this.lastEnd;
+    this.lastEnd = end;
+    let repeats = false;
+    for (let i = 0; i < RECENT_WORDS; i++) {
+      const word = this.word(i);
+      if (word.hash !== hash) continue;
+      word.loneBytes = 0;
+      repeats = true;
+    }
+    const oldest = this.word(this.oldest);
+    this.gauge.move((repeats ? bytes : 0) - relief * oldest.loneBytes, end);
+    oldest.hash = hash;
+    oldest.loneBytes = repeats ? 0 : bytes;
+    this.oldest = (this.oldest + 1) % RECENT_WORDS;
+  }
+}

@@ -1,0 +1,89 @@
+// Whether a text is punctuated as sentences or as records. Each mark is told by its last byte and
+// the two before, sixteen places at a time.
+
+import { Ring } from "../ring";
+import { codeEndingAt, isWideStop, matching, NEWLINE, SPACE, TAB, within } from "./characters";
+
+@unmanaged
+export class Punctuation {
+  /** Ends of sentences. The dots of numbers, names and "1. " are not. */
+  stops: i32;
+  /** What only records have: tags, quoted fields, cell walls, blanks to fill in, and clocks. */
+  marks: i32;
+  colons: i32;
+  newlines: i32;
+  /** Equals signs, and plus signs with a space after them. */
+  operators: i32;
+  /** Where LaTeX opens a formula. */
+  formulas: i32;
+}
+
+const counts = changetype<Punctuation>(memory.data(offsetof<Punctuation>(), 16));
+
+/** The places of an ASCII character among 16 bytes, one bit each. */
+function places(bytes: v128, character: i32): i32 {
+  return i8x16.bitmask(matching(bytes, <u8>character));
+}
+
+const QUOTE = 0x22;
+const AMPERSAND = 0x26;
+const STAR = 0x2a;
+const COMMA = 0x2c;
+const DOT = 0x2e;
+const SLASH = 0x2f;
+const COLON = 0x3a;
+const LESS = 0x3c;
+const EQUALS = 0x3d;
+const GREATER = 0x3e;
+const BACKSLASH = 0x5c;
+const UNDERSCORE = 0x5f;
+const BAR = 0x7c;
+const BOX_WALL = 0x2502;
+
+/** Counts what ends in the `length` bytes before `end`, a multiple of 16. Valid until next time. */
+export function countPunctuation(ring: Ring, end: i64, length: i32): Punctuation {
+  memory.fill(changetype<usize>(counts), 0, offsetof<Punctuation>());
+  // The stream's first bytes have none before them.
+  for (let offset = max<i64>(16, end - length); offset < end; offset += 16) {
+    const address = ring.at(offset - 2);
+    const third = v128.load(address);
+    const second = v128.load(address, 1);
+    const last = v128.load(address, 2);
+    const digitThird = i8x16.bitmask(within(third, 0x30, 10));
+    const spaceLast = places(last, SPACE);
+    const newlineLast = places(last, NEWLINE) | places(last, BACKSLASH);
+
+    const stop = places(second, DOT) | places(second, 0x21) | places(second, 0x3f);
+    const gap = i8x16.bitmask(within(last, 0, SPACE + 1)) | places(last, STAR);
+    counts.stops += popcnt(stop & (newlineLast | (gap & ~digitThird)));
+
+    const commaSecond = places(second, COMMA);
+    const tag =
+      (places(second, LESS) & places(last, SLASH)) |
+      (places(second, SLASH) & places(last, GREATER));
+    const field = places(second, QUOTE) & (places(last, COLON) | places(last, COMMA));
+    const attribute = places(second, EQUALS) & places(last, QUOTE);
+    const letterLast = i8x16.bitmask(within(v128.or(last, i8x16.splat(0x20)), 0x61, 26));
+    const tabbed = places(last, TAB) & ~i8x16.bitmask(within(second, 0, SPACE + 1));
+    const latex = places(third, SPACE) & places(second, AMPERSAND) & spaceLast;
+    const wall = places(last, BAR) | (commaSecond & letterLast) | tabbed | latex;
+    const blank = places(third, UNDERSCORE) & places(second, UNDERSCORE) & places(last, UNDERSCORE);
+    const clock = digitThird & places(second, COLON) & i8x16.bitmask(within(last, 0x30, 10));
+    counts.marks += popcnt(tag | field | attribute | wall | blank | clock);
+    counts.operators += popcnt(
+      (places(last, EQUALS) & ~places(second, EQUALS)) | (places(second, 0x2b) & spaceLast),
+    );
+    counts.formulas += popcnt(
+      places(second, BACKSLASH) & (places(last, 0x28) | places(last, 0x5b) | letterLast),
+    );
+    counts.newlines += popcnt(places(last, NEWLINE));
+    counts.colons += popcnt(places(last, COLON));
+
+    for (let wide = i8x16.bitmask(within(last, 0x80, 0x40)); wide; wide &= wide - 1) {
+      const code = codeEndingAt(ring, offset + ctz(wide));
+      counts.stops += i32(isWideStop(code));
+      counts.marks += i32(code === BOX_WALL);
+    }
+  }
+  return counts;
+}

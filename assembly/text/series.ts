@@ -1,0 +1,159 @@
+// The latest numbers of a stream, each with the text before it, and the patterns that they form.
+// A pattern is a guess at the `lag`, how many numbers a record has. Like a latch, it is checked
+// against every further byte: the text before a number must equal that of `lag` numbers ago.
+
+import { Arena } from "../arena";
+import { Gauge } from "../gauge";
+import { Ring } from "../ring";
+import { NumberReader } from "./numbers";
+
+declare const missRecords: i32;
+declare const leastNumbers: i32;
+
+const HISTORY = 128;
+/** A lag is taken up on three records, which must fit the history. */
+const MAX_LAG = 40;
+export const MAX_RECORD_BYTES: i32 = 4096;
+
+/** Offsets are modulo 2^32. */
+@unmanaged
+class Entry {
+  start: u32;
+  /** The bytes since the number before. */
+  gap: u32;
+  value: u32;
+}
+
+@unmanaged
+export class Series {
+  ring: Ring;
+  reader: NumberReader;
+  entries: usize;
+  /** The index of the latest number, where it ended, and its bytes with those before it. */
+  last: i64;
+  end: i64;
+  bytes: i64;
+  /** A bit for each of the latest numbers that has a decimal point or is a time. */
+  decimals: u32;
+
+  static open(arena: Arena, ring: Ring): Series {
+    const series = arena.create<Series>();
+    series.ring = ring;
+    series.reader = arena.create<NumberReader>();
+    series.entries = arena.take(HISTORY * offsetof<Entry>());
+    series.last = -1;
+    return series;
+  }
+
+  /** Takes the next number before `to`, if there is one. */
+  @inline next(to: i64): bool {
+    const reader = this.reader;
+    if (!reader.next(this.ring, to)) return false;
+    const entry = this.entry(++this.last);
+    entry.start = <u32>reader.start;
+    entry.gap = <u32>(reader.start - this.end);
+    entry.value = reader.value;
+    this.decimals = (this.decimals << 1) | u32(reader.hasPoint);
+    this.bytes = reader.end - this.end;
+    this.end = reader.end;
+    return true;
+  }
+
+  @inline entry(index: i64): Entry {
+    return changetype<Entry>(this.entries + (<i32>index & (HISTORY - 1)) * offsetof<Entry>());
+  }
+
+  /** How far a number has moved since the record before. */
+  @inline stride(index: i64, lag: i32): u32 {
+    return this.entry(index).value - this.entry(index - lag).value;
+  }
+
+  @inline distance(index: i64, lag: i32): u32 {
+    return this.entry(index).start - this.entry(index - lag).start;
+  }
+
+  @inline hasSameText(index: i64, lag: i32): bool {
+    const entry = this.entry(index);
+    if (entry.gap !== this.entry(index - lag).gap) return false;
+    const distance = this.distance(index, lag);
+    if (distance > <u32>MAX_RECORD_BYTES) return false;
+    const start = this.end - (<u32>this.end - entry.start);
+    return this.ring.matchBefore(start, distance, entry.gap) === entry.gap;
+  }
+}
+
+/** Moves a gauge up by the text that fits, and down by each record that does not. */
+@unmanaged
+export class Pattern {
+  series: Series;
+  gauge: Gauge;
+  /** Whether each number must also move as far as it did the time before. */
+  needsStride: bool;
+  /** 0 while there is no guess. */
+  lag: i32;
+  recordBytes: u32;
+  /** Whether a number has not fitted since the last guess. */
+  isInDoubt: bool;
+  // The latest number that fitted and moved, and the latest that cost a record.
+  moved: i64;
+  missed: i64;
+
+  /** Checks the series' latest number. */
+  @inline take(): void {
+    if (this.lag) this.check(this.series.last, this.lag);
+    else this.isInDoubt = true;
+  }
+
+  /** If in doubt, takes up the shortest lag that the last record fits with a number moving. */
+  guess(): void {
+    if (!this.isInDoubt) return;
+    this.isInDoubt = false;
+    const series = this.series;
+    const last = series.last;
+    for (let lag = 1; lag <= MAX_LAG; lag++) {
+      const first = last + 1 - max(lag, leastNumbers);
+      if (first < 2 * lag) return;
+      let moved: i64 = -1;
+      let index = last;
+      for (; index >= first && this.fits(index, lag); index--) {
+        if (series.stride(index, lag)) moved = max(moved, index);
+      }
+      if (index >= first || moved < 0) continue;
+      if (!this.gauge.score) this.gauge.restart(series.end);
+      this.lag = lag;
+      this.recordBytes = series.distance(last, lag);
+      this.moved = moved;
+      return;
+    }
+  }
+
+  @inline drop(now: i64): void {
+    this.lag = 0;
+    this.gauge.restart(now);
+  }
+
+  @inline private fits(index: i64, lag: i32): bool {
+    const series = this.series;
+    if (this.needsStride && series.stride(index, lag) !== series.stride(index - lag, lag)) {
+      return false;
+    }
+    return series.hasSameText(index, lag);
+  }
+
+  private check(index: i64, lag: i32): void {
+    const series = this.series;
+    const fits = this.fits(index, lag);
+    if (fits) {
+      this.recordBytes = series.distance(index, lag);
+      if (series.stride(index, lag)) this.moved = index;
+    } else this.isInDoubt = true;
+
+    // Records in which nothing moves are an exact cycle, which is for `period` to judge.
+    if (fits && index - this.moved < lag) this.gauge.move(series.bytes, series.end);
+    else if (index - this.missed >= lag) {
+      this.missed = index;
+      this.gauge.move(-(<i64>this.recordBytes) * missRecords, series.end);
+      if (!this.gauge.score) this.lag = 0;
+    }
+  }
+}
