@@ -1,0 +1,6 @@
+export {
+  createTokenGuard,
+  type TokenFinding,
+  type TokenGuard,
+  type TokenGuardOptions,
+} from "./guard.js";
