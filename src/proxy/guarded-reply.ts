@@ -1,5 +1,6 @@
 /** The way down: a streamed answer goes through a reply session. Any other passes. */
 import type { IncomingMessage } from "node:http";
+import { setImmediate } from "node:timers/promises";
 import type { Frame } from "../protocols/framing.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { Assembly } from "../reply/assembly.js";
@@ -19,6 +20,9 @@ const REWRITTEN = { "content-length": undefined, "content-encoding": undefined }
 
 /** Well within the time for which coding agents wait on a silent stream. */
 const KEEP_ALIVE_SECONDS = 5;
+
+/** Node reads up to 2 MiB from a socket in one turn of the event loop: too many events at once. */
+const TURN_BYTES = 128 * 1024;
 
 /** Carries bytes between the sockets and one reply session. */
 class Delivery {
@@ -107,10 +111,13 @@ class Delivery {
       onInvalid: () => this.#reporter.invalidEvent(),
     });
     const onFrame = (frame: Frame) => session.push(frame);
+    let spent = 0;
     try {
       for await (const chunk of source) {
         if (!frames.push(chunk, onFrame)) return;
         await this.#flush();
+        spent += chunk.length;
+        if (spent >= TURN_BYTES) spent = await setImmediate(0);
       }
       session.finish(frames.rest());
     } finally {
