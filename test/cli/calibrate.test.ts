@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hitsAllowed, interval, trialsNeeded } from "../../src/calibrate/interval.js";
 import { defaultKnobs, parseKnob } from "../../src/calibrate/knobs.js";
+import { AGENT_PRESETS } from "../../src/core/agent-presets.js";
+import { STREAM_PRESETS } from "../../src/core/stream-presets.js";
 import { createAgentGuard, createStreamGuard } from "../../src/index.js";
 import { limitsOf } from "../../src/scan/settings.js";
 import { folderWith } from "../scan/files.js";
@@ -195,6 +197,17 @@ describe("what is swept", () => {
       ]),
     );
     expect(names.join()).not.toMatch(/warn|block|maxPeriod|duplicate-lines|revert/);
+  });
+
+  test.each(["balanced", "strict"])("has a knob for each rule of %s that can stop", (preset) => {
+    const rules = Object.keys({
+      ...STREAM_PRESETS[preset].limits,
+      ...AGENT_PRESETS[preset].limits,
+    });
+    const names = defaultKnobs({ preset }).map(({ name }) => name);
+    const without = rules.filter((rule) => !names.some((name) => name.startsWith(`${rule}.`)));
+    expect(without).toEqual(["duplicate-lines", "baseline"]);
+    expect(names.join()).not.toMatch(/grow(n|th)/);
   });
 
   test("keeps the other channels in proportion", () => {

@@ -64,7 +64,7 @@ test.each([
 });
 
 describe("a structured file in an unknown layout is named, and never clean", () => {
-  const foreign = { role: "assistant", content: [{ type: "tool-call", toolName: "bash" }] };
+  const foreign = { role: "assistant", content: [{ toolUse: { name: "bash" } }] };
 
   test.each([
     [

@@ -137,6 +137,50 @@ export const SAMPLES = {
   "a chat completion": ["openai-chat", pretty({ choices: [{ message: chat[2] }] }), acted],
   "a Responses request": ["openai-responses", pretty({ input: items(FAILURE) }), plain],
   "an Anthropic request": ["anthropic-messages", pretty({ messages: blocks(FAILURE) }), plain],
+  "the AI SDK's messages": [
+    "ai-sdk",
+    pretty([
+      chat[1],
+      {
+        role: "assistant",
+        content: [
+          ...text(PLAN),
+          { type: "tool-call", toolCallId: "c1", toolName: "bash", input: args },
+        ],
+      },
+      {
+        role: "tool",
+        content: [
+          { type: "tool-result", toolCallId: "c1", output: { type: "text", value: FAILURE } },
+        ],
+      },
+      chat[4],
+    ]),
+    plain,
+  ],
+  "LangChain's messages": [
+    "langchain",
+    jsonLines([
+      { type: "system", content: "Be brief" },
+      { type: "human", content: ASK },
+      { type: "ai", content: PLAN, tool_calls: [{ id: "c1", name: "bash", args }] },
+      { type: "tool", tool_call_id: "c1", content: FAILURE },
+      { type: "ai", content: ANSWER },
+    ]),
+    plain,
+  ],
+  "the Agents SDK's items": [
+    "openai-agents",
+    pretty(
+      items("").toSpliced(
+        2,
+        2,
+        { type: "function_call", callId: "c1", name: "bash", arguments: json },
+        { type: "function_call_result", callId: "c1", output: { type: "text", text: FAILURE } },
+      ),
+    ),
+    plain,
+  ],
   "a Gemini request": ["gemini", pretty({ contents }), plain],
   "a logged Gemini request and its response": [
     "gemini",
@@ -149,6 +193,7 @@ export const SAMPLES = {
   "a Claude Code session": [
     "claude-code",
     jsonLines([
+      { type: "system", content: "A hook ran" },
       { type: "mode", mode: "plan" },
       ...blocks(`Exit code 2\n${FAILURE}`).map((message) => ({
         type: message.role,
