@@ -8,11 +8,12 @@ const tools = {
   search: ({ text }) => `No matches for ${text}`,
 };
 
-/** A model that ignores advice: it rambles once, then searches in vain and reads one file again. */
+/** A model that ignores advice: it rambles, promises, searches in vain and reads one file again. */
 function model(messages) {
   const told = (text) => messages.some(({ content }) => content.includes(text));
   const tokens = told("Look in") ? ["Reading it."] : ["Still looking."];
   if (messages.length === 1) return { tokens: Array(500).fill("Let me think about the port. ") };
+  if (!told("Go on.")) return { tokens: ["I will look for it now."] };
   if (told("8080")) return { tokens: ["The port is 8080."] };
   if (told("Look in")) return { tokens, call: { name: "read_file", args: { path: "app.toml" } } };
   if (messages.length % 5 === 0)
@@ -46,14 +47,21 @@ function act(agent, call, messages) {
   return agent.afterTool(call, { output });
 }
 
+/** For a pass that neither made a call nor gave the answer. */
+function goOn(agent, text, messages) {
+  messages.push({ role: "assistant", content: text }, { role: "system", content: "Go on." });
+  return agent.afterReply(text);
+}
+
 async function runAgent(task) {
-  const agent = await createAgentGuard();
+  const agent = await createAgentGuard({ prompt: task });
   const messages = [{ role: "user", content: task }];
   for (;;) {
     const { tokens, call } = model(messages);
     const pass = generate(agent, tokens);
-    if (!pass.verdict && !call) return pass.text;
-    const verdict = pass.verdict ?? act(agent, call, messages);
+    if (!call && pass.text?.startsWith("The port is")) return pass.text;
+    const verdict =
+      pass.verdict ?? (call ? act(agent, call, messages) : goOn(agent, pass.text, messages));
     if (verdict.action !== "continue") console.log(`${verdict.action}: ${verdict.message}`);
 
     switch (verdict.action) {
@@ -67,7 +75,7 @@ async function runAgent(task) {
         break;
       case "ask":
         messages.push({ role: "user", content: await askPerson(verdict.message) });
-        agent.userMessage();
+        agent.userMessage(messages.at(-1).content);
         break;
       case "stop":
         if (agent.halted) return `Gave up: ${agent.halted.message}`;

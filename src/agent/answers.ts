@@ -3,9 +3,9 @@
 import { PROGRESS } from "../core/agent-presets.js";
 import type { Output } from "./output.js";
 
-/** A "#" is what masking leaves of an answer such as a time. */
+/** A "#" is what masking leaves of an answer such as a time, and `\w` knows only ASCII. */
 const NO_MATCH =
-  /^[^\p{L}\p{N}#]*(?:$|(?:found )?(?:no|0|zero) (?:\w+ )?(?:results?|match|files?|hits|items|entries)|nothing |empty\)|(?:\w+ completed with )?no output)/iu;
+  /^[^\w#\u0080-\uffff]*(?:$|(?:found )?(?:no|0|zero) (?:\w+ )?(?:results?|match|files?|hits|items|entries)|nothing |empty\)|(?:\w+ completed with )?no output)/i;
 
 const NO_CHANGE =
   /\b(?:(?:no|0) (?:changes|replacements|edits)|nothing (?:happen|changed|to )|unchanged)|"(?:changed|modified)":false/i;

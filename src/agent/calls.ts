@@ -69,7 +69,8 @@ export class Calls {
     const { turn } = state;
     const { round } = turn;
     if (round) round.calls++;
-    const subject = { ...call, pace: lastPace(turn.rules["repeated-call"], call) };
+    const { category, limits } = call;
+    const subject = { category, limits, pace: lastPace(turn.rules["repeated-call"], call) };
     const context = contextFor("repeated-call", subject, turn, this.#settings);
     const block =
       context && blockRepeat(turn.rules["repeated-call"], call, state.blockedCalls + 1, context);
@@ -190,7 +191,7 @@ export class Calls {
     const [rules, signals] = judge(attempt, turn, this.#settings);
     turn.rules = rules;
     if (isProgress(attempt.gain)) state.progressAt = state.attempts;
-    if (attempt.wrote) state.changedAt = state.attempts;
+    if (attempt.wrote || attempt.gain === "change") state.changedAt = state.attempts;
     state.attempts++;
     const onlyWrote = steps.every(
       ({ call }) => isWrite(call) || call.category === "plan" || call.manner === "reply",

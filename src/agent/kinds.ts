@@ -35,6 +35,12 @@ const VERBS: [verbs: Set<string>, category: string, manner?: Manner][] = [
 ];
 const KEYS = words("key keys keystroke keystrokes keyboard");
 const SCREEN = words("browser computer navigate mouse select");
+const HANDOVER = /hand (?:off|over)|hando(?:ff|ver)|transfer to|(?:transfer|switch) agent/;
+const KEY_PRESS: Kind = { category: "action", manner: "key" };
+
+type Fields = Record<string, unknown>;
+
+const hasAny = (parts: string[], set: Set<string>) => parts.some((part) => set.has(part));
 
 const wordsIn = (name: string): string[] =>
   name
@@ -50,57 +56,62 @@ function verbIn(parts: string[]): Kind | undefined {
   return undefined;
 }
 
-function isPlan(name: string, args: Record<string, unknown>): boolean {
+/** `name` is read without the server's name that may come before it. */
+function isPlan(name: string, args: Fields): boolean {
   const parts = wordsIn(name.split(/__|[.:/]/).at(-1) as string);
-  if (parts.some((part) => THOUGHT.has(part))) return true;
+  if (hasAny(parts, THOUGHT)) return true;
   const planning = parts.every((part) => PLAN.has(part) || PLANNING.has(part));
-  if (!planning || parts[0] === "list" || !parts.some((part) => PLAN.has(part))) return false;
+  if (!planning || parts[0] === "list" || !hasAny(parts, PLAN)) return false;
   // A plan is prose or a list. A call with an id or with neither keeps someone's records.
-  const fields = Object.entries(args);
-  if (fields.some(([key]) => /^id$|_id$|Id$/.test(key))) return false;
-  return (
-    fields.length === 0 || fields.some(([, value]) => typeof value === "object" || isProse(value))
-  );
+  if (Object.keys(args).some((key) => /^id$|_id$|Id$/.test(key))) return false;
+  const values = Object.values(args);
+  return values.length === 0 || values.some((value) => typeof value === "object" || isProse(value));
 }
 
-function kindByName(name: string, args: Record<string, unknown>): Kind {
-  const parts = wordsIn(name);
-  const has = (set: Set<string>) => parts.some((part) => set.has(part));
-  if (
-    /hand (?:off|over)|hando(?:ff|ver)|transfer to|(?:transfer|switch) agent/.test(parts.join(" "))
-  )
-    return { category: "other", manner: "handover" };
-  // An editor or a browser may take its verb as an argument.
-  const given = [args.action, args.command].find((verb) => typeof verb === "string") ?? "";
-  const givenVerb = wordsIn(given.slice(0, 32)).slice(0, 2);
-  if (KEYS.has(givenVerb[0] ?? "")) return { category: "action", manner: "key" };
-  const verb = (/^[\w.]+(?:$|\()/.test(given) && verbIn(givenVerb)) || verbIn(parts);
-  if (verb?.manner !== "create" && isPlan(name, args)) return { category: "plan" };
-  if (has(KEYS) && (!verb || parts.includes("send"))) return { category: "action", manner: "key" };
+/** An editor or a browser may take its verb as an argument: `view`, `left_click` or `click("12")`. */
+function verbInArguments({ action, command }: Fields): Kind | undefined {
+  const given = action ?? command;
+  const verb = typeof given === "string" && /^[\w.]{1,32}(?=$|\()/.exec(given)?.[0];
+  if (!verb) return undefined;
+  if (verb === "wait") return { category: "wait" };
+  return KEYS.has(verb) ? KEY_PRESS : verbIn(wordsIn(verb));
+}
+
+function kindByName(name: string, parts: string[], args: Fields): Kind {
+  if (HANDOVER.test(parts.join(" "))) return { category: "other", manner: "handover" };
+  const verb = verbInArguments(args) ?? verbIn(parts);
+  const mayPlan = verb?.manner !== "create" && (hasAny(parts, THOUGHT) || hasAny(parts, PLAN));
+  if (mayPlan && isPlan(name, args)) return { category: "plan" };
+  if (hasAny(parts, KEYS) && (!verb || parts.includes("send"))) return KEY_PRESS;
   if (verb?.category === "action") return verb;
   // A tool such as `BashOutput` or `task_output` polls a job in the background.
-  if (has(WAIT) || parts.at(-1) === "output" || given === "wait") return { category: "wait" };
-  if (verb?.manner) return verb;
-  if ("q" in args || "query" in args)
-    return { category: verb?.category ?? "other", manner: "search" };
-  if (verb) return verb;
+  if (hasAny(parts, WAIT) || parts.at(-1) === "output") return { category: "wait" };
+  const manner = verb?.manner ?? ("q" in args || "query" in args ? "search" : undefined);
+  if (verb || manner) return { category: verb?.category ?? "other", manner };
   if (parts.includes("echo")) return { category: "other", manner: "echo" };
-  return { category: "other", manner: has(SCREEN) ? "screen" : undefined };
+  return { category: "other", manner: hasAny(parts, SCREEN) ? "screen" : undefined };
+}
+
+/** What a call that names a file does to it. To create a file is to write all of it. */
+function mannerOnFile(
+  manner: Manner | undefined,
+  parts: string[],
+  args: Fields,
+): Manner | undefined {
+  const creates = manner === "create" && (parts.includes("create") || args.command === "create");
+  if (!creates && manner !== "overwrite") return manner;
+  const appends = args.append === true || args.mode === "a" || args.mode === "append";
+  return appends ? "edit" : "overwrite";
 }
 
 export function classify(name: string, args: unknown): Kind {
-  const command = wordsIn(name).some((part) => SHELL.has(part)) && commandIn(args);
+  const parts = wordsIn(name);
+  const command = hasAny(parts, SHELL) && commandIn(args);
   if (command) return commandKind(command);
   const fields = isRecord(args) ? args : {};
-  const { category, manner } = kindByName(name, fields);
-  const named =
-    fields.path ?? fields.file_path ?? fields.filePath ?? fields.filename ?? fields.file;
-  const path = typeof named === "string" ? named : undefined;
-  if (path === undefined) return { category, manner: manner === "overwrite" ? undefined : manner };
-  // To create a file is to write all of it.
-  const whole =
-    manner === "overwrite" || (manner === "create" && /create/i.test(name + fields.command));
-  if (!whole) return { category, manner, path };
-  const appends = fields.append === true || /^a/.test(String(fields.mode));
-  return { category, manner: appends ? "edit" : "overwrite", path };
+  const { category, manner } = kindByName(name, parts, fields);
+  const path = fields.path ?? fields.file_path ?? fields.filePath ?? fields.filename ?? fields.file;
+  if (typeof path === "string")
+    return { category, manner: mannerOnFile(manner, parts, fields), path };
+  return { category, manner: manner === "overwrite" ? undefined : manner };
 }

@@ -1,8 +1,19 @@
 // Blanks the numbers that only label a thing, and may be dealt afresh while the thing stays the
 // same. Each kind is content elsewhere, so each is blanked only where it is known for a label.
 
+/** The text with each match that passes `test` blanked, and how many those were. */
+function blankAll(text: string, pattern: RegExp, test?: RegExp): [string, number] {
+  let count = 0;
+  const blanked = text.replace(pattern, (match) => {
+    if (test && !test.test(match)) return match;
+    count++;
+    return "#";
+  });
+  return [blanked, count];
+}
+
 const ELEMENT_NUMBERS =
-  /\[[a-z]{0,3}\d{1,9}\]|@e\d{1,9}|\b(?:ref|[bu]?id|mmid|idx|index|(?:node|element|backendNode)_?id)["'=:_ ]{1,4}[a-z_-]{0,8}\d[\w-]{0,40}|^[\t -]{0,80}[#(<{]?[a-z]?\d{1,9}\b/gim;
+  /\[[a-z]{0,3}\d{1,9}\]|@e\d{1,9}|\b(?:ref|[bu]?id|mmid|idx|index|(?:node|element|backendNode)_?id)["'=:_ ]{1,4}[a-z_-]{0,8}\d[\w-]{0,40}|^[\t -]{0,80}[#(<{]?[a-z]?\d{1,9}(?=\W{1,3}[a-z])/gim;
 const ROLES =
   /\b(?:link|button|textbox|checkbox|combobox|menuitem|heading|listitem|StaticText)\b|<(?:a|input|div|span)\b/gi;
 /** Text that names this many roles of elements is a page. */
@@ -20,27 +31,23 @@ export const blankElements = (text: string): string => text.replace(ELEMENT_NUMB
 const SCORES =
   /(?:score|relevance|similarity|distance|rank|confidence)["'=: ]{1,4}-?\d[\d.e-]{0,24}|\b0\.\d{2,20}\b|\b[\d.]{1,6}% (?:match|relevan)/gi;
 
-/** In the hits of a search. */
-export const blankScores = (text: string): string => text.replace(SCORES, "#");
+/** In the hits of a search. A lone score is an answer. */
+export function blankScores(text: string): string {
+  const [blanked, scores] = blankAll(text, SCORES);
+  return scores > 1 ? blanked : text;
+}
 
-const IDS = new RegExp(
-  [
-    String.raw`(?:\b|_)(?:id|Id|ID|uuid|etag)["'=: #]{1,4}[\w-]{1,64}|[a-z]Id["'=: ]{1,4}[\w-]{1,64}`,
-    // A UUID or a digest; then a token of letters and digits, as `msg_01XFDUDYJgAACzvn` is.
-    String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[\da-f]{7,64}\b`,
-    String.raw`\b(?=(?:[A-Za-z_]{0,32}\d{1,32}[A-Za-z]){2})\w{12,64}\b`,
-  ].join("|"),
-  "g",
-);
+const NAMED_ID = /(?:(?<![a-z])id|(?<![A-Z])I[dD]|uuid|etag)["'=: #]{1,4}[\w-]{1,64}/g;
+/** Found first and tested one by one: a single search for ids took a third of a step's time. */
+const WORD_WITH_DIGIT = /(?<![\w-])(?=[\w-]{7})[A-Za-z_-]{0,40}\d[\w-]*/g;
+/** A UUID or a digest, or a token in which letters and digits alternate, as `msg_01XF7a` does. */
+const RANDOM = /(?:^|[_-])(?=\d*[a-f])[\da-f]{7,64}(?:$|-)|-[\da-f]{12}$|\d[A-Za-z]+\d+[A-Za-z]/;
 /** A result with more ids than this is a list of them. */
 const RECEIPT_IDS = 8;
 
 /** For comparing two results of one call: to a new question, an id may be the answer. */
 export function blankIds(text: string): string {
-  let ids = 0;
-  const blanked = text.replace(IDS, () => {
-    ids++;
-    return "#";
-  });
-  return ids > RECEIPT_IDS ? text : blanked;
+  const [unnamed, named] = blankAll(text, NAMED_ID);
+  const [blanked, random] = blankAll(unnamed, WORD_WITH_DIGIT, RANDOM);
+  return named + random > RECEIPT_IDS ? text : blanked;
 }

@@ -67,7 +67,7 @@ export function readOutput(output: unknown, manner?: Manner): Output {
     if (manner === "search") text = blankScores(text);
     pending = pending.slice(length);
     raw = hash64(block, raw);
-    masked = hash64(text.length < PROGRESS.receiptChars ? blankIds(text) : text, masked);
+    masked = hash64(length < PROGRESS.receiptChars ? blankIds(text) : text, masked);
     chars += block.length;
     keptChars += steady.length;
     hashLines(text, hashes);

@@ -30,13 +30,15 @@ interface Content {
 /** What the output's lines add. New digits in old lines are news, unless they only frame the rest. */
 function contentOf({ step, args, output, recall }: Reading): Content {
   const { call, error, newArgs } = step;
-  const quotes = !step.short && (call.manner === "search" || step.screen || isOnScreen(call));
+  const onScreen = step.screen || isOnScreen(call);
+  const quotes = !step.short && (onScreen || call.manner === "search");
   const unquoted = quotes ? unquotedLines(output.ends, echoesOf(args)) : undefined;
-  const { gain, unseen, renumbered } = recall.seeLines(output, unquoted);
+  const { gain, unseen, renumbered, layout } = recall.seeLines(output, unquoted);
   // On a screen, one number that moves may be all that an action was meant to do.
-  const framed = error || (newArgs && !step.screen && !isOnScreen(call));
-  const framePercent = framed ? PROGRESS.framePercent : 0;
-  return { gain: 100 * renumbered > framePercent * output.lines.length ? "news" : gain, unseen };
+  const framePercent = error || (newArgs && !onScreen) ? PROGRESS.framePercent : 0;
+  if (100 * renumbered > framePercent * output.lines.length) return { gain: "news", unseen };
+  // So may a row that goes, or rows that change places.
+  return { gain: step.screen && newArgs ? best(gain, recall.see(layout)) : gain, unseen };
 }
 
 /** What a successful call with new arguments adds by acting, whatever it prints. */
@@ -64,6 +66,8 @@ function questionGain({ step, args, output, recall }: Reading, content: Gain): G
     if (!isFresh(answer)) return output.lines.length > PROGRESS.answerLines ? answer : "empty";
   }
   if (content === "news" && call.category !== "other") return content;
+  // To sleep for a different time is not to ask a different question.
+  if (call.shell && call.category === "wait") return "empty";
   return step.gain === "news" ? "change" : "neutral";
 }
 
@@ -76,7 +80,9 @@ function successGain(reading: Reading, content: Gain, outcome: Gain): Gain {
   if (call.manner === "echo") return "idle";
   if (call.category === "plan") return newArgs ? "neutral" : "idle";
   if (newArgs) return (call.category === "action" ? actionGain : questionGain)(reading, content);
-  if (!step.short || !isFresh(outcome)) return content;
+  // A list that has only lost lines has changed. A log or a search may only have shuffled them.
+  const byLines = !step.short && (call.category === "action" || call.manner === "search");
+  if (byLines || !isFresh(outcome)) return content;
   return foundNothing(output) ? "empty" : outcome;
 }
 

@@ -19,11 +19,16 @@ function showsScreen(call: Call, { page, lines }: Output): boolean {
   return page && !call.shell && call.target === undefined && !isWrite(call);
 }
 
-function paceOf({ category, manner }: Call, output: Output, failed: boolean): Pace | undefined {
+function paceOf(
+  { category, manner }: Call,
+  output: Output,
+  failed: boolean,
+  newArgs: boolean,
+): Pace | undefined {
   if (category === "wait") return "wait";
   // A key that shows its effect is judged by that.
   if (manner === "key") return isShort(output) && !failed ? "key" : undefined;
-  const mayPoll = category !== "plan" && (!manner || manner === "search");
+  const mayPoll = !newArgs && category !== "plan" && (!manner || manner === "search");
   return mayPoll && saysNotYet(output) ? "wait" : undefined;
 }
 
@@ -60,7 +65,7 @@ export function readStep(
     gain: asked,
     newArgs,
     short: isShort(output),
-    pace: paceOf(call, output, failed),
+    pace: paceOf(call, output, failed, newArgs),
     write,
     failed,
     screen,

@@ -6,6 +6,7 @@ import { fingerprint, hash32 } from "./fingerprint.js";
 import { best, type Gain, isFresh } from "./gain.js";
 import type { Lines } from "./lines.js";
 import type { Memory } from "./memory.js";
+import { mix } from "./serialize.js";
 
 export interface Ages {
   /** The steps taken so far, before this turn, and before the last compaction. */
@@ -47,17 +48,20 @@ export class Recall {
 
   /**
    * What the best line adds, leaving aside the `renumbered`: old lines with new digits. A line that
-   * is in `unquoted` is only as new as the hash that it maps to.
+   * is in `unquoted` is only as new as the hash that it maps to. `layout` is a hash of the old
+   * lines in their order.
    */
   seeLines({ lines, shapes }: Lines, unquoted?: Map<number, number>) {
     let gain: Gain = "idle";
     let unseen = 0;
     let renumbered = 0;
+    let layout = 0;
     for (let at = 0; at < lines.length; at++) {
       const line = lines[at] as number;
       const bare = unquoted?.get(line);
       const shape = shapes[at];
       let seen = this.see(line);
+      if (seen !== "news") layout = mix(layout, line);
       if (seen === "news" && bare) seen = this.see(bare);
       if (seen === "news" && shape && this.see(shape) !== "news") {
         renumbered++;
@@ -66,7 +70,7 @@ export class Recall {
       if (seen === "news") unseen++;
       if (seen !== gain) gain = best(gain, seen);
     }
-    return { gain, unseen, renumbered };
+    return { gain, unseen, renumbered, layout };
   }
 
   /** Notes that all of a file was written, and says whether its last content was never used. */

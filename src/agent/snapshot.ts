@@ -13,23 +13,26 @@ import { plain } from "./util.js";
 /** It rises only when an older reader would misread a snapshot. */
 const VERSION = 2;
 
-function sortKeys(_: string, value: unknown): unknown {
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(
-    Object.keys(value)
-      .sort()
-      .map((key) => [key, value[key]]),
-  );
-}
+/** A longer string is hashed as it stands, which is far quicker than writing it as JSON. */
+const LONG_CHARS = 4096;
 
-/** Unlike a fingerprint, it reads all of a value, however large or deep. */
-function checksumOf(state: unknown): string {
+function hashText(text: string): string {
   let hash = 0n;
-  writeText(JSON.stringify(state, sortKeys), (block) => {
+  writeText(text, (block) => {
     hash = hash64(block, hash);
   });
   return hash.toString(16);
 }
+
+function canonical(_: string, value: unknown): unknown {
+  if (typeof value === "string" && value.length > LONG_CHARS) return hashText(value);
+  if (!isRecord(value)) return value;
+  const keys = Object.keys(value).sort();
+  return Object.fromEntries(keys.map((key) => [key, value[key]]));
+}
+
+/** Unlike a fingerprint, it reads all of a value, however large or deep. */
+const checksumOf = (state: unknown): string => hashText(JSON.stringify(state, canonical));
 
 export function seal(saved: Saved): AgentSnapshot {
   const state = plain(saved);
@@ -43,7 +46,7 @@ export function unseal(given: unknown): Saved {
   let snapshot: unknown;
   try {
     // Always a copy, so that the guard never changes the caller's object.
-    snapshot = JSON.parse(typeof given === "string" ? given.trim() : JSON.stringify(given));
+    snapshot = typeof given === "string" ? JSON.parse(given.trim()) : plain(given);
   } catch (cause) {
     throw refusal("the snapshot is damaged: it is not valid JSON", cause);
   }

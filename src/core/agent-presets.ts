@@ -114,6 +114,7 @@ const balanced: AgentRules = {
     ...strict["repeated-call"],
     warnCalls: { wait: 20, key: 20, other: 4 },
     blockCalls: { wait: 60, key: 60, other: 6 },
+    recentCalls: 14,
     warnRepeats: 4,
     replanRepeats: 5,
     askRepeats: 6,

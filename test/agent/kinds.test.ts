@@ -235,6 +235,7 @@ const STUCK = [
     step("patch", { with: word(at) }, "No changes made"),
   ),
   repeatedly("a poll that never ends", 40, () => step("get_export", {}, { state: "PENDING" })),
+  repeatedly("ever longer sleeps", 125, (at) => shell(`sleep ${at}; cat state`, "not done")),
   repeatedly("one key for ever", 40, () => step("press", { key: "Tab" }, "ok")),
   [
     "known calls made over again, straight after new ones",
@@ -319,6 +320,22 @@ const WORKING = [
       ),
     ),
   ],
+  [
+    "rows deleted from a page one by one",
+    times(39, (at) => step("click", { id: at }, page(1, 1, ELEMENTS.refs, 60 - at))),
+  ],
+  [
+    "lines deleted from a file that is read each time",
+    times(39, (at) => [
+      step("edit", { path: "a", drop: at }, "ok"),
+      step("read", { path: "a" }, rows(60 - at, sentence)),
+    ]),
+  ],
+  [
+    "a list that only loses lines",
+    times(39, (at) => step("list_open", {}, rows(60 - at, sentence))),
+  ],
+  ["a measure that moves", times(60, (at) => step("metrics", { query: "load" }, `0.${10 + at}`))],
   [
     "a stepper that counts up",
     times(40, (at) => step("click", { id: 9 }, `${page(1)}\nQuantity ${at}`)),

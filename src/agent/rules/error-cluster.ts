@@ -30,6 +30,7 @@ const initial: State = {
   failures: 0,
   count: 0,
   varied: false,
+  thriving: undefined,
   quiet: 0,
   steps: [],
 };

@@ -14,7 +14,7 @@ type State = {
   steps: StepRef[];
 };
 
-const initial: State = { looked: true, count: 0, steps: [] };
+const initial: State = { target: undefined, looked: true, count: 0, steps: [] };
 
 export const noEffect: Rule<"no-effect", State> = {
   initial,

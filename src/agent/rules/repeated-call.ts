@@ -113,9 +113,9 @@ export const repeatedCall: Rule<"repeated-call", State> = {
   initial,
 
   next(last, attempt, context) {
-    const [recurrences, recurring] = extend(last, attempt, context);
-    const [repeats, repeating] = countRepeats(last, attempt, context);
-    return [{ ...recurrences, ...repeats }, repeating ?? recurring];
+    const [{ window, matches }, recurring] = extend(last, attempt, context);
+    const [{ repeats, retraced }, repeating] = countRepeats(last, attempt, context);
+    return [{ window, matches, repeats, retraced }, repeating ?? recurring];
   },
 
   blocked(last, ref, context) {
