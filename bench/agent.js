@@ -1,11 +1,15 @@
-// The agent guard's cost a step, and its memory. Run: node --expose-gc bench/agent.js
+// The agent guard's cost a step, beside the first release's, and its memory.
+// Run: node --expose-gc bench/agent.js
 
 import assert from "node:assert/strict";
-import { createHash } from "node:crypto";
+import { pathToFileURL } from "node:url";
 import { createAgentGuard } from "loopbrake";
 import { Bench } from "tinybench";
+import { releasedBuild } from "./released.js";
 
 assert(globalThis.gc, "run this with node --expose-gc");
+
+const released = await import(pathToFileURL(`${releasedBuild()}/dist/index.js`));
 
 const MiB = 1024 * 1024;
 const rounded = (value) => Number(value.toFixed(2));
@@ -25,7 +29,9 @@ const source = (row) =>
 const log = (row) =>
   `2027-01-09T10:${10 + (row % 50)}:07Z ok ${word(row)}.test.js (${row % 97} ms)`;
 
-/** Each makes step `at` with 2 KB of output that the run has not seen. */
+const element = (row) => `\t[${row % 900}] link '${word(row)} ${word(row * 7)}', clickable`;
+
+/** Each makes step `at`, with output that the run has not seen. */
 const STEPS = {
   "read a file": (at) => [
     { name: "read_file", args: { path: `src/${word(at)}.js` } },
@@ -42,6 +48,25 @@ const STEPS = {
       exitCode: 2,
     },
   ],
+  "click on a page": (at) => [
+    { name: "click", args: { bid: String(at) } },
+    { output: lines(at * 64, 2000, element) },
+  ],
+  "search, in JSON": (at) => [
+    { name: "web_search", args: { query: `${word(at)} ${word(at * 7)}` } },
+    {
+      output: JSON.stringify(
+        Array.from({ length: 32 }, (_, hit) => ({
+          title: source(at * 64 + hit).slice(6),
+          score: 1 / (hit + 2),
+        })),
+      ),
+    },
+  ],
+  "one short line": (at) => [
+    { name: "get_owner", args: { path: word(at) } },
+    { output: `${word(at * 7)} of ${word(at)}` },
+  ],
 };
 
 function take(agent, [call, result]) {
@@ -52,27 +77,26 @@ function take(agent, [call, result]) {
 async function stepCosts() {
   const table = {};
   for (const [name, make] of Object.entries(STEPS)) {
-    // More steps than the guard remembers, so that each is new again when its turn comes round.
-    const steps = Array.from({ length: 3000 }, (_, at) => make(at));
-    const agent = await createAgentGuard();
-    let [hashed, taken] = [0, 0];
-    const bench = new Bench({ time: 150, warmupTime: 50, throws: true })
-      .add("hash", () =>
-        createHash("sha256")
-          .update(JSON.stringify(steps[hashed++ % steps.length]))
-          .digest("hex"),
-      )
-      .add("guard", () => take(agent, steps[taken++ % steps.length]));
+    // More steps than a guard remembers, so that each is new again when its turn comes round.
+    const steps = Array.from({ length: name === "one short line" ? 20_000 : 3000 }, (_, at) =>
+      make(at),
+    );
+    const bench = new Bench({ time: 150, warmupTime: 50, throws: true });
+    for (const create of [released.createAgentGuard, createAgentGuard]) {
+      const agent = await create();
+      let taken = 0;
+      bench.add(String(bench.tasks.length), () => take(agent, steps[taken++ % steps.length]));
+    }
     // The middle of five short heats, so that a change in the machine's load cannot pick a side.
     const heats = Array.from({ length: 5 }, () => {
       bench.reset();
       return bench.runSync().map((task) => task.result.latency.p50 * 1000);
     });
-    const [hash, guard] = heats.sort((a, b) => a[1] / a[0] - b[1] / b[0])[2];
+    const [before, now] = heats.sort((a, b) => a[1] / a[0] - b[1] / b[0])[2];
     table[name] = {
-      "guard, µs": rounded(guard),
-      "SHA-256 of its JSON, µs": rounded(hash),
-      ratio: rounded(guard / hash),
+      µs: rounded(now),
+      "first release, µs": rounded(before),
+      ratio: rounded(now / before),
     };
   }
   return table;
@@ -126,11 +150,23 @@ async function hugeResults() {
 /** Linear work costs the same for each byte at both sizes, so `growth` stays near 1. */
 async function awkwardOutput() {
   const table = {};
-  for (const unit of ["1.1.1.", "=", "9", " ", "a.b:", "pid "]) {
+  for (const unit of [
+    "1.1.1.",
+    "=",
+    "9",
+    " ",
+    "a.b:",
+    "pid ",
+    "<system-reminder>",
+    "a1",
+    "id: ",
+    "link [1",
+    "is ",
+  ]) {
     const agent = await createAgentGuard();
     const bench = new Bench({ time: 50, throws: true });
-    for (const bytes of [2000, 16_000]) {
-      const output = `error ${unit.repeat(bytes / unit.length)}x`;
+    for (const bytes of [1400, 16_000]) {
+      const output = `error ${unit.repeat(bytes / unit.length)}x</total_tokens>`;
       bench.add(String(bytes), () => {
         agent.userMessage();
         take(agent, [{ name: "bash", args: { command: "make" } }, { output }]);
@@ -145,7 +181,7 @@ async function awkwardOutput() {
 }
 
 for (const [title, measure] of [
-  ["Agent guard: a step with 2 KB of output", stepCosts],
+  ["Agent guard: a step, with 2 KB of output but for the last", stepCosts],
   ["Agent guard: memory over a long run", longRun],
   ["Agent guard: one huge result", hugeResults],
   ["Agent guard: output that invites backtracking", awkwardOutput],
