@@ -7,33 +7,24 @@ import type { AgentGuard } from "../agent/guard.js";
 import type { Channel } from "../core/stream-presets.js";
 import { promptIn } from "../history/formats/index.js";
 import { langchain, writtenIn } from "../history/formats/langchain.js";
-import { writtenBy } from "../history/replay.js";
-import type { HistoryEntry } from "../protocols/history.js";
 import { fields, idOf, items } from "../protocols/json.js";
 import { addDelta, type Delta } from "../protocols/protocol.js";
 import { trimmedReply } from "../reply/partial.js";
 import { overriding } from "./overriding.js";
-import { guardOpener, openPass } from "./pass.js";
+import { deltasOf, guardOpener, openPass } from "./pass.js";
 import { findingOfReason } from "./server-stop.js";
 
 type Model = ModelRequest["model"];
 
+/** By the field of a content block's delta. */
 const CHANNELS: Record<string, Channel> = {
   text: "text",
   reasoning: "reasoning",
   args: "tool-input",
 };
 
-const entryDeltas = (entries: HistoryEntry[]): Delta[] =>
-  entries
-    .filter((entry) => entry.kind === "text" || entry.kind === "call")
-    .map((entry, index) => ({
-      lane: entry.kind === "text" ? entry.channel : `${index}`,
-      ...writtenBy(entry),
-    }));
-
 function chunkDeltas(chunk: unknown): Delta[] {
-  const deltas = entryDeltas(writtenIn(chunk));
+  const deltas = deltasOf(writtenIn(chunk));
   for (const { index, args } of items(fields(chunk).tool_call_chunks).map(fields)) {
     addDelta(deltas, `${index}`, "tool-input", args);
   }
@@ -101,7 +92,7 @@ export async function guardReply(
 
   try {
     const reply = await handler({ ...request, model });
-    if (id === undefined) pass.push(entryDeltas(langchain.entries(reply)));
+    if (id === undefined) pass.push(deltasOf(langchain.entries(reply)));
     if (!pass.stop) return reply;
   } catch (error) {
     if (!pass.stop) throw error;

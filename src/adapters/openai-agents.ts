@@ -7,6 +7,7 @@ import type {
   AgentInputItem,
   CallModelInputFilter,
   IndividualRunOptions,
+  ModelResponse,
   Runner,
   RunStreamEvent,
 } from "@openai/agents";
@@ -23,6 +24,8 @@ import type { Json } from "../protocols/json.js";
 import { beginRun, checkReplayable, feedbackText, nextRound } from "./agent-loop.js";
 import { EventInspector } from "./events.js";
 import { overriding } from "./overriding.js";
+import { deltasOf, guardOpener, openPass, stopError } from "./pass.js";
+import { stopByServer } from "./server-stop.js";
 
 export { StreamStoppedError } from "./stopped.js";
 
@@ -68,6 +71,7 @@ class RunWatcher {
   /** Whether the model passes on a protocol's events, which hold more than the SDK's own. */
   #seesWire = false;
   #seenItems = 0;
+  #prompt = "";
   /** By the index of the item that earned it. */
   readonly #feedback = new Map<number, string>();
 
@@ -88,8 +92,8 @@ class RunWatcher {
     this.#agent = agent;
     this.#seenItems = input.length;
     this.#seesWire = false;
-    const prompt = () => promptIn([{ role: "system", content: instructions }, ...input]);
-    this.#inspector = new EventInspector(agent, { prompt });
+    this.#prompt = promptIn([{ role: "system", content: instructions }, ...input]);
+    this.#inspector = new EventInspector(agent, { prompt: () => this.#prompt });
     for (const [index, feedback] of this.#feedback) addFeedback(input[index] as Json, feedback);
     return input;
   }
@@ -103,6 +107,18 @@ class RunWatcher {
     } else if (data.type === "output_text_delta" && !this.#seesWire) {
       this.#inspector?.inspect({ type: "response.output_text.delta", delta: data.delta });
     }
+  }
+
+  /** The last reply of a run that was not streamed gets the same verdict, once it is paid for. */
+  judge({ output, providerData }: ModelResponse): void {
+    // A run that was resumed may end with no pass of its own.
+    if (!this.#agent) return;
+    const pass = openPass(guardOpener(this.#agent, this.#prompt));
+    const stop =
+      pass.push(deltasOf(output.flatMap(ANY_FORMAT.entries))) ??
+      stopByServer(providerData, pass, this.#agent);
+    pass.close();
+    if (stop) throw stopError(stop, pass.texts);
   }
 
   endPass(): void {
@@ -138,8 +154,8 @@ function watchEvents(result: StreamedRun, watcher: RunWatcher): void {
 }
 
 /**
- * Gives a runner whose runs are guarded. A stop in a streamed run cancels the request and fails the
- * run with `StreamStoppedError`, and a halt fails any run with `RunHaltedError`.
+ * Gives a runner whose runs are guarded. A stop fails the run with `StreamStoppedError`, and cancels
+ * the request if it is streamed. A halt fails the run with `RunHaltedError`.
  */
 export function guardRunner(runner: Runner, guarding?: Options | AgentGuard): Runner {
   if (typeof runner?.run !== "function" || !runner.config) {
@@ -158,9 +174,13 @@ export function guardRunner(runner: Runner, guarding?: Options | AgentGuard): Ru
       const modelData = { instructions, input: await watcher.prepare(input, instructions) };
       return own ? own({ ...request, modelData }) : modelData;
     };
-    if (!options.stream) return runner.run(agent, input, { ...options, callModelInputFilter });
+    if (options.stream) {
+      const result = await runner.run(agent, input, { ...options, callModelInputFilter });
+      watchEvents(result, watcher);
+      return result;
+    }
     const result = await runner.run(agent, input, { ...options, callModelInputFilter });
-    watchEvents(result, watcher);
+    for (const reply of result.rawResponses.slice(-1)) watcher.judge(reply);
     return result;
   }
 

@@ -3,6 +3,8 @@ import type { AgentGuard } from "../agent/guard.js";
 import { badOption } from "../core/checks.js";
 import { describe } from "../core/errors.js";
 import { type Options, resolveOptions } from "../core/options.js";
+import { writtenBy } from "../history/replay.js";
+import type { HistoryEntry } from "../protocols/history.js";
 import type { Delta } from "../protocols/protocol.js";
 import { partialReply, trimmedReply } from "../reply/partial.js";
 import { type LaneStop, type OpenGuard, PassGuard } from "../reply/pass-guard.js";
@@ -37,6 +39,15 @@ export function guardOpener(guarding?: Options | AgentGuard, prompt?: string): O
 }
 
 export const openPass = (open: OpenGuard): PassGuard => new PassGuard(open, KEPT_TEXT);
+
+/** What the model wrote in these entries, with a lane for its text, its reasoning and each call. */
+export const deltasOf = (entries: HistoryEntry[]): Delta[] =>
+  entries
+    .filter((entry) => entry.kind === "text" || entry.kind === "call")
+    .map((entry, index) => ({
+      lane: entry.kind === "text" ? entry.channel : `${index}`,
+      ...writtenBy(entry),
+    }));
 
 export const stopError = (stop: LaneStop, lanes: Delta[]): StreamStoppedError =>
   new StreamStoppedError(stop.finding, partialReply(lanes), trimmedReply(lanes, stop));

@@ -61,7 +61,7 @@ const isHelper = (stream: SdkStream): stream is Helper => "on" in stream;
 function obstacleIn(stream: SdkStream): string | undefined {
   if ("toTextStream" in stream) return "a run of @openai/agents; use loopbrake/openai-agents";
   if (typeof stream.controller?.abort !== "function") {
-    return "a stream that its SDK did not make; use that SDK's adapter, or loopbrake/streams for text";
+    return "a stream with no `controller` to cancel it; use its SDK's adapter, or loopbrake/streams";
   }
   if ("currentRun" in stream) return "a stream of the Assistants API";
   return isHelper(stream) && stream.ended ? "a helper that has already ended" : undefined;

@@ -81,6 +81,6 @@ test("a stream is refused at once, since it could not be cancelled", async () =>
   const { genai } = await connect(playing({ text: HEALTHY }));
   const stream = await generate(genai);
   expect(() => guardGoogleGenAI(stream)).toThrow(/takes the client/);
-  expect(() => guardOpenAI(stream)).toThrow(/cannot guard a stream that its SDK did not make/);
+  expect(() => guardOpenAI(stream)).toThrow(/cannot guard a stream with no `controller`/);
   await collect(stream);
 });

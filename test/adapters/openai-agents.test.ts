@@ -55,6 +55,12 @@ describe.each([
   });
 });
 
+test("a loop in the answer of a run that is not streamed fails it too", async () => {
+  const { origin } = await startUpstream(chatting(() => ({ text: LOOP })));
+  const error = await rejection(guardRunner(runnerAt(origin)).run(writer(), "Go."));
+  expect(error.trimmed.text.trim()).toBe(ONCE);
+});
+
 test("a model of the agent's own, which gives only the SDK's events, is stopped", async () => {
   let given = 0;
   async function* getStreamedResponse() {

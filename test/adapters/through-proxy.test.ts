@@ -64,6 +64,7 @@ const READERS = {
       }),
     ),
   "@openai/agents over chat": withAgents(false),
+  "@openai/agents with no stream": ({ url }) => guardRunner(runnerAt(url)).run(writer(), "Go."),
   "@openai/agents over Responses": withAgents(true),
   ...Object.fromEntries(
     Object.entries(PROVIDERS).flatMap(([name, provider]) => [
