@@ -1,5 +1,7 @@
 /** `npm run lint:package` checks this against the built declarations. It is never run. */
 import type Anthropic from "@anthropic-ai/sdk";
+import type { GoogleGenAI } from "@google/genai";
+import { Agent, Runner } from "@openai/agents";
 import {
   generateText,
   type LanguageModel,
@@ -10,11 +12,14 @@ import {
   wrapLanguageModel,
 } from "ai";
 import { createAgent } from "langchain";
-import { createAgentGuard } from "loopbrake";
+import { createAgentGuard, type Verdict } from "loopbrake";
 import { guardMiddleware, guardSteps, throwIfStopped } from "loopbrake/ai-sdk";
 import { guardAnthropic } from "loopbrake/anthropic";
+import { guardGoogleGenAI } from "loopbrake/google-genai";
+import { checkMessages } from "loopbrake/history";
 import { guardMiddleware as guardLangChain } from "loopbrake/langchain";
 import { guardOpenAI } from "loopbrake/openai";
+import { guardRunner } from "loopbrake/openai-agents";
 import { withRecovery } from "loopbrake/recovery";
 import { createGuardTransform, guardStream } from "loopbrake/streams";
 import type OpenAI from "openai";
@@ -23,6 +28,7 @@ import { z } from "zod";
 
 declare const openai: OpenAI;
 declare const anthropic: Anthropic;
+declare const genai: GoogleGenAI;
 declare const provided: Parameters<typeof wrapLanguageModel>[0]["model"];
 declare const texts: ReadableStream<string>;
 declare const bytes: ReadableStream<Uint8Array>;
@@ -77,7 +83,20 @@ const result = await generateText({
 expectTypeOf(result.staticToolResults.map(({ output }) => output)).toEqualTypeOf<number[]>();
 await throwIfStopped(result);
 
-createAgent({ model: "m", middleware: [guardLangChain(agent)] });
+const ownGuard = await generateText({
+  model,
+  prompt: "",
+  ...guardSteps({ tools, prepareStep: () => ({ activeTools: ["size"] }) }, { preset: "strict" }),
+});
+expectTypeOf(ownGuard.staticToolResults.map(({ output }) => output)).toEqualTypeOf<number[]>();
+
+expectTypeOf(guardGoogleGenAI(genai)).toEqualTypeOf(genai);
+const counter = new Agent({ name: "Counter", outputType: z.object({ count: z.number() }) });
+const counted = await guardRunner(new Runner()).run(counter, "");
+expectTypeOf(counted.finalOutput?.count).toEqualTypeOf<number | undefined>();
+expectTypeOf(await checkMessages([] as ModelMessage[])).toEqualTypeOf<Verdict>();
+
+createAgent({ model: "m", middleware: [guardLangChain(), guardLangChain(agent)] });
 guardLangChain(({ configurable }) => agent.child(String(configurable?.thread_id)));
 
 // Each SDK accepts the messages of a retry.
