@@ -33,9 +33,9 @@ function contentOf({ step, args, output, recall }: Reading): Content {
   const onScreen = step.screen || isOnScreen(call);
   const quotes = !step.short && (onScreen || call.manner === "search");
   const unquoted = quotes ? unquotedLines(output.ends, echoesOf(args)) : undefined;
-  const { gain, unseen, renumbered, layout } = recall.seeLines(output, unquoted);
+  const { gain, unseen, renumbered, inBody, layout } = recall.seeLines(output, unquoted);
   // On a screen, one number that moves may be all that an action was meant to do.
-  const framePercent = error || (newArgs && !onScreen) ? PROGRESS.framePercent : 0;
+  const framePercent = error || (newArgs && !onScreen && !inBody) ? PROGRESS.framePercent : 0;
   if (100 * renumbered > framePercent * output.lines.length) return { gain: "news", unseen };
   // So may a row that goes, or rows that change places.
   return { gain: step.screen && newArgs ? best(gain, recall.see(layout)) : gain, unseen };

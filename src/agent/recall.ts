@@ -47,14 +47,15 @@ export class Recall {
   }
 
   /**
-   * What the best line adds, leaving aside the `renumbered`: old lines with new digits. A line that
-   * is in `unquoted` is only as new as the hash that it maps to. `layout` is a hash of the old
-   * lines in their order.
+   * What the best line adds, leaving aside the `renumbered`: old lines with new digits. `inBody` says
+   * that one of those is neither a header nor a footer, and `layout` is a hash of the old lines in
+   * their order. A line that is in `unquoted` is only as new as the hash that it maps to.
    */
   seeLines({ lines, shapes }: Lines, unquoted?: Map<number, number>) {
     let gain: Gain = "idle";
     let unseen = 0;
     let renumbered = 0;
+    let inBody = false;
     let layout = 0;
     for (let at = 0; at < lines.length; at++) {
       const line = lines[at] as number;
@@ -65,12 +66,13 @@ export class Recall {
       if (seen === "news" && bare) seen = this.see(bare);
       if (seen === "news" && shape && this.see(shape) !== "news") {
         renumbered++;
+        inBody ||= Math.min(at, lines.length - 1 - at) >= PROGRESS.frameLines;
         continue;
       }
       if (seen === "news") unseen++;
       if (seen !== gain) gain = best(gain, seen);
     }
-    return { gain, unseen, renumbered, layout };
+    return { gain, unseen, renumbered, inBody, layout };
   }
 
   /** Notes that all of a file was written, and says whether its last content was never used. */

@@ -160,6 +160,8 @@ export const PROGRESS = {
   echoChars: 4,
   /** The share of a result's lines that may be a frame, such as "lines 5-60 of 200". */
   framePercent: 25,
+  /** In a success, a frame stands within this many lines of either end. */
+  frameLines: 3,
   /** For this long after progress, running an earlier call once more is a check, not a repeat. */
   checkSteps: 8,
 };

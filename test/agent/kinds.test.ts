@@ -335,6 +335,16 @@ const WORKING = [
     "a list that only loses lines",
     times(39, (at) => step("list_open", {}, rows(60 - at, sentence))),
   ],
+  [
+    "records on one form, in which two numbers differ",
+    times(90, (at) =>
+      step(
+        "invoice",
+        { at },
+        rows(20, (row) => `${sentence(row)} ${row % 10 === 5 ? at : ""}`),
+      ),
+    ),
+  ],
   ["a measure that moves", times(60, (at) => step("metrics", { query: "load" }, `0.${10 + at}`))],
   [
     "a stepper that counts up",
