@@ -61,11 +61,7 @@ export function showInputError(form: HTMLFormElement, error: unknown): void {
 
 /** Which setting a finding met, and how far it had been raised. */
 export function settingText({ evidence }: Finding, label?: string): string {
-  const { setting, limit } = evidence as {
-    setting?: { name: string; value: number };
-    limit?: number;
-  };
-  if (!setting || limit === undefined) return "";
+  const { setting, limit } = evidence;
   const raised = limit > setting.value ? `, raised here to ${count(limit)}` : "";
   const name = label ? `“${label}” (${setting.name})` : setting.name;
   return `It met the setting ${name}, which is ${count(setting.value)}${raised}.`;

@@ -44,7 +44,8 @@ const TERMS = {
   Warning: "With “warn”, “replan” or “block”, the model is told and the run goes on.",
   Saved:
     "What the recording spent after a stop or a halt. A replay cannot know how the model would have taken a warning.",
-  Setting: "The number that a finding met. To allow more, scan again with --set NAME=VALUE.",
+  Setting:
+    "The number that a finding met. Healthy text before a loop, or a count in the prompt, raises it. To allow more, scan again with --set NAME=VALUE.",
 };
 
 function headline({ runs, stopped, problems, findingsByRule }: Summary): string {

@@ -1,6 +1,5 @@
 /** How results are put into words, the same on a terminal and in the report. */
-import type { Setting } from "../core/limits.js";
-import { isStreamFinding } from "../core/verdict.js";
+import { type Finding, isStreamFinding } from "../core/verdict.js";
 import type { Place } from "../transcripts/records.js";
 import type { Located, RunResult } from "./result.js";
 import type { Summary } from "./summary.js";
@@ -60,8 +59,8 @@ export function whereText(finding: Located, kind: RunResult["kind"]): string {
     .join(", ");
 }
 
-/** The setting that a finding met, as `--set` takes it. */
-export function settingText({ evidence }: Located): string | undefined {
-  const { setting } = evidence as { setting?: Setting };
-  return setting && `${setting.name}=${setting.value}`;
+/** The setting that a finding met, as `--set` takes it, and how far it had been raised. */
+export function settingText({ evidence: { setting, limit } }: Finding): string {
+  const raised = limit > setting.value ? `, raised here to ${number(limit)}` : "";
+  return `${setting.name}=${setting.value}${raised}`;
 }

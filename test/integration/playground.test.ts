@@ -65,6 +65,7 @@ describe("text", () => {
     expect(await textOf("#saved")).toContain(
       (EXAMPLES[0].text.length - evidence.offset).toLocaleString("en"),
     );
+    expect(await textOf("#reason")).toContain(evidence.setting.name);
     expect(await textOf("#cost")).toMatch(/^[1-9][\d,]* ns$/);
   });
 
@@ -217,17 +218,17 @@ describe("an agent run", () => {
   });
 });
 
-test.each([["Agent run", "Healthy: repeats that were asked for", "Run to end"]])(
-  "%s that was asked for is stopped once its prompt is gone",
-  async (name, example, finish) => {
-    await page.getByRole("link", { name }).click();
-    await field("Example").selectOption(example);
-    await press(finish);
-    await reaches("clean");
-    await field("Prompt").fill("");
-    await reaches("stop");
-  },
-);
+test.each([
+  ["Text", "Healthy: lines that were asked for", "Skip to end"],
+  ["Agent run", "Healthy: repeats that were asked for", "Run to end"],
+])("%s that was asked for is stopped once its prompt is gone", async (name, example, finish) => {
+  await page.getByRole("link", { name }).click();
+  await field("Example").selectOption(example);
+  await press(finish);
+  await reaches("clean");
+  await field("Prompt").fill("");
+  await reaches("stop");
+});
 
 test("on a narrow screen the verdict stays in view, and streaming shows the text", async () => {
   await page.setViewportSize(PHONE.viewport);

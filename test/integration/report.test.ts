@@ -154,9 +154,12 @@ describe("a generation", () => {
     const text = `Проверка. ${looping(60, "Подожди, я должен ещё раз проверить этот ответ. ")}`;
     const { page, runs } = await report([{ text }]);
     await openAll(page);
-    const { start, offset, copies } = runs[0].findings.at(-1).evidence;
+    const { start, offset, copies, setting } = runs[0].findings.at(-1).evidence;
     const stop = `Stopped at byte ${offset.toLocaleString("en-US")}`;
     expect(await texts(page, ".cause h3, text.stop")).toEqual([stop, stop]);
+    expect(await page.locator(".cause code").textContent()).toContain(
+      `${setting.name}=${setting.value}`,
+    );
     const counts = (await page.locator(".run").innerText()).match(/\d+(?= copies| times)/g);
     expect(counts.map(Number)).toEqual([copies, copies]);
     expect(await page.locator("line.copy").count()).toBe(copies);

@@ -47,6 +47,9 @@ ${chorus.repeat(2)}By Friday night the nets were heavy, the moon was thin and lo
 The cook had burnt the last of the gravy, and it had begun to snow.
 So we turned her round by the northern light, and sang till we saw land.`;
 
+const line = "I will not push to main on a Friday.";
+const lines = `${line}\n`.repeat(100);
+
 /** Made up to show one behaviour each; none is a real model's output. */
 export const EXAMPLES: Example[] = [
   { title: "Loop: a thought that circles", channel: "reasoning", text: circlingThought },
@@ -54,4 +57,10 @@ export const EXAMPLES: Example[] = [
   { title: "Loop: doubt, in Russian", channel: "reasoning", text: circlingInRussian },
   { title: "Healthy: a grid of zeros", channel: "text", text: emptyBoard },
   { title: "Healthy: a song with a chorus", channel: "text", text: song },
+  {
+    title: "Healthy: lines that were asked for",
+    channel: "text",
+    text: lines,
+    prompt: `Write “${line}” 100 times.`,
+  },
 ];

@@ -1,6 +1,8 @@
 /** The fields that change a preset's numbers. */
 import type { Options } from "loopbrake";
-import { limitsOf, parseSetting, withSetting } from "../../../src/scan/settings.js";
+import { resolveOptions } from "../../../src/core/options.js";
+import { limitFor, type StreamLimit } from "../../../src/core/stream-presets.js";
+import { parseSetting, withSetting } from "../../../src/scan/settings.js";
 import { byId, count, element, write } from "../dom.js";
 import { InputError } from "../form.js";
 
@@ -21,6 +23,12 @@ const LIMITS = [
     name: "drift.proseBytes",
     label: "Recycled prose, in bytes",
     hint: "How long prose may reuse earlier wording, in any order, with little that is new.",
+    least: 1,
+  },
+  {
+    name: "counter.sentenceBytes",
+    label: "Counting, in bytes",
+    hint: "How long one sentence may recur with only a counter moving in it.",
     least: 1,
   },
   {
@@ -54,11 +62,11 @@ export const limitFields = (): HTMLElement[] =>
   });
 
 function presetNumber({ name }: Limit, options: Options): string {
+  const { streamRules, channel } = resolveOptions(options);
+  const rules: Partial<Record<string, Record<string, StreamLimit>>> = streamRules;
   const setting = parseSetting(name);
-  const off = setting.rule === "pass-budget" && options.preset !== "strict";
-  const limit = limitsOf(options, setting.rule)[setting.name];
-  const value = typeof limit === "object" ? limit[options.channel ?? "text"] : limit;
-  return off || !value || value === Infinity ? "none" : count(value);
+  const value = limitFor(channel, rules[setting.rule]?.[setting.name] ?? Infinity);
+  return value === Infinity ? "none" : count(value);
 }
 
 /** Shows the preset's number and any mistake in the field, and returns what was typed. */

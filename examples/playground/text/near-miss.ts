@@ -8,7 +8,7 @@ import { isStreamFinding, type StreamFinding } from "../../../src/core/verdict.j
 export const LEAST_PERCENT = 3;
 
 /** The settings that say how much repetition is too much. The others say what to look for. */
-const AMOUNT = /^(?!max|min).*(Bytes|Copies)$/;
+const AMOUNT = /^(?!max|min).*(Bytes|Copies|Rows)$/;
 
 export interface NearMiss {
   /** The highest share of the limits at which the text is stopped. */

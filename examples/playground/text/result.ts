@@ -20,11 +20,7 @@ function verdictOf({ guard: { finding }, stop, ended, nearMiss }: Replay): Shown
 }
 
 function reasonOf({ stop, nearMiss }: Replay): string {
-  if (stop)
-    return settingText(
-      stop,
-      labelOf((stop.evidence as { setting?: { name: string } }).setting?.name ?? ""),
-    );
+  if (stop) return settingText(stop, labelOf(stop.evidence.setting.name));
   return nearMiss
     ? `With every limit at ${nearMiss.percent}% of its value, the marked text would have been stopped.`
     : "";
