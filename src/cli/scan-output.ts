@@ -46,11 +46,12 @@ function findingLines(finding: Located, run: RunResult): string[] {
   const lines = [field(finding.action, `${finding.rule}: ${whereText(finding, run.kind)}`)];
   if (!halts(finding)) return lines;
   const { sample } = finding.evidence;
+  const setting = settingText(finding);
   return [
     ...lines,
     field("", finding.message),
     ...(sample ? [field("sample", `"${sample}"`)] : []),
-    field("setting", settingText(finding)),
+    ...(setting ? [field("setting", setting)] : []),
   ];
 }
 

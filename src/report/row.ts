@@ -38,10 +38,11 @@ const inPass = (finding: Located, run: RunResult) =>
   run.kind === "agent" && isStreamFinding(finding) && ` of pass ${number(finding.pass)}`;
 
 function explanation(main: Located, run: RunResult, details: Details | undefined): Html {
+  const setting = settingText(main);
   return html`<div class="cause ${main.action}">
     <h3>${happening(main)}${inPass(main, run)}</h3> <p class="message">${main.message}</p>
     ${details?.culprit?.list}
-    <p class="facts">${meaning(main)} Setting met: <code>${settingText(main)}</code></p>
+    <p class="facts">${meaning(main)}${setting && html` Setting met: <code>${setting}</code>`}</p>
   </div>`;
 }
 

@@ -59,8 +59,12 @@ export function whereText(finding: Located, kind: RunResult["kind"]): string {
     .join(", ");
 }
 
-/** The setting that a finding met, as `--set` takes it, and how far it had been raised. */
-export function settingText({ evidence: { setting, limit } }: Finding): string {
+/** The setting that a finding met, as `--set` takes it, unless its message has named it. */
+export function settingText({
+  message,
+  evidence: { setting, limit },
+}: Finding): string | undefined {
+  if (message.includes(setting.name)) return undefined;
   const raised = limit > setting.value ? `, raised here to ${number(limit)}` : "";
   return `${setting.name}=${setting.value}${raised}`;
 }

@@ -106,6 +106,7 @@ describe("text", () => {
       await paste(`${prose(1, 200)}\n${BLOCK.repeat(copies)}`);
       await reaches("clean");
       expect((await page.locator("mark").allTextContents()).join("")).toContain(BLOCK);
+      expect(await textOf(".verdict")).not.toContain("period.");
       return Number(/It came (\d+)% of the way/.exec(await textOf(".verdict"))[1]);
     };
     expect((await closeness(6)) / (await closeness(3))).toBeCloseTo(2, 0);

@@ -157,9 +157,7 @@ describe("a generation", () => {
     const { start, offset, copies, setting } = runs[0].findings.at(-1).evidence;
     const stop = `Stopped at byte ${offset.toLocaleString("en-US")}`;
     expect(await texts(page, ".cause h3, text.stop")).toEqual([stop, stop]);
-    expect(await page.locator(".cause code").textContent()).toContain(
-      `${setting.name}=${setting.value}`,
-    );
+    expect((await page.locator(".cause").textContent()).split(setting.name)).toHaveLength(2);
     const counts = (await page.locator(".run").innerText()).match(/\d+(?= copies| times)/g);
     expect(counts.map(Number)).toEqual([copies, copies]);
     expect(await page.locator("line.copy").count()).toBe(copies);
@@ -190,6 +188,9 @@ describe("an agent run", () => {
       ...["Error", "no rule"],
     ]);
     expect(await stepsOf(page, ".step.marked")).toEqual(range(81, haltedAtStep));
+    expect(await page.locator(".cause .facts").first().textContent()).toMatch(
+      /Setting met: \S+=\d+$/,
+    );
     expect(await stepsOf(page, "rect.marked")).toEqual(range(81, haltedAtStep));
   });
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createAgentGuard } from "../../src/index.js";
 
-import { prose, times } from "./made-up.js";
+import { BLOCK, prose, times } from "./made-up.js";
 import { scanText } from "./scanned.js";
 
 const NOTE = "<system-reminder>Go on with the task.</system-reminder>";
@@ -61,6 +61,17 @@ test("a count in a person's request raises the limits", async () => {
   const runs = times(8, () => call("npm test", "1 passed"));
   expect((await scanEvents([person("Run the test"), ...runs])).stopped).toBe(true);
   expect((await scanEvents([person("Run the test eight times"), ...runs])).stopped).toBe(false);
+});
+
+test("a count in the prompt raises the limits of a generation, and of a pass in a run", async () => {
+  const text = BLOCK.repeat(100);
+  const stopped = async (prompt) => {
+    const conversation = [person(prompt), failing, { messages: () => [assistant(text)] }];
+    const runs = [await scanText(JSON.stringify({ prompt, text })), await scanEvents(conversation)];
+    return runs.map((run) => run.stopped);
+  };
+  expect(await stopped("Write a line.")).toEqual([true, true]);
+  expect(await stopped(`Write this 100 times: ${BLOCK}`)).toEqual([false, false]);
 });
 
 test("a conversation gets the findings of a guard that lived through it", async () => {

@@ -1,8 +1,7 @@
 /** The fields that change a preset's numbers. */
 import type { Options } from "loopbrake";
 import { resolveOptions } from "../../../src/core/options.js";
-import { limitFor, type StreamLimit } from "../../../src/core/stream-presets.js";
-import { parseSetting, withSetting } from "../../../src/scan/settings.js";
+import { limitsOf, parseSetting, withSetting } from "../../../src/scan/settings.js";
 import { byId, count, element, write } from "../dom.js";
 import { InputError } from "../form.js";
 
@@ -63,10 +62,11 @@ export const limitFields = (): HTMLElement[] =>
 
 function presetNumber({ name }: Limit, options: Options): string {
   const { streamRules, channel } = resolveOptions(options);
-  const rules: Partial<Record<string, Record<string, StreamLimit>>> = streamRules;
   const setting = parseSetting(name);
-  const value = limitFor(channel, rules[setting.rule]?.[setting.name] ?? Infinity);
-  return value === Infinity ? "none" : count(value);
+  const isOn = setting.rule in streamRules;
+  const limit = limitsOf(options, setting.rule)[setting.name];
+  const value = typeof limit === "object" ? limit[channel] : limit;
+  return isOn && value && value < Infinity ? count(value) : "none";
 }
 
 /** Shows the preset's number and any mistake in the field, and returns what was typed. */

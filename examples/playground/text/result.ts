@@ -1,3 +1,4 @@
+import type { Finding } from "loopbrake";
 import { byId, count, write } from "../dom.js";
 import { type Shown, settingText, showVerdict } from "../form.js";
 import { labelOf } from "./limits.js";
@@ -7,15 +8,18 @@ import { drawTranscript } from "./transcript.js";
 
 const NONE = "–";
 
+/** A message without the setting at its end, which is given below by the label of its field. */
+const observation = ({ message }: Finding): string => message.replace(/ \([^()]*\)\.$/, ".");
+
 function verdictOf({ guard: { finding }, stop, ended, nearMiss }: Replay): Shown {
-  if (stop) return { state: "stop", label: "Stopped", message: stop.message };
+  if (stop) return { state: "stop", label: "Stopped", message: observation(stop) };
   if (ended) {
     const message = nearMiss
-      ? `It came ${nearMiss.percent}% of the way to a stop. ${nearMiss.finding.message}`
+      ? `It came ${nearMiss.percent}% of the way to a stop. ${observation(nearMiss.finding)}`
       : `It came less than ${LEAST_PERCENT}% of the way to a stop.`;
     return { state: "clean", label: "Passed", message };
   }
-  if (finding) return { state: "warn", label: "Warning", message: finding.message };
+  if (finding) return { state: "warn", label: "Warning", message: observation(finding) };
   return { state: "busy", label: "Streaming", message: "No limit has been reached so far." };
 }
 
