@@ -3,7 +3,6 @@ import type {
   LanguageModel,
   ModelMessage,
   PrepareStepFunction,
-  StepResult,
   StopCondition,
   Tool,
   ToolSet,
@@ -11,113 +10,19 @@ import type {
 import type { AgentGuard } from "../agent/guard.js";
 import { badOption, isRecord } from "../core/checks.js";
 import type { Options } from "../core/options.js";
-import type { Finding, Verdict } from "../core/verdict.js";
+import type { Verdict } from "../core/verdict.js";
 import { findingOf } from "../history/replay.js";
 import { markFeedback } from "../protocols/feedback.js";
-import {
-  beginRun,
-  catchUp,
-  checkReplayable,
-  feedbackText,
-  nextRound,
-  type Run,
-} from "./agent-loop.js";
+import { beginRun, catchUp, checkReplayable } from "./agent-loop.js";
 import { guardReplies } from "./ai-sdk-model.js";
 import type { Model } from "./ai-sdk-parts.js";
+import { CallBlockedError, StepWatcher, undelivered } from "./ai-sdk-watcher.js";
 import { isAgentGuard } from "./pass.js";
 
 export interface StepSettings<Tools extends ToolSet> {
   tools: Tools;
   stopWhen?: StopCondition<NoInfer<Tools>> | StopCondition<NoInfer<Tools>>[];
   prepareStep?: PrepareStepFunction<NoInfer<Tools>>;
-}
-
-/** Thrown in a tool's place. The SDK makes its message the call's result. */
-class CallBlockedError extends Error {
-  override readonly name = "CallBlockedError";
-
-  /** Version 7 of the SDK uses this instead, and the feedback's marker must come first. */
-  override toString(): string {
-    return this.message;
-  }
-}
-
-/** Follows one run. */
-class StepWatcher {
-  readonly agent: AgentGuard;
-  readonly #findings: Finding[];
-  #round = "";
-  /** The ids of this step's calls that `beforeTool` has seen. */
-  readonly #gated = new Set<string>();
-  /** Each message of feedback, by the message that it follows. */
-  readonly #feedback = new WeakMap<ModelMessage, ModelMessage>();
-
-  constructor({ agent, findings }: Run) {
-    this.agent = agent;
-    this.#findings = findings;
-  }
-
-  /** Starts a step, and gives its messages with the feedback so far. */
-  prepare(messages: ModelMessage[]): ModelMessage[] {
-    const last = messages.at(-1);
-    const findings = this.#findings.splice(0);
-    if (last && findings.length > 0) {
-      this.#feedback.set(last, { role: "user", content: feedbackText(findings) });
-    }
-    this.#round = nextRound(this.agent);
-    this.#gated.clear();
-    // Version 6 of the SDK forgets what an earlier step added, and version 7 keeps it.
-    return messages.flatMap((message, index) => {
-      const added = this.#feedback.get(message);
-      return added && messages[index + 1]?.content !== added.content ? [message, added] : [message];
-    });
-  }
-
-  gate(name: string, args: unknown, id: string): Verdict {
-    this.#gated.add(id);
-    return this.agent.beforeTool({ name, args, round: this.#round });
-  }
-
-  /** Shows the guard a step's results, those of invalid calls and the provider's tools included. */
-  review<Tools extends ToolSet>(step: StepResult<Tools> | undefined): void {
-    const results = (step?.content ?? []).filter(
-      (part) => part.type === "tool-result" || part.type === "tool-error",
-    );
-    // A round is judged once every call that it allowed has a result, so all calls come first.
-    const allowed = results.filter(({ toolName, input, toolCallId }) =>
-      this.#gated.has(toolCallId) ? true : this.#passes(this.gate(toolName, input, toolCallId)),
-    );
-    for (const part of allowed) {
-      if (part.type === "tool-error" && part.error instanceof CallBlockedError) continue;
-      const call = { name: part.toolName, args: part.input, round: this.#round };
-      const failed = part.type === "tool-error";
-      const result = failed
-        ? { output: textOf(part.error), isError: true }
-        : { output: part.output };
-      this.#passes(this.agent.afterTool(call, result));
-    }
-  }
-
-  #passes(verdict: Verdict): boolean {
-    const finding = findingOf(verdict);
-    if (finding) this.#findings.push(finding);
-    return !finding;
-  }
-}
-
-const textOf = (error: unknown): unknown => (error instanceof Error ? error.message : error);
-
-/** Advice on the round that a guard saw last, in a request that ended before the model was told. */
-function undelivered(agent: AgentGuard, messages: ModelMessage[]): Finding[] {
-  const last = messages.at(-1);
-  if (last?.role !== "tool") return [];
-  const { findings, counters } = agent.report();
-  const before = counters.steps - last.content.length;
-  return findings
-    .filter(({ action, enforced, path }) => enforced && !path && action !== "block")
-    .filter(
-      ({ evidence }) => "steps" in evidence && evidence.steps.some(({ step }) => step > before),
-    );
 }
 
 function gated(
@@ -160,8 +65,10 @@ function guardLoop<Tools extends ToolSet>(
 
   async function watcherOf(steps: object, messages: ModelMessage[]): Promise<StepWatcher> {
     const known = watchers.get(steps);
-    if (known) catchUp(known.agent, messages);
-    if (known) return known;
+    if (known) {
+      catchUp(known.agent, messages);
+      return known;
+    }
     const run = await beginRun(guarding, messages);
     if (given) run.findings.push(...undelivered(given, messages));
     return new StepWatcher(run);
@@ -225,7 +132,6 @@ export function guardSteps(first: StepSettings<ToolSet> | AgentGuard, second?: o
   const settings = (guardFirst ? second : first) as StepSettings<ToolSet> | undefined;
   const guarding = guardFirst ? (first as AgentGuard) : second;
   checkReplayable(guarding);
-  if (!isRecord(settings?.tools))
-    throw badOption("tools", "the run's tools, by name", settings?.tools);
-  return guardLoop(settings, guarding);
+  if (isRecord(settings?.tools)) return guardLoop(settings, guarding);
+  throw badOption("tools", "the run's tools, by name", settings?.tools);
 }

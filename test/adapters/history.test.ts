@@ -139,6 +139,11 @@ test("observe mode continues, and onFinding hears only of the latest round", asy
   expect(onFinding.mock.calls).toMatchObject([[{ action: "stop", enforced: false }]]);
 });
 
+test("a Gemini reply that came back empty is still a message", async () => {
+  const messages = [...stepsIn(FORMATS.Gemini, same(5)), { role: "model", parts: [] }];
+  expect((await checkMessages(messages, strict)).action).toBe("stop");
+});
+
 test("what it cannot read is refused by name", async () => {
   const uiMessage = { role: "assistant", parts: [{ type: "tool-ls", input: args }] };
   await expect(checkMessages([user("Go."), uiMessage])).rejects.toThrow("messages[1]");

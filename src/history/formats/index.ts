@@ -18,7 +18,7 @@ const RESPONSES_ITEM = /^(reasoning|item_reference|compaction|mcp_\w+)$|_call$|_
 /** Other SDKs have messages with `parts` too, but theirs name each part's type. */
 const isGeminiContent = ({ role = "user", parts }: Json): boolean =>
   /^(user|model|function|tool)$/.test(string(role)) &&
-  items(parts).length > 0 &&
+  (items(parts).length > 0 || (role === "model" && Array.isArray(parts))) &&
   items(parts).every((part) => isRecord(part) && !(part.type ?? part.kind ?? part.part_kind));
 
 function formatWithoutRole(item: Readonly<Json>): MessageFormat | undefined {
