@@ -3,7 +3,9 @@ import { describe, expect, test, vi } from "vitest";
 import { checkMessages } from "../../src/adapters/history.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
 import { halts } from "../../src/core/verdict.js";
+import { ANY_FORMAT } from "../../src/history/formats/index.js";
 import { markFeedback } from "../../src/protocols/feedback.js";
+import { readHistory } from "../../src/protocols/history.js";
 
 const strict = { preset: "strict" };
 const user = (content) => ({ role: "user", content });
@@ -71,6 +73,13 @@ const FORMATS = {
       },
     ],
   ],
+  "version 4 of the AI SDK": [
+    user,
+    (toolCallId, result) => [
+      { role: "assistant", content: [{ type: "tool-call", toolCallId, toolName: "ls", args }] },
+      { role: "tool", content: [{ type: "tool-result", toolCallId, toolName: "ls", result }] },
+    ],
+  ],
   LangChain: [
     (text) => new HumanMessage(text),
     (id, content) => [
@@ -107,6 +116,11 @@ describe.each(Object.entries(FORMATS))("the messages of %s", (_, format) => {
       checkMessages(stepsIn(format, outputs)),
     );
     expect((await Promise.all(verdicts)).map(halts)).toEqual([false, true]);
+  });
+
+  test("keep a call's arguments", () => {
+    const [, call] = readHistory(ANY_FORMAT, stepsIn(format, same(1)));
+    expect([args, json]).toContainEqual(call.args);
   });
 
   test("resume for a person, and not for a harness", async () => {

@@ -9,16 +9,20 @@ import {
 } from "../../protocols/history.js";
 import { fields, idOf, type Json, string } from "../../protocols/json.js";
 
+// Messages saved by version 4 have `args` for `input`, and a bare `result` for `output`.
+
+function outcomeOf(part: Readonly<Json>): { output: unknown; isError?: true } {
+  const { type, value = part.result, reason } = fields(part.output);
+  const output = type === "content" ? outputOf(value) : (value ?? reason ?? null);
+  const failed = part.isError === true || /^(error-|execution-denied)/.test(string(type));
+  return failed ? { output, isError: true } : { output };
+}
+
 function partEntries(part: Readonly<Json>): HistoryEntry[] {
   const call = { id: idOf(part.toolCallId), name: string(part.toolName) };
-  if (part.type === "tool-call") return [{ kind: "call", ...call, args: part.input }];
-  if (part.type !== "tool-result") {
-    return textEntries(part.type === "reasoning" ? "reasoning" : "text", part.text);
-  }
-  const { type, value, reason } = fields(part.output);
-  const output = type === "content" ? outputOf(value) : (value ?? reason ?? null);
-  const failed = /^(error-|execution-denied)/.test(string(type));
-  return [{ kind: "result", ...call, output, ...(failed ? { isError: true } : {}) }];
+  if (part.type === "tool-call") return [{ kind: "call", ...call, args: part.input ?? part.args }];
+  if (part.type === "tool-result") return [{ kind: "result", ...call, ...outcomeOf(part) }];
+  return textEntries(part.type === "reasoning" ? "reasoning" : "text", part.text);
 }
 
 export const aiSdk: MessageFormat = {
