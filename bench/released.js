@@ -20,6 +20,6 @@ export function releasedBuild() {
   });
   const modules = join(folder, "node_modules");
   if (!existsSync(modules)) symlinkSync(join(root, "node_modules"), modules, "junction");
-  execFileSync("npm", ["run", "build"], { cwd: folder });
+  execFileSync("npm", ["run", "build"], { cwd: folder, stdio: "pipe" });
   return folder;
 }

@@ -1,9 +1,9 @@
 /**
  * What a step adds, from the most to the least:
  * - `news`: output that the run had not seen
- * - `change`: an action that succeeded with new arguments, or a file with a new content
+ * - `change`: a new action or question that got a stock answer, or a file with a new content
  * - `neutral`: a new thought, a check run again after progress, or output from an earlier turn
- * - `empty`: a new question with an empty or stock answer
+ * - `empty`: a new call that found nothing, changed nothing, or overwrote what was never used
  * - `reread`: output that a compaction dropped
  * - `idle`: nothing
  */

@@ -26,12 +26,17 @@ export function contextFor<Name extends CallRule>(
     const base = { [rule]: settings ?? defaults[rule] } as Pick<AgentRules, Name>;
     settings = mergeRules({ limits: base, off: [] }, overrides)[rule];
   }
-  const pace = turn.waited || category === "wait" ? "wait" : own;
-  const categories = pace ? [pace, category] : [category];
+  const waiting = turn.waited || category === "wait";
+  const categories = waiting ? ["wait", category] : [category];
+  const pace = waiting ? "wait" : own;
   // The numbers of a preset that is not lenient are published, and nothing raises them.
   const askedCount = lenient ? Math.max(turn.askedCount, promptCount) : 0;
   return (
-    settings && { limits: new Limits(rule, settings, { categories, askedCount }), lenient, pace }
+    settings && {
+      limits: new Limits(rule, settings, { categories, pace, askedCount }),
+      lenient,
+      pace,
+    }
   );
 }
 

@@ -13,6 +13,8 @@ type SettingName<Name extends keyof AgentRules> = keyof AgentRules[Name] & strin
 export interface Scope {
   /** The first of these that a setting names gives its value; failing that, `other`. */
   categories: string[];
+  /** What the result showed the call to be. Its value applies only if it is the higher. */
+  pace?: string;
   /** The count that the person asked for. That many repeats are the task, not a loop. */
   askedCount: number;
 }
@@ -46,6 +48,8 @@ export class Limits<Name extends keyof AgentRules> {
   }
 
   #categoryIn(values: ByCategory): string {
-    return this.#scope.categories.find((category) => Object.hasOwn(values, category)) ?? "other";
+    const { categories, pace } = this.#scope;
+    const own = categories.find((category) => Object.hasOwn(values, category)) ?? "other";
+    return pace && (values[pace] ?? 0) > (values[own] as number) ? pace : own;
   }
 }

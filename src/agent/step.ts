@@ -18,7 +18,7 @@ export interface Step {
   newArgs: boolean;
   /** Whether the output is an answer or a receipt, and not content. */
   short: boolean;
-  /** Whether it acted on a screen, and the output shows that screen. */
+  /** Whether the output shows a page or a screen. */
   screen: boolean;
   pace?: Pace;
   write?: Write;

@@ -43,9 +43,9 @@ export interface AgentRules {
     askSteps: number;
     /** What a step that makes progress takes off the pressure. */
     reliefSteps: number;
-    /** What a new question with an empty answer adds, as a share of an idle step. */
+    /** What a new call that finds or changes nothing adds, as a share of an idle step. */
     emptyPercent: number;
-    /** What an idle wait adds, as a share of an idle step. */
+    /** What an idle poll or key press adds, as a share of an idle step. */
     waitPercent: number;
     /** What a thought or a check adds, so that no run goes on for ever without progress. */
     neutralPercent: number;

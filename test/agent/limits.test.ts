@@ -6,6 +6,7 @@ import {
   find,
   firsts,
   inRound,
+  only,
   play,
   read,
   reply,
@@ -67,6 +68,18 @@ test("a poll is advised to make one long wait, and a key press is not", async ()
   const lastFeedback = async (call) => (await verdictsOf(times(20, () => call))).at(-1).feedback;
   expect(await lastFeedback(step("get_job", {}, "state: queued"))).toContain("one long wait");
   expect(await lastFeedback(step("press", { key: "Tab" }, "ok"))).toContain("something different");
+});
+
+test("a poll or a key press never has a lower limit than its category", async () => {
+  const options = only("identical-call", "balanced", { stopCalls: { other: 70 } });
+  for (const call of [step("get_job", {}, "queued"), step("press", { key: "Tab" }, "ok")]) {
+    expect(
+      await firsts(
+        times(99, () => call),
+        options,
+      ),
+    ).toHaveProperty("stop", 70);
+  }
 });
 
 test("a finding names the setting of the category that it met", async () => {
