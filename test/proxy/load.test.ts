@@ -1,12 +1,22 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { type IncomingMessage, request } from "node:http";
 import { json, text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { endless, openStream, playing, startUpstream } from "../support/upstream.js";
 import { DIALECTS, HEALTHY, LOOP } from "../support/upstream-events.js";
-import { CLI, clientsOf, ledgerHistory, rawRequest, setUp, signal, spawnProxy } from "./support.js";
+import {
+  CLI,
+  clientsOf,
+  ledgerHistory,
+  rawRequest,
+  setUp,
+  signal,
+  spawnProxy,
+  temporaryFolder,
+} from "./support.js";
 
 const { chat } = DIALECTS;
 const MiB = 1024 * 1024;
@@ -32,6 +42,24 @@ test("other requests are served while a long history is replayed", async () => {
   for (; !response; served++) await probe();
   expect(served).toBeGreaterThan(10);
   expect((await json(response)).loopbrake.evidence.steps.at(-1).step).toBeGreaterThan(10_000);
+});
+
+test("a history that a worker read is in the halt's dump, whole", async () => {
+  const dumpDir = temporaryFolder();
+  const { post, close, logged } = await setUp(() => {}, { agentRules: "enforce", dumpDir });
+  await (await post(chat.path, { messages: ledgerHistory(500, 8) })).text();
+  await close();
+  const { history } = JSON.parse(readFileSync(logged("finding").at(-1).dump, "utf8"));
+  expect(history.filter(({ kind }) => kind === "result")).toHaveLength(508);
+});
+
+test("a large body that a worker changed reaches the upstream with nothing else changed", async () => {
+  const { post, upstream } = await setUp(playing({ text: "Fine" }));
+  const members = `"seed":18446744073709551615,"messages":[],"user":"${"é笔🚀".repeat(400_000)}"`;
+  await (await post(chat.path, {}, { body: `{"stream":false,${members}}` })).text();
+  expect(upstream.requests[0].body.replace(members, "…")).toBe(
+    '{"stream":true,…,"stream_options":{"include_usage":true}}',
+  );
 });
 
 test("a body too dense to parse passes unread, and its stream is still guarded", async () => {
