@@ -6,6 +6,7 @@ import { Arena, Block } from "./arena";
 import { Slot } from "./slot";
 
 const ENTRY_BYTES: usize = 16;
+const VECTOR_ROWS = 4;
 
 /** A short token's bytes overlay all but `shortLength`. */
 @unmanaged
@@ -17,6 +18,10 @@ class Entry {
   spare: u8;
   /** ENTRY_BYTES for a long token or a marker, whose fields above then hold. */
   shortLength: u8;
+
+  @inline get isLong(): bool {
+    return <usize>this.shortLength === ENTRY_BYTES;
+  }
 }
 
 /** A sequence's number is its place in the table, under a count of the times that was used. */
@@ -85,6 +90,9 @@ export class Batch {
   firstFree: u32;
   /** A step's sequences, and then as many ids. */
   rows: Block;
+  /** The sequences of an earlier step, all of them still open. */
+  checked: Block;
+  checkedRows: i32;
   /** The row that the rules last ran for. */
   row: i32;
 
@@ -102,6 +110,7 @@ export class Batch {
     this.entries = this.arena.createBlock<Block>(size * <i32>ENTRY_BYTES);
     this.sequences = this.arena.createBlock<Block>();
     this.rows = this.arena.createBlock<Block>();
+    this.checked = this.arena.createBlock<Block>();
     return this.vocabulary.base;
   }
 
@@ -128,6 +137,7 @@ export class Batch {
 
   reserveRows(count: i32): usize {
     while (this.rows.size < 2 * count * sizeof<u32>()) this.rows.grow(2, 0);
+    while (this.checked.size < count * sizeof<u32>()) this.checked.grow(2, 1);
     return this.rows.base;
   }
 
@@ -149,6 +159,7 @@ export class Batch {
   releaseSequence(number: u32): void {
     const sequence = this.sequence(number);
     sequence.number = ((number + PLACE_MASK + 1) & NUMBER_MASK) | FREE;
+    this.checkedRows = 0;
     sequence.nextFree = this.firstFree;
     this.firstFree = (number & PLACE_MASK) + 1;
   }
@@ -169,14 +180,19 @@ export class Batch {
   check(count: i32): i32 {
     const numbers = this.rows.base;
     const ids = numbers + count * sizeof<u32>();
-    const table = this.sequences.base;
-    const places = this.places;
-    const size = this.size;
+    // An engine's rows seldom change from one step to the next.
+    if (count === this.checkedRows && areKnown(numbers, this.checked.base, ids, count, this.size)) {
+      return count;
+    }
     for (let row = 0; row < count; row++) {
       const number = load<u32>(numbers + row * sizeof<u32>());
-      if ((number & (FREE | PLACE_MASK)) >= places) return row;
-      if (sequenceIn(table, number).number !== number) return row;
-      if (load<u32>(ids + row * sizeof<u32>()) >= size) return row;
+      const isOpen = (number & (FREE | PLACE_MASK)) < this.places;
+      if (!isOpen || this.sequence(number).number !== number) return row;
+      if (load<u32>(ids + row * sizeof<u32>()) >= this.size) return row;
+    }
+    if (count >= VECTOR_ROWS) {
+      memory.copy(this.checked.base, numbers, count * sizeof<u32>());
+      this.checkedRows = count;
     }
     return count;
   }
@@ -185,25 +201,42 @@ export class Batch {
   step(from: i32, count: i32): i32 {
     const numbers = this.rows.base;
     const ids = numbers + count * sizeof<u32>();
+    for (
+      let row = this.storeShort(from, count);
+      row < count;
+      row = this.storeShort(row + 1, count)
+    ) {
+      const sequence = this.sequence(load<u32>(numbers + row * sizeof<u32>()));
+      const entry = this.entry(load<u32>(ids + row * sizeof<u32>()));
+      this.row = row;
+      if ((entry.isLong && entry.isMarker) || write(sequence, entry)) return row;
+    }
+    return count;
+  }
+
+  /**
+   * Counts and stores tokens, and returns the first row that it could only count. The loop has no
+   * call in it, since one would spill its registers on every row.
+   */
+  private storeShort(from: i32, count: i32): i32 {
+    const rows = this.rows.base;
+    const toId = <usize>count * sizeof<u32>();
     const table = this.sequences.base;
     const entries = this.entries.base;
-    for (let row = from; row < count; row++) {
-      const sequence = sequenceIn(table, load<u32>(numbers + row * sizeof<u32>()));
-      const entry = changetype<Entry>(
-        entries + <usize>load<u32>(ids + row * sizeof<u32>()) * ENTRY_BYTES,
-      );
+    const end = rows + toId;
+    let at = rows + from * sizeof<u32>();
+    for (; at < end; at += sizeof<u32>()) {
+      const sequence = sequenceIn(table, load<u32>(at));
+      const entry = changetype<Entry>(entries + <usize>load<u32>(at + toId) * ENTRY_BYTES);
       const length = <usize>entry.shortLength;
       const cursor = sequence.cursor;
       sequence.tokens++;
-      if (length < ENTRY_BYTES && cursor + length < sequence.quickEnd) {
-        v128.store(cursor, v128.load(changetype<usize>(entry)));
-        sequence.cursor = cursor + length;
-        continue;
-      }
-      this.row = row;
-      if ((length === ENTRY_BYTES && entry.isMarker) || write(sequence, entry)) return row;
+      if (length === ENTRY_BYTES) break;
+      if (cursor + length >= sequence.quickEnd) break;
+      v128.store(cursor, v128.load(changetype<usize>(entry)));
+      sequence.cursor = cursor + length;
     }
-    return count;
+    return <i32>((at - rows) / sizeof<u32>());
   }
 
   /** Writes a marker's bytes, as if it were any other token. */
@@ -220,6 +253,19 @@ export class Batch {
   }
 }
 
+/** Whether the sequences are those that were checked, and the ids are below `size`. */
+function areKnown(numbers: usize, checked: usize, ids: usize, count: i32, size: u32): bool {
+  let differences = i32x4.splat(0);
+  let highest = i32x4.splat(0);
+  for (let row = 0; row < count; row += VECTOR_ROWS) {
+    // The last vector overlaps the one before.
+    const at = min(row, count - VECTOR_ROWS) * sizeof<u32>();
+    differences = v128.or(differences, v128.xor(v128.load(numbers + at), v128.load(checked + at)));
+    highest = i32x4.max_u(highest, v128.load(ids + at));
+  }
+  return !v128.any_true(v128.or(differences, i32x4.ge_u(highest, i32x4.splat(size))));
+}
+
 function sequenceIn(table: usize, number: u32): Sequence {
   return changetype<Sequence>(table + (number & PLACE_MASK) * offsetof<Sequence>());
 }
@@ -229,7 +275,7 @@ function write(sequence: Sequence, entry: Entry): bool {
   const slot = sequence.slot;
   if (!slot) return false;
   const findings = slot.stream.findings;
-  if (<usize>entry.shortLength === ENTRY_BYTES) sequence.write(slot, entry.address, entry.length);
+  if (entry.isLong) sequence.write(slot, entry.address, entry.length);
   else sequence.write(slot, changetype<usize>(entry), entry.shortLength);
   return slot.stream.findings !== findings;
 }

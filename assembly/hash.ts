@@ -11,3 +11,8 @@ export function finish(low: u64, high: u64): u32 {
   const mixed = low * ODD_A + rotl<u64>(high * ODD_B, 29);
   return <u32>(((mixed ^ (mixed >> 32)) * ODD_A) >> 32);
 }
+
+/** As `extend`, for one character at a time: a third of the wait for the hash before. */
+export function extendByCharacter(hash: u64, code: i32): u64 {
+  return rotl<u64>(hash, 19) + <u64>(code + 1) * ODD_B;
+}

@@ -1,11 +1,11 @@
 // What the kernel asks of JavaScript. Offsets cross as f64, which is exact far past 2^32, and
 // every string is a constant.
 
-/** Whether the stream that is being opened has this rule on. */
-export declare function isOn(rule: string): bool;
+/** Turns to a rule of the stream that is being opened, and tells whether it is on. */
+export declare function startRule(rule: string): bool;
 
 /** One of its settings. Any may be Infinity. */
-export declare function readSetting(rule: string, name: string): f64;
+export declare function readSetting(name: string): f64;
 
 /** How long the request lets this repetition go on, in bytes; 0 if it says nothing of it. */
 export declare function allowedBytes(

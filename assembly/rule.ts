@@ -77,14 +77,14 @@ export class Rule {
   setting(name: string): Setting {
     const setting = this.create<Setting>();
     setting.name = name;
-    setting.value = readSetting(this.name, name);
+    setting.value = readSetting(name);
     return setting;
   }
 
   growthSettings(): Growth {
     const growth = this.create<Growth>();
-    growth.rate = readSetting(this.name, "growthPercent") / (100 * 1024);
-    growth.cap = readSetting(this.name, "grownBytes");
+    growth.rate = readSetting("growthPercent") / (100 * 1024);
+    growth.cap = readSetting("grownBytes");
     return growth;
   }
 

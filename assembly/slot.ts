@@ -2,7 +2,7 @@
 // that depend only on the bytes, so the findings are the same however those were split into chunks.
 
 import { Arena } from "./arena";
-import { isOn } from "./host";
+import { startRule } from "./host";
 import { NEVER, nextMultiple, TILE_BYTES } from "./offsets";
 import { Ring } from "./ring";
 import { Rule } from "./rule";
@@ -18,6 +18,8 @@ export class Slot {
   length: i64;
   /** The earliest of the rules' `due`; NEVER after a stop. */
   due: i64;
+  /** The same for all but the first, and no later than the end of the tile. */
+  othersDue: i64;
 
   /** An empty slot, which can be closed even if `open` fails. */
   static reserve(): Slot {
@@ -41,7 +43,7 @@ export class Slot {
 
   /** Puts a rule last, if it is on. `T` extends `Rule`. */
   watch<T extends Rule>(name: string): void {
-    if (!isOn(name)) return;
+    if (!startRule(name)) return;
     const rule = this.stream.arena.create<T>();
     // Unmanaged classes have no virtual methods.
     rule.dispatch = (self: Rule, to: i64): void => changetype<T>(self).read(to);
@@ -74,22 +76,34 @@ export class Slot {
   }
 
   /** Runs the rules over `written` more bytes. */
-  advance(written: i32): void {
+  @inline advance(written: i32): void {
     const length = this.length + written;
     this.ring.commit(this.length, length);
     this.length = length;
-    while (this.due <= length) this.read(min(length, nextMultiple(this.due - 1, TILE_BYTES)));
+    if (this.due > length) return;
+    // Under `strict` the first rule has work every few bytes, and the others once a tile.
+    const first = this.rules!;
+    if (length < this.othersDue) {
+      first.dispatch(first, length);
+      this.due = this.stream.stoppedAt === NEVER ? min(first.due, this.othersDue) : NEVER;
+    } else this.readTiles();
   }
 
-  @inline private read(to: i64): void {
+  private readTiles(): void {
     const stream = this.stream;
-    let due = NEVER;
-    for (let rule = this.rules; rule; rule = rule!.next) {
-      // A later rule may yet have something to say of the bytes before a stop.
-      const end = min(to, stream.stoppedAt - 1);
-      if (rule.due <= end) rule.dispatch(rule, end);
-      due = min(due, rule.due);
+    const first = this.rules!;
+    while (this.due <= this.length) {
+      const to = min(this.length, nextMultiple(this.due - 1, TILE_BYTES));
+      if (first.due <= to) first.dispatch(first, to);
+      let due = nextMultiple(to, TILE_BYTES);
+      for (let rule = first.next; rule; rule = rule!.next) {
+        // A later rule may yet have something to say of the bytes before a stop.
+        const end = min(to, stream.stoppedAt - 1);
+        if (rule.due <= end) rule.dispatch(rule, end);
+        due = min(due, rule.due);
+      }
+      this.othersDue = due;
+      this.due = stream.stoppedAt === NEVER ? min(first.due, due) : NEVER;
     }
-    this.due = stream.stoppedAt === NEVER ? due : NEVER;
   }
 }

@@ -11,53 +11,91 @@
 // it. Such a period must repeat the place where the short run starts or the place where it ends.
 // So the scale seeks the first of these, sleeps through the run, and then seeks the second.
 
+import { LANES } from "../lanes";
 import { Ring } from "../ring";
+import { GRAMS_NEEDLE_BYTES, noteGrams } from "./grams";
 import { Latches, shortestPeriod } from "./latch";
-import { search } from "./search";
+import { mayRecurNearby, search } from "./search";
 
-const MAX_FIRST_STRIDE = 256;
+const MAX_FIRST_STRIDE = 2048;
+/** Searches of this many distances in all repay the noting of grams. */
+const WIDE_BAND = 1024;
 
 @unmanaged
 export class Finder {
   maxPeriod: i32;
   firstStride: i32;
+  /** The first scale's needle may be shorter than its stride, and its band starts at 1. */
+  firstNeedle: i32;
+  firstBandEnd: i32;
   lastStride: i32;
+  /** The strides of all the scales, one bit each. */
+  scales: i32;
+  /** Those whose band one probe covers. */
+  narrowScales: i32;
   /** A scale's band starts at this many strides, and ends before twice as many. */
   bandStart: i32;
 
-  /**
-   * No finding comes before a run has `copies` copies and has matched for `leadBytes`.
-   * The later that is, the fewer and rarer the searches can be.
-   */
-  configure(ring: Ring, maxPeriod: i32, copies: f64, leadBytes: f64): void {
+  /** No finding comes before a run has `copies` copies. */
+  open(ring: Ring, maxPeriod: i32, copies: f64): void {
     ring.allow(2 * maxPeriod);
-    const stride = <i32>min<f64>((leadBytes + 1) / 2, MAX_FIRST_STRIDE);
     this.maxPeriod = maxPeriod;
-    this.firstStride = 1 << (31 - clz(stride));
     this.lastStride = ring.lead;
     this.bandStart = copies >= 3 ? 1 : 2;
   }
 
-  /** Runs the scales whose stride ends at `now`, and those that have just `woken`. */
-  run(ring: Ring, latches: Latches, now: i64, woken: i32): void {
-    const dividingNow = <i32>(now ^ (now - 1));
-    const scales = 2 * this.lastStride - this.firstStride;
-    let due = (dividingNow & scales & ~latches.sleepers) | woken;
-    for (; due; due &= due - 1) this.runScale(ring, latches, now, due & -due);
+  /**
+   * No run that is yet to be latched is reported before it has matched for `leadBytes`. The later
+   * that is, the fewer and rarer the searches can be. No scale may be asleep.
+   */
+  pace(leadBytes: f64, mostStride: i32): void {
+    const most = min(mostStride, min(MAX_FIRST_STRIDE, this.lastStride));
+    const lead = <i32>min<f64>(leadBytes, 2 * most);
+    // A needle of over half the stride is still rare enough.
+    const stride = min(most, 1 << (31 - clz(max(1, (2 * lead) / 3))));
+    this.firstStride = stride;
+    this.firstNeedle = min(stride, lead + 1 - stride);
+    // One probe covers 64 distances, so a narrower band would save nothing.
+    const bandEnd = max(LANES, 2 * stride * this.bandStart);
+    this.firstBandEnd = stride === this.lastStride ? this.maxPeriod : bandEnd - 1;
+    this.scales = stride | ((2 * this.lastStride - 1) & -(bandEnd / this.bandStart));
+    this.narrowScales = bandEnd === LANES ? stride | (LANES / this.bandStart) : 0;
   }
 
-  private runScale(ring: Ring, latches: Latches, now: i64, stride: i32): void {
-    const bandStart = stride * this.bandStart;
-    const from = stride === this.firstStride ? 1 : bandStart;
-    const to = stride === this.lastStride ? this.maxPeriod : min(2 * bandStart - 1, this.maxPeriod);
+  /** Of the scales whose stride ends at `now`, those that a quick look does not rule out. */
+  @inline scalesDue(ring: Ring, now: i64): i32 {
+    let due = <i32>(now ^ (now - 1)) & this.scales;
+    // `strict` comes here every eight bytes, and a call to `search` would double its cost.
+    for (let narrow = due & this.narrowScales; narrow; narrow &= narrow - 1) {
+      const stride = narrow & -narrow;
+      const isFirst = stride === this.firstStride;
+      const needle = isFirst ? this.firstNeedle : stride;
+      const from = isFirst ? 1 : stride * this.bandStart;
+      if (!inline.always(mayRecurNearby(ring, now, needle, from))) due ^= stride;
+    }
+    return due;
+  }
 
-    const shortPeriod = search(ring, latches, now, stride, from, to, stride >> 1);
-    if (!shortPeriod) return;
-    const run = latches.hold(ring, now, shortestPeriod(ring, now, shortPeriod));
-    latches.sleep(stride, run);
-    const withRunStart = now - run.start + 1;
-    if (withRunStart < ring.reach(now)) {
-      search(ring, latches, now, <i32>withRunStart, from, to, stride >> 1);
+  run(ring: Ring, latches: Latches, now: i64, strides: i32): void {
+    const isWide = min<i64>(now, strides * this.bandStart) >= WIDE_BAND;
+    if (isWide) noteGrams(ring, now);
+    for (let due = strides; due; due &= due - 1) {
+      const stride = due & -due;
+      const isFirst = stride === this.firstStride;
+      const needle = isFirst ? this.firstNeedle : stride;
+      const from = isFirst ? 1 : stride * this.bandStart;
+      const bandEnd = stride === this.lastStride ? this.maxPeriod : 2 * from - 1;
+      const to = min(isFirst ? this.firstBandEnd : bandEnd, this.maxPeriod);
+
+      const byGrams = isWide && needle >= GRAMS_NEEDLE_BYTES;
+      const shortPeriod = search(ring, latches, now, needle, from, to, needle >> 1, byGrams);
+      if (!shortPeriod) continue;
+      const run = latches.hold(ring, now, shortestPeriod(ring, now, shortPeriod));
+      latches.sleep(stride, run);
+      const withRunStart = now - run.start + 1;
+      if (withRunStart < ring.reach(now)) {
+        search(ring, latches, now, <i32>withRunStart, from, to, needle >> 1);
+      }
     }
   }
 }

@@ -10,11 +10,42 @@
 
 import { LANES, laneBits } from "../lanes";
 import { Ring } from "../ring";
+import { skipBlocks } from "./grams";
 import { Latches } from "./latch";
 
 /** Which of 16 distances, from `address` on, have the wanted byte. */
 function probe(address: usize, wanted: v128): v128 {
   return i8x16.eq(v128.load(address), wanted);
+}
+
+/** Which of 16 distances pass the three probes, given where each is at the farthest of them. */
+function probeAll(a: usize, b: usize, c: usize, wantedA: v128, wantedB: v128, wantedC: v128): v128 {
+  return v128.and(v128.and(probe(a, wantedA), probe(b, wantedB)), probe(c, wantedC));
+}
+
+/** False if the last `length` bytes recur at none of the 64 distances from `from` on. */
+export function mayRecurNearby(ring: Ring, now: i64, length: i32, from: i32): bool {
+  const base = ring.base;
+  const mask = <usize>ring.size - 1;
+  const last = <usize>now - 1;
+  const middle = last - (length >> 1);
+  const first = last + 1 - length;
+  const wantedA = v128.load8_splat(base + (first & mask));
+  const wantedB = v128.load8_splat(base + (middle & mask));
+  const wantedC = v128.load8_splat(base + (last & mask));
+  const farthest = from + LANES - 1;
+  const a = base + ((first - farthest) & mask);
+  const b = base + ((middle - farthest) & mask);
+  const c = base + ((last - farthest) & mask);
+  const near = v128.or(
+    inline.always(probeAll(a + 32, b + 32, c + 32, wantedA, wantedB, wantedC)),
+    inline.always(probeAll(a + 48, b + 48, c + 48, wantedA, wantedB, wantedC)),
+  );
+  const far = v128.or(
+    inline.always(probeAll(a, b, c, wantedA, wantedB, wantedC)),
+    inline.always(probeAll(a + 16, b + 16, c + 16, wantedA, wantedB, wantedC)),
+  );
+  return v128.any_true(v128.or(near, far));
 }
 
 /** The least distance in `from`..`to` at which the probes and the last bytes match; else 0. */
@@ -27,6 +58,7 @@ function nextCandidate(
   probeC: i64,
   from: i32,
   to: i32,
+  byGrams: bool,
 ): i32 {
   const wantedA = v128.load8_splat(ring.at(probeA));
   const wantedB = v128.load8_splat(ring.at(probeB));
@@ -35,22 +67,15 @@ function nextCandidate(
   const outsideNeedle = max(16 - length, 0);
 
   for (let farthest = from + LANES - 1; farthest < to + LANES; farthest += LANES) {
+    if (byGrams) farthest = skipBlocks(ring, now, farthest, to + LANES);
+    if (farthest >= to + LANES) break;
     const a = ring.at(probeA - farthest);
     const b = ring.at(probeB - farthest);
     const c = ring.at(probeC - farthest);
-    const hits0 = v128.and(v128.and(probe(a, wantedA), probe(b, wantedB)), probe(c, wantedC));
-    const hits1 = v128.and(
-      v128.and(probe(a + 16, wantedA), probe(b + 16, wantedB)),
-      probe(c + 16, wantedC),
-    );
-    const hits2 = v128.and(
-      v128.and(probe(a + 32, wantedA), probe(b + 32, wantedB)),
-      probe(c + 32, wantedC),
-    );
-    const hits3 = v128.and(
-      v128.and(probe(a + 48, wantedA), probe(b + 48, wantedB)),
-      probe(c + 48, wantedC),
-    );
+    const hits0 = inline.always(probeAll(a, b, c, wantedA, wantedB, wantedC));
+    const hits1 = inline.always(probeAll(a + 16, b + 16, c + 16, wantedA, wantedB, wantedC));
+    const hits2 = inline.always(probeAll(a + 32, b + 32, c + 32, wantedA, wantedB, wantedC));
+    const hits3 = inline.always(probeAll(a + 48, b + 48, c + 48, wantedA, wantedB, wantedC));
     if (!v128.any_true(v128.or(v128.or(hits0, hits1), v128.or(hits2, hits3)))) continue;
 
     // The highest bit is the nearest distance.
@@ -70,6 +95,7 @@ function nextCandidate(
 /**
  * Latches every distance in `from`..`to` at which the `length` bytes before `now` recur, and
  * returns 0. If those bytes turn out to have a period of `maxGap` or less, returns it instead.
+ * `byGrams` says that the grams before `now` have been noted, and that the needle holds them all.
  */
 export function search(
   ring: Ring,
@@ -79,6 +105,7 @@ export function search(
   from: i32,
   to: i32,
   maxGap: i32,
+  byGrams: bool = false,
 ): i32 {
   const start = now - length;
   const reach = ring.reach(now);
@@ -91,7 +118,7 @@ export function search(
   while (true) {
     const next = max(from, previous + 1);
     const distance = inline.always(
-      nextCandidate(ring, now, length, probeA, probeB, probeC, next, farthest),
+      nextCandidate(ring, now, length, probeA, probeB, probeC, next, farthest, byGrams),
     );
     if (!distance) return 0;
 

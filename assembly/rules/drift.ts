@@ -13,7 +13,7 @@ import { ENOUGH_SIGHTINGS, staleness } from "../staleness";
 import { Tally } from "../tally";
 import { readColumns } from "../text/columns";
 import { Kind, survey } from "../text/kinds";
-import { hashTile, shingleAt } from "../text/shingles";
+import { hashes, hashTile, sampleEnd } from "../text/shingles";
 
 declare const tableNumbers: i32;
 declare const freshPercent: i32;
@@ -32,17 +32,6 @@ class ByKind {
     if (kind === Kind.Prose) return this.prose;
     return kind === Kind.Notation ? this.notation : this.data;
   }
-}
-
-function rescore(score: i64, sightings: i32, bytes: i64): i64 {
-  // Nearly all healthy text takes this way out, which saves a tenth of the kernel's time.
-  if (!score && !sightings) return 0;
-  return max<i64>(0, score + inline.always(staleness(sightings, bytes)));
-}
-
-function update(gauge: Gauge, score: i64, start: i64): void {
-  if (start !== gauge.start) gauge.restart(start);
-  gauge.score = score;
 }
 
 @unmanaged
@@ -94,32 +83,36 @@ export class Drift extends Rule {
   }
 
   private score(now: i64): void {
-    const tally = this.tally;
-    const count = hashTile(this.ring, now - TILE_BYTES);
-    let sampled = this.sampled;
-    let wording = this.wording.score;
-    let wordingStart = this.wording.start;
-    let template = this.template.score;
-    let templateStart = this.template.start;
-
-    for (let i = 0; i < count; i++) {
-      const shingle = shingleAt(i);
-      const end = shingle.end;
-      const covered = end - sampled;
-      sampled = end;
-
-      const wordingSeen = tally.count(shingle.wording, ENOUGH_SIGHTINGS);
-      wording = inline.always(rescore(wording, wordingSeen, covered));
-      // A stretch starts afresh when the score is zero and the shingle is new.
-      wordingStart = select(wordingStart, end, wording | wordingSeen);
-
-      const templateSeen = tally.count(shingle.template, ENOUGH_SIGHTINGS);
-      template = inline.always(rescore(template, templateSeen, covered));
-      templateStart = select(templateStart, end, template | templateSeen);
+    const start = now - TILE_BYTES;
+    const count = hashTile(this.ring, start);
+    const anySeen = this.tally.countAll(hashes, 2 * count, ENOUGH_SIGHTINGS);
+    const sampled = start + sampleEnd(count - 1);
+    // Most healthy text is all new, and takes this way out.
+    if (!anySeen && !(this.wording.score | this.template.score)) {
+      this.wording.restart(sampled);
+      this.template.restart(sampled);
+    } else {
+      this.rescore(this.wording, hashes, start, count);
+      this.rescore(this.template, hashes + sizeof<u32>(), start, count);
     }
     this.sampled = sampled;
-    update(this.wording, wording, wordingStart);
-    update(this.template, template, templateStart);
+  }
+
+  /** `sightings` has a number for each sample, with one for the other gauge in between. */
+  private rescore(gauge: Gauge, sightings: usize, tile: i64, count: i32): void {
+    let score = gauge.score;
+    let start = gauge.start;
+    let sampled = this.sampled;
+    for (let i = 0; i < count; i++) {
+      const end = tile + sampleEnd(i);
+      const seen = load<i32>(sightings + 2 * i * sizeof<u32>());
+      score = max<i64>(0, score + inline.always(staleness(seen, end - sampled)));
+      // A stretch starts afresh when the score is zero and the shingle is new.
+      start = select(start, end, score | seen);
+      sampled = end;
+    }
+    if (start !== gauge.start) gauge.restart(start);
+    gauge.score = score;
   }
 
   private charge(now: i64): void {

@@ -5,7 +5,7 @@ import { extend, finish } from "../hash";
 import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../offsets";
 import { Rule, Setting } from "../rule";
 import { Tally } from "../tally";
-import { NEWLINE, SPACE } from "../text/characters";
+import { matching, NEWLINE, SPACE, within } from "../text/characters";
 import { Warning } from "../warning";
 
 declare const freshLines: i32;
@@ -22,11 +22,14 @@ export class DuplicateLines extends Rule {
   minRecurring: f64;
   readTo: i64;
 
-  // The line being read.
+  // The line being read, in lower case and with single spaces: `hashed` bytes, then `held` more.
   hash: u64;
-  length: i64;
+  hashed: i64;
+  line: usize;
+  held: i32;
   lineStart: i64;
-  afterSpace: bool;
+  /** Whether a space may be added: the line has text, and does not end in one. */
+  takesSpace: bool;
 
   // The long lines so far.
   lines: f64;
@@ -45,20 +48,33 @@ export class DuplicateLines extends Rule {
     this.warnPercent = this.setting("warnPercent");
     this.minLineBytes = this.setting("minLineBytes").value;
     this.minRecurring = this.setting("minRecurringLines").value;
+    this.line = this.stream.arena.take(TILE_BYTES + 32);
     this.start = -1;
     this.due = 1;
   }
 
   read(to: i64): void {
-    for (let offset = this.readTo; offset < to; offset++) {
-      const byte = this.ring.byte(offset);
-      if (byte > SPACE) {
-        if (this.afterSpace && this.length) this.add(SPACE);
-        this.add(<u32>byte - 0x41 < 26 ? byte | 0x20 : byte);
-      }
-      this.afterSpace = byte <= SPACE;
-      if (byte === NEWLINE) this.endLine(offset + 1);
+    const ring = this.ring;
+    let offset = this.readTo;
+    while (offset < to) {
+      const bytes = v128.load(ring.at(offset));
+      const blanks = i8x16.bitmask(within(bytes, 0, SPACE + 1));
+      const others = blanks ^ i8x16.bitmask(matching(bytes, SPACE));
+      const unusual = others | (blanks & ((blanks << 1) | i32(!this.takesSpace)));
+      // All up to the first white space that is not one space between words is taken as it is.
+      const plain = min(ctz(unusual | (1 << 16)), <i32>(to - offset));
+      const capitals = v128.and(within(bytes, 0x41, 26), i8x16.splat(0x20));
+      v128.store(this.line + this.held, v128.or(bytes, capitals));
+      this.held += plain;
+      offset += plain;
+      if (plain) this.takesSpace = !((blanks >> (plain - 1)) & 1);
+      if (plain === 16 || offset === to) continue;
+
+      if (this.takesSpace) store<u8>(this.line + this.held++, SPACE);
+      this.takesSpace = false;
+      if (ring.byte(offset++) === NEWLINE) this.endLine(offset);
     }
+    this.hashHeld();
     this.readTo = to;
     this.due = min(to + this.quietBytes, nextMultiple(to, TILE_BYTES));
   }
@@ -69,27 +85,37 @@ export class DuplicateLines extends Rule {
     const percent = this.warnPercent.value;
     const forShare = (percent * this.lines - 100 * this.duplicates) / max(100 - percent, 1);
     const lines = ceil(max(1, max(this.minRecurring - this.recurring, forShare)));
-    // A space that is held back may yet count.
-    const missing = max(0, this.minLineBytes - <f64>this.length - 1);
+    const missing = max(0, this.minLineBytes - <f64>(this.hashed + this.held));
     return 1 + toOffset(missing + (lines - 1) * min(this.minLineBytes, TILE_BYTES));
   }
 
-  @inline private add(byte: u8): void {
-    this.hash = extend(this.hash, byte);
-    this.length++;
+  /** Hashes whole words of what is held, leaving 1 to 8 bytes. */
+  private hashHeld(): void {
+    const bytes = max(0, this.held - 1) & ~7;
+    let hash = this.hash;
+    for (let i = 0; i < bytes; i += 8) hash = extend(hash, load<u64>(this.line + i));
+    store<u64>(this.line, load<u64>(this.line + bytes));
+    this.hash = hash;
+    this.hashed += bytes;
+    this.held -= bytes;
   }
 
+  /** Call it with a space at the end of any line that has text. */
   private endLine(end: i64): void {
-    if (<f64>this.length >= this.minLineBytes) this.countLine(end);
-    this.hash = 0;
-    this.length = 0;
+    const length = this.hashed + this.held - 1;
+    if (<f64>length >= this.minLineBytes) {
+      this.hashHeld();
+      const rest = load<u64>(this.line) << (64 - 8 * this.held);
+      this.countLine(finish(extend(this.hash, rest), length), end);
+    }
+    this.hash = this.hashed = this.held = 0;
     this.lineStart = end;
   }
 
-  private countLine(end: i64): void {
+  private countLine(hash: u32, end: i64): void {
     this.lines++;
     this.tally.fit(<i32>min<f64>(this.lines * TALLY_BYTES_PER_LINE, MAX_TALLY_BYTES));
-    const seen = this.tally.count(finish(this.hash, this.length), 2);
+    const seen = this.tally.count(hash, 2);
     if (!seen) {
       if (++this.freshInARow < freshLines) return;
       this.start = -1;

@@ -3,8 +3,8 @@
 // only the height tells them apart. To count it from the first row, a glance that finds a grid reads
 // back to the glance before.
 
-import { glanceBytes, nextLook } from "../glance";
-import { extend, finish } from "../hash";
+import { nextLook } from "../glance";
+import { extendByCharacter, finish } from "../hash";
 import { TILE_BYTES } from "../offsets";
 import { Rule, Setting } from "../rule";
 import { Tally } from "../tally";
@@ -56,14 +56,13 @@ export class Grid extends Rule {
       return;
     }
     if (this.readTo !== now - TILE_BYTES) {
-      this.readTo = this.lineStart = max(this.start, now - glanceBytes);
+      this.readTo = this.lineStart = this.start;
       this.hash = 0;
-      this.restart(this.readTo);
     }
     let hash = this.hash;
     for (let offset = this.readTo; offset < now; offset++) {
       const byte = ring.byte(offset);
-      hash = extend(hash, byte);
+      hash = extendByCharacter(hash, byte);
       if (byte !== NEWLINE) continue;
       this.endLine(hash, offset + 1);
       hash = 0;

@@ -35,6 +35,8 @@ export class GrowingRuns extends Rule {
   read(now: i64): void {
     const gauge = this.gauge;
     if (!gauge.score) {
+      this.due = nextLook(now, false);
+      if (!this.mayBeRuns(now)) return;
       gauge.restart(now - TILE_BYTES);
       this.start = this.end = now - TILE_BYTES;
       this.longest = 0;
@@ -47,6 +49,17 @@ export class GrowingRuns extends Rule {
     if (gauge.needsCharge) gauge.charge(this.stop);
     gauge.judge(now);
     this.due = nextLook(now, gauge.score > 0);
+  }
+
+  /** In a run of a character of any width, each byte after the twelfth equals the one 12 back. */
+  private mayBeRuns(now: i64): bool {
+    const ring = this.ring;
+    let equal = 0;
+    for (let offset = now - TILE_BYTES; offset < now; offset += 16) {
+      const pairs = i8x16.eq(v128.load(ring.at(offset)), v128.load(ring.at(offset - 12)));
+      equal += popcnt(i8x16.bitmask(pairs));
+    }
+    return 100 * equal * runBytes >= leastPercent * TILE_BYTES * (runBytes - 12);
   }
 
   /** Follows the runs through the tile before `now`, and returns how many bytes they cover. */

@@ -1,7 +1,7 @@
 // The `period` rule: the tail of the stream is back-to-back copies of a block. The finder
 // proposes, the latches verify, and this file decides when a latched run is long enough.
 
-import { NEVER, nextMultiple, toOffset } from "../offsets";
+import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../offsets";
 import { Finder } from "../period/finder";
 import { Latch, Latches, shortestPeriod } from "../period/latch";
 import { Growth, Rule, Setting } from "../rule";
@@ -15,6 +15,8 @@ declare const wordLetters: i32;
 
 /** The kind of a block is judged on no more of it than this. */
 const CENSUS_BYTES = 2048;
+/** How often the finder is told how far the limits have grown. */
+const PACE_BYTES = 4096;
 
 @unmanaged
 export class Period extends Rule {
@@ -61,24 +63,45 @@ export class Period extends Rule {
     this.latches = Latches.open(this.stream.arena);
     this.finder = this.create<Finder>();
     const maxPeriod = <i32>this.setting("maxPeriodBytes").value;
-    this.finder.configure(this.ring, maxPeriod, this.leastCopies, this.leadBytes(0));
+    this.finder.open(this.ring, maxPeriod, this.leastCopies);
+    this.finder.pace(this.leadBytes(0), TILE_BYTES);
     this.due = this.nextWork = this.finder.firstStride;
   }
 
-  read(to: i64): void {
-    const ring = this.ring;
+  @inline read(to: i64): void {
     const latches = this.latches;
-    let now = this.readTo;
-    while (now < to && this.stream.stoppedAt === NEVER) {
-      now = latches.verify(ring, now, min(to, this.nextWork));
-      const woken = latches.dropBroken(ring, now);
-      if (now < this.nextWork && !woken) continue;
-      this.finder.run(ring, latches, now, woken);
-      this.judgeLatches(now);
+    while (this.readTo < to && this.stream.stoppedAt === NEVER) {
+      if (latches.first) this.follow(min(to, this.nextWork));
+      else if (this.nextWork <= to) this.work(this.nextWork, 0);
+      else this.readTo = to;
     }
-    this.readTo = now;
     // Any byte may wake a scale, or end a warning.
-    this.due = latches.sleepers || this.stream.warnings.next ? now + 1 : this.nextWork;
+    this.due = latches.sleepers || this.stream.warnings.next ? this.readTo + 1 : this.nextWork;
+  }
+
+  /** Verifies the latches up to `to`, or to the first byte that breaks one. */
+  private follow(to: i64): void {
+    const now = this.latches.verify(this.ring, this.readTo, to);
+    const woken = this.latches.dropBroken(this.ring, now);
+    this.readTo = now;
+    if (now === this.nextWork || woken) this.work(now, woken);
+  }
+
+  @inline private work(now: i64, woken: i32): void {
+    const latches = this.latches;
+    const finder = this.finder;
+    const strides = (finder.scalesDue(this.ring, now) & ~latches.sleepers) | woken;
+    if (strides) finder.run(this.ring, latches, now, strides);
+    if (!(now & (PACE_BYTES - 1)) && !latches.sleepers) this.slowDown(now);
+    this.readTo = now;
+    this.nextWork = nextMultiple(now, finder.firstStride);
+    if (latches.first) this.judgeLatches(now);
+  }
+
+  /** As limits grow, searches can be rarer. A short run that began well before now is latched. */
+  private slowDown(now: i64): void {
+    const stride = this.finder.firstStride;
+    this.finder.pace(this.leadBytes(max<i64>(0, now - 8 * stride)), 2 * stride);
   }
 
   /** The fewest bytes, after its first copy, that a run from `start` on has when it is reported. */
@@ -94,13 +117,11 @@ export class Period extends Rule {
     return (span * warnPercent) / 100;
   }
 
-  @inline private judgeLatches(now: i64): void {
-    let next = nextMultiple(now, this.finder.firstStride);
+  private judgeLatches(now: i64): void {
     for (let latch = this.latches.first; latch; latch = latch!.next) {
       if (latch.due <= now && this.stream.stoppedAt === NEVER) this.judge(latch, now);
-      next = min(next, latch.due);
+      this.nextWork = min(this.nextWork, latch.due);
     }
-    this.nextWork = next;
   }
 
   /** Reports what the latch has come to, if anything, and sets when it is next due. */

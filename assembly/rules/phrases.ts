@@ -3,12 +3,12 @@
 
 import { Gauge } from "../gauge";
 import { nextLook } from "../glance";
-import { extend, finish } from "../hash";
+import { extendByCharacter, finish } from "../hash";
 import { TILE_BYTES } from "../offsets";
 import { Rule, Setting } from "../rule";
 import { ENOUGH_SIGHTINGS, staleness } from "../staleness";
 import { Tally } from "../tally";
-import { codeEndingAt, Role, roleOf } from "../text/characters";
+import { codeInTile, Role, roleOf } from "../text/characters";
 import { survey } from "../text/kinds";
 
 declare const leastNewBytes: i32;
@@ -50,16 +50,17 @@ export class Phrases extends Rule {
     this.readTo = now;
 
     const ring = this.ring;
+    const text = ring.at(from);
     let hash = this.hash;
     let knownBytes: i64 = 0;
-    for (let offset = from; offset < now; offset++) {
-      const code = inline.always(codeEndingAt(ring, offset));
+    for (let i = 0; i < <i32>(now - from); i++) {
+      const code = inline.always(codeInTile(ring, from, text, i));
       if (code < 0) continue;
       const role = inline.always(roleOf(code));
       if (role === Role.Stop || role === Role.Newline) {
-        if (hash || this.start < 0) knownBytes += this.endPhrase(hash, offset + 1);
+        if (hash || this.start < 0) knownBytes += this.endPhrase(hash, from + i + 1);
         hash = 0;
-      } else hash = select(hash, extend(hash, code), role === Role.Space);
+      } else hash = select(hash, extendByCharacter(hash, code), role === Role.Space);
     }
     this.hash = hash;
 

@@ -5,7 +5,7 @@ import { Gauge } from "../gauge";
 import { nextLook } from "../glance";
 import { TILE_BYTES } from "../offsets";
 import { Rule, Setting } from "../rule";
-import { codeEndingAt, Role, roleOf } from "../text/characters";
+import { codeInTile, Role, roleOf } from "../text/characters";
 import { survey } from "../text/kinds";
 
 declare const leastWords: i32;
@@ -53,11 +53,13 @@ export class RunOn extends Rule {
   /** Whether the tile before `now` is words with no end. Encoded data and code are not words. */
   private runsOn(now: i64): bool {
     const ring = this.ring;
+    const from = now - TILE_BYTES;
+    const text = ring.at(from);
     let words = 0;
     let signs = 0;
     let letters = 0;
-    for (let offset = now - TILE_BYTES; offset < now; offset++) {
-      const code = inline.always(codeEndingAt(ring, offset));
+    for (let i = 0; i < TILE_BYTES; i++) {
+      const code = inline.always(codeInTile(ring, from, text, i));
       if (code < 0) continue;
       const role = inline.always(roleOf(code));
       if (role === Role.Stop || role === Role.Newline) return false;

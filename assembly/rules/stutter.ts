@@ -4,16 +4,19 @@
 
 import { Gauge } from "../gauge";
 import { nextLook } from "../glance";
-import { extend } from "../hash";
+import { extendByCharacter } from "../hash";
 import { TILE_BYTES } from "../offsets";
 import { Rule, Setting } from "../rule";
-import { codeEndingAt, Role, roleOf } from "../text/characters";
+import { codeInTile, Role, roleOf } from "../text/characters";
 import { survey } from "../text/kinds";
 
+declare const suspectBytes: i32;
 declare const relief: i32;
 declare const newlineBytes: i32;
 
 const RECENT_WORDS = 6;
+/** A stutter shows within a few words. */
+const GLANCE_BYTES = 64;
 
 @unmanaged
 class Word {
@@ -45,8 +48,9 @@ export class Stutter extends Rule {
 
   read(now: i64): void {
     const gauge = this.gauge;
-    const from = now - TILE_BYTES;
-    if (from !== this.readTo) {
+    const isGlance = this.readTo !== now - TILE_BYTES;
+    const from = now - (isGlance ? GLANCE_BYTES : TILE_BYTES);
+    if (isGlance) {
       memory.fill(this.recent, 0, RECENT_WORDS * offsetof<Word>());
       this.hash = 0;
       this.lastEnd = from;
@@ -55,17 +59,18 @@ export class Stutter extends Rule {
     this.readTo = now;
 
     const ring = this.ring;
+    const text = ring.at(from);
     let hash = this.hash;
-    for (let offset = from; offset < now; offset++) {
-      const code = inline.always(codeEndingAt(ring, offset));
+    for (let i = 0; i < <i32>(now - from); i++) {
+      const code = inline.always(codeInTile(ring, from, text, i));
       if (code < 0) continue;
       const role = inline.always(roleOf(code));
-      if (role <= Role.Ideograph) hash = extend(hash, code | (code < 0x80 ? 0x20 : 0));
+      if (role <= Role.Ideograph) hash = extendByCharacter(hash, code | (code < 0x80 ? 0x20 : 0));
       if (role === Role.Letter) continue;
-      if (hash) this.endWord(hash, offset + 1);
+      if (hash) this.endWord(hash, from + i + 1);
       hash = 0;
-      if (role === Role.Newline) gauge.move(-relief * newlineBytes, offset + 1);
-      else if (role === Role.Digit || role === Role.Sign) gauge.move(-relief, offset + 1);
+      if (role === Role.Newline) gauge.move(-relief * newlineBytes, from + i + 1);
+      else if (role === Role.Digit || role === Role.Sign) gauge.move(-relief, from + i + 1);
     }
     this.hash = hash;
 
@@ -73,7 +78,7 @@ export class Stutter extends Rule {
     if (gauge.needsCharge)
       gauge.charge(survey(this.ring, now).hasAlphabet ? this.stop : null, true);
     gauge.judge(now);
-    this.due = nextLook(now, gauge.score > 0);
+    this.due = nextLook(now, gauge.score >= suspectBytes);
   }
 
   @inline private word(index: i32): Word {

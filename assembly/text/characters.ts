@@ -74,6 +74,12 @@ export function codeEndingAt(ring: Ring, offset: i64): i32 {
   return byte < 0x80 ? byte : wideCodeEndingAt(ring, offset);
 }
 
+/** The same for `from + i`, within a tile. The caller has looked up `from` as `address`. */
+export function codeInTile(ring: Ring, from: i64, address: usize, i: i32): i32 {
+  const byte = <i32>load<u8>(address + i);
+  return byte < 0x80 ? byte : wideCodeEndingAt(ring, from + i);
+}
+
 /** Which of 16 bytes lie in a range. */
 export function within(bytes: v128, first: u8, count: u8): v128 {
   return i8x16.le_u(i8x16.sub(bytes, i8x16.splat(<i8>first)), i8x16.splat(<i8>(count - 1)));

@@ -1,6 +1,7 @@
 // The numbers in a text. A clock's colons and a decimal point do not end one, so that a time or a
 // price that rises steadily has a value that does too.
 
+import { LANES, laneBits } from "../lanes";
 import { Ring } from "../ring";
 import { within } from "./characters";
 
@@ -25,7 +26,7 @@ export class NumberReader {
     this.isOpen = false;
   }
 
-  /** Reads on to the next number that is known to have ended before `to`, a multiple of 16. */
+  /** Reads on to the next number that is known to have ended before `to`. */
   next(ring: Ring, to: i64): bool {
     let offset = this.offset;
     if (!this.isOpen) {
@@ -57,10 +58,20 @@ export class NumberReader {
   }
 }
 
+function digitsIn(address: usize): v128 {
+  return within(v128.load(address), 0x30, 10);
+}
+
 function nextDigit(ring: Ring, from: i64, to: i64): i64 {
-  for (let offset = from; offset < to; offset += 16) {
-    const digits = i8x16.bitmask(within(v128.load(ring.at(offset)), 0x30, 10));
-    if (digits) return min(to, offset + ctz(digits));
+  for (let offset = from; offset < to; offset += LANES) {
+    const address = ring.at(offset);
+    const digits = laneBits(
+      digitsIn(address),
+      digitsIn(address + 16),
+      digitsIn(address + 32),
+      digitsIn(address + 48),
+    );
+    if (digits) return min(to, offset + <i64>ctz(digits));
   }
   return to;
 }

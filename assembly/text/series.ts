@@ -35,6 +35,9 @@ export class Series {
   bytes: i64;
   /** A bit for each of the latest numbers that has a decimal point or is a time. */
   decimals: u32;
+  /** What `likelyLags` last gave, and for which number. */
+  likely: u64;
+  likelyAt: i64;
 
   static open(arena: Arena, ring: Ring): Series {
     const series = arena.create<Series>();
@@ -61,6 +64,22 @@ export class Series {
 
   @inline entry(index: i64): Entry {
     return changetype<Entry>(this.entries + (<i32>index & (HISTORY - 1)) * offsetof<Entry>());
+  }
+
+  /** A bit for each lag at which the last two numbers have texts of the same length before them. */
+  likelyLags(): u64 {
+    if (this.likelyAt === this.last) return this.likely;
+    const last = this.last;
+    const gap = this.entry(last).gap;
+    const gapBefore = this.entry(last - 1).gap;
+    let lags: u64 = 0;
+    for (let lag = 1; lag <= MAX_LAG; lag++) {
+      if (this.entry(last - lag).gap !== gap) continue;
+      lags |= u64(this.entry(last - lag - 1).gap === gapBefore) << lag;
+    }
+    this.likelyAt = last;
+    this.likely = lags;
+    return lags;
   }
 
   /** How far a number has moved since the record before. */
@@ -110,7 +129,8 @@ export class Pattern {
     this.isInDoubt = false;
     const series = this.series;
     const last = series.last;
-    for (let lag = 1; lag <= MAX_LAG; lag++) {
+    for (let lags = series.likelyLags(); lags; lags &= lags - 1) {
+      const lag = <i32>ctz(lags);
       const first = last + 1 - max(lag, leastNumbers);
       if (first < 2 * lag) return;
       let moved: i64 = -1;

@@ -13,21 +13,12 @@ const TEMPLATE_BYTES = 48;
 const MAX_SAMPLES_PER_BLOCK = 8;
 const MAX_SAMPLES = (TILE_BYTES / LANES) * MAX_SAMPLES_PER_BLOCK;
 
-@unmanaged
-export class Shingle {
-  /** The offset just after its window. */
-  end: i64;
-  /** The hash of the text as it is. */
-  wording: u32;
-  /** The hash of a wider window, blind to the values of its digits. */
-  template: u32;
-}
-
 /** The last tile with every digit made "0", after as much of the one before as a window needs. */
 const folded = memory.data(LANES + TILE_BYTES, 64) + LANES;
 /** Where in that tile each sampled window has its last byte. */
 const places = memory.data(MAX_SAMPLES, 16);
-const shingles = memory.data(MAX_SAMPLES * offsetof<Shingle>(), 16);
+/** Two for each sample: of the text as it is, and of a wider window, blind to its digits. */
+export const hashes = memory.data(2 * MAX_SAMPLES * sizeof<u32>(), 16);
 
 /** Copies 16 bytes to `folded`, and returns them as they are there. */
 function fold(from: usize, to: usize): v128 {
@@ -65,21 +56,32 @@ function sampleBlock(from: usize, to: usize): u64 {
   );
 }
 
+/** Writes the places of the lowest four bits, and returns the bits that are left. */
+function placeFour(to: usize, block: i32, chosen: u64): u64 {
+  const second = chosen & (chosen - 1);
+  const third = second & (second - 1);
+  const fourth = third & (third - 1);
+  const four = ctz(chosen) | (ctz(second) << 8) | (ctz(third) << 16) | (ctz(fourth) << 24);
+  store<u32>(to, <u32>four | (block * 0x01010101));
+  return fourth & (fourth - 1);
+}
+
 /** Chooses the samples of the tile at `start`, and returns how many there are. */
 function sampleTile(ring: Ring, start: i64): i32 {
-  for (let i = -TEMPLATE_BYTES; i < 0; i += 16) inline.always(fold(ring.at(start + i), folded + i));
+  const before = ring.at(start - TEMPLATE_BYTES);
+  const tile = ring.at(start);
+  inline.always(fold(before, folded - 48));
+  inline.always(fold(before + 16, folded - 32));
+  inline.always(fold(before + 32, folded - 16));
   let count = 0;
   for (let block = 0; block < TILE_BYTES; block += LANES) {
-    let chosen = inline.always(sampleBlock(ring.at(start + block), folded + block));
+    const chosen = inline.always(sampleBlock(tile + block, folded + block));
     // The stream's first block has no window behind it.
     if (start + block === 0) continue;
-    const found = min(<i32>popcnt(chosen), MAX_SAMPLES_PER_BLOCK);
     // Always writing the most there can be spares a branch that no processor could predict.
-    for (let i = 0; i < MAX_SAMPLES_PER_BLOCK; i++) {
-      store<u8>(places + count + i, block + <i32>ctz(chosen));
-      chosen &= chosen - 1;
-    }
-    count += found;
+    const rest = inline.always(placeFour(places + count, block, chosen));
+    inline.always(placeFour(places + count + 4, block, rest));
+    count += min(<i32>popcnt(chosen), MAX_SAMPLES_PER_BLOCK);
   }
   if (count) return count;
   // Text of very few characters may offer no sample of its own.
@@ -96,27 +98,30 @@ function digest(hash: v128): u32 {
   return inline.always(finish(i64x2.extract_lane(hash, 0), i64x2.extract_lane(hash, 1)));
 }
 
-/** One of the shingles of the tile that was hashed last. */
-export function shingleAt(index: i32): Shingle {
-  return changetype<Shingle>(shingles + index * offsetof<Shingle>());
+/** How far into the tile that was hashed last a sample's windows end. */
+export function sampleEnd(index: i32): i32 {
+  return <i32>load<u8>(places + index) + 1;
 }
 
 /**
- * Hashes the tile at `start`, and returns how many shingles it has. Counting each as soon as it
- * is hashed, in one loop, measured an eighth slower.
+ * Hashes the tile at `start`, and returns how many samples it has. Counting each as soon as it is
+ * hashed, in one loop, measured an eighth slower.
  */
 export function hashTile(ring: Ring, start: i64): i32 {
   const count = sampleTile(ring, start);
+  const base = ring.base;
+  const mask = <usize>ring.size - 1;
+  const first = <usize>start - WORDING_BYTES;
   for (let i = 0; i < count; i++) {
-    const inTile = <i32>load<u8>(places + i) + 1;
-    const text = ring.at(start + inTile - WORDING_BYTES);
-    const window = folded + inTile - TEMPLATE_BYTES;
+    const end = <usize>sampleEnd(i);
+    const text = base + ((first + end) & mask);
     const wording = chain(v128.load(text), v128.load(text, 16));
-    const template = chain(chain(v128.load(window), v128.load(window, 16)), v128.load(window, 32));
-    const shingle = shingleAt(i);
-    shingle.end = start + inTile;
-    shingle.wording = inline.always(digest(wording));
-    shingle.template = inline.always(digest(template));
+    const template = chain(
+      chain(v128.load(end, folded - 48), v128.load(end, folded - 32)),
+      v128.load(end, folded - 16),
+    );
+    store<u32>(i * 8, inline.always(digest(wording)), hashes);
+    store<u32>(i * 8, inline.always(digest(template)), hashes + 4);
   }
   return count;
 }

@@ -46,6 +46,10 @@ const BEFORE_END = pattern(`${word("(?:count|up|down)\\s(?:to|from)")} $`);
 const SAME = pattern(word("same identical repeat repeated repeating"));
 const EACH_ROW = pattern(`${word("each every")} ${word("row line record entry item")}`);
 
+const SENTENCE_END = /[.!?]\s|[\n。！？]/g;
+/** It may stand between the verb and its count: write "Stop. Think." 100 times. */
+const QUOTATION = /"[^"\n]{1,400}"|“[^”\n]{1,400}”|「[^」\n]{1,400}」/g;
+
 const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
   fifteen sixteen seventeen eighteen nineteen`.split(/\s+/);
 const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
@@ -106,14 +110,15 @@ function readSentence(sentence: string, asked: Asked): void {
     const end = index + text.length;
     const before = sentence.slice(Math.max(0, index - 16), index);
     const after = sentence.slice(end, end + 32);
-    let count = 0;
-    if (value > MAX_COUNT || BEFORE_NAME().test(before) || AFTER_MEASURE().test(after)) continue;
     const isTimes = AFTER_COPIES().test(after) || BEFORE_COPIES.test(before);
-    if (isTimes) count = value;
-    else if (index - previous.end < 16 && RANGE().test(sentence.slice(previous.end, index))) {
-      count = Math.abs(value - previous.value) + 1;
-    } else if (BEFORE_END().test(before) || (AFTER_ITEMS().test(after) && !isYear(text)))
-      count = value;
+    const isOther = BEFORE_NAME().test(before) || AFTER_MEASURE().test(after);
+    if (value > MAX_COUNT || (isOther && !isTimes)) continue;
+
+    const endsRange =
+      index - previous.end < 16 && RANGE().test(sentence.slice(previous.end, index));
+    const isItems = BEFORE_END().test(before) || (AFTER_ITEMS().test(after) && !isYear(text));
+    const alone = isTimes || isItems ? value : 0;
+    const count = endsRange && !isTimes ? Math.abs(value - previous.value) + 1 : alone;
     asked.items = Math.max(asked.items, count);
     if (isTimes || ofTheSame) asked.copies = Math.max(asked.copies, count);
     previous = { value, end };
@@ -129,7 +134,8 @@ export function readRequest(text: string, rows = 0): Asked {
   const asked = { copies: 0, items: 0 };
   const sentences = edges(text, EDGE_CHARS)
     .toLowerCase()
-    .split(/[.!?]\s|[\n。！？]/);
+    .replace(QUOTATION, (quoted) => quoted.replace(SENTENCE_END, " "))
+    .split(SENTENCE_END);
   for (const sentence of sentences.filter((candidate) => candidate && ASKING().test(candidate))) {
     readSentence(sentence, asked);
     if (EACH_ROW().test(sentence)) asked.items = Math.max(asked.items, rows);

@@ -187,8 +187,8 @@ export const THRESHOLDS = {
   gauge: {
     warnPercent: 70,
   },
-  /** How often the rules that only glance at healthy text do so. A power of two. */
-  glance: { glanceBytes: 2 * KiB },
+  /** Some rules only glance at healthy text: after this share of the stream, within these bounds. */
+  glance: { sharePercent: 50, firstBytes: 2 * KiB, mostBytes: 8 * KiB },
   period: {
     warnPercent: 75,
     /** Shorter blocks are dividers, padding and dot leaders, and have a span of their own. */
@@ -223,6 +223,8 @@ export const THRESHOLDS = {
     fieldColons: 4,
   },
   stutter: {
+    /** With this score, the next bytes are read too. */
+    suspectBytes: 16,
     /** What a byte that is no part of a stutter takes off, and the bytes that a newline counts as. */
     relief: 4,
     newlineBytes: 8,

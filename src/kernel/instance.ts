@@ -54,19 +54,18 @@ export const sightings: Sighting[] = [];
 
 let kernel: Kernel | undefined;
 let readString: (address: number) => string;
-/** Of the stream that is being opened. */
+/** Of the stream that is being opened, and of the rule that it has got to. */
 let opening: Settings | undefined;
+let openingRule: Record<string, StreamLimit> | undefined;
 const prompts = /* @__PURE__ */ new Map<number, Prompt>();
-const constants = /* @__PURE__ */ new Map<number, string>();
+/** The kernel's strings, by their address in units of its alignment. */
+const constants: string[] = [];
 const decoder = /* @__PURE__ */ new TextDecoder();
 
 function constant(address: number): string {
-  let text = constants.get(address);
-  if (text === undefined) {
-    text = readString(address);
-    constants.set(address, text);
-  }
-  return text;
+  const index = address >> 4;
+  constants[index] ??= readString(address);
+  return constants[index];
 }
 
 /** The cut may fall inside a character at either end. */
@@ -74,18 +73,17 @@ function sampleAt(address: number, bytes: number): string {
   return decoder.decode(heap.subarray(address, address + bytes)).replace(/^\uFFFD+|\uFFFD+$/g, "");
 }
 
-function settingsOf(rule: number): Record<string, StreamLimit> | undefined {
-  const rules = opening?.streamRules as Record<string, Record<string, StreamLimit>>;
-  return rules[constant(rule)];
-}
-
 const latest = () => sightings.at(-1) as Sighting;
 
 /** The imports of assembly/host.ts. */
 const host = {
-  isOn: (rule: number) => settingsOf(rule) !== undefined,
-  readSetting: (rule: number, name: number) =>
-    limitFor((opening as Settings).channel, settingsOf(rule)?.[constant(name)] as StreamLimit),
+  startRule(rule: number) {
+    const rules = opening?.streamRules as Record<string, typeof openingRule>;
+    openingRule = rules[constant(rule)];
+    return openingRule !== undefined;
+  },
+  readSetting: (name: number) =>
+    limitFor((opening as Settings).channel, openingRule?.[constant(name)] as StreamLimit),
   allowedBytes: (slot: number, sample: number, bytes: number, unit: number, isVerbatim: number) =>
     prompts.get(slot >>> 0)?.allows(sampleAt(sample, bytes), unit, isVerbatim !== 0),
   found(rule: number, stop: number, start: number, offset: number) {

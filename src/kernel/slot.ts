@@ -55,10 +55,23 @@ export class Slot {
    */
   writeShort(text: string): boolean {
     const { length } = text;
-    let at = this.#cursor;
+    const at = this.#cursor;
     if (length > SHORT_TEXT || 3 * length >= this.#end - at) return false;
     const bytes = heap;
     for (let i = 0; i < length; i++) {
+      const unit = text.charCodeAt(i);
+      if (unit >= 0x80) return this.#writeWide(text, i);
+      bytes[at + i] = unit;
+    }
+    this.#cursor = at + length;
+    return true;
+  }
+
+  /** Apart from the loop for ASCII, which is then small enough to be inlined into the caller's. */
+  #writeWide(text: string, from: number): boolean {
+    const bytes = heap;
+    let at = this.#cursor + from;
+    for (let i = from; i < text.length; i++) {
       const unit = text.charCodeAt(i);
       if (unit < 0x80) {
         bytes[at++] = unit;

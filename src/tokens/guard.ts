@@ -34,14 +34,12 @@ export interface TokenGuard extends Disposable {
   /** Starts a sequence, and returns its number. */
   open(options?: Pick<Options, "channel" | "prompt">): number;
   /** Takes one id for each row's sequence, and returns the findings in order: nearly always none. */
-  step(sequences: Uint32Array, ids: Uint32Array): readonly Report[];
+  step(sequences: Uint32Array, ids: Uint32Array): Report[];
   /** Frees a sequence's memory. Its number is then refused. */
   release(sequence: number): void;
   /** Frees the vocabulary and every sequence. It may be called twice. */
   close(): void;
 }
-
-const NOTHING: readonly Report[] = /* @__PURE__ */ Object.freeze([]);
 
 const refusal = (message: string) => new LoopbrakeError("BAD_CHUNK", message);
 
@@ -72,7 +70,7 @@ class Guard implements TokenGuard {
     return sequence.number;
   }
 
-  step(sequences: Uint32Array, ids: Uint32Array): readonly Report[] {
+  step(sequences: Uint32Array, ids: Uint32Array): Report[] {
     const batch = this.#open("step");
     if (!(sequences instanceof Uint32Array && ids instanceof Uint32Array))
       checkArrays(sequences, ids);
@@ -97,7 +95,7 @@ class Guard implements TokenGuard {
       }
     }
     const hasNews = findings || failure || this.#undelivered.length;
-    return hasNews ? this.#deliver(findings, failure) : NOTHING;
+    return hasNews ? this.#deliver(findings, failure) : [];
   }
 
   release(number: number): void {

@@ -8,6 +8,8 @@ test.each([
   ["Repeat it two hundred fifty more times", 250],
   ["Print 'ok' x500", 500],
   ["Print it 40x", 40],
+  ["Write that line 100 times.", 100],
+  ['Write "Stop. Think again. " 100 times.', 100],
   ["Give me 300 rows of the same dummy text", 300],
   ["I need twenty-five copies of this label", 25],
   ["Повтори эту фразу 300 раз", 300],
