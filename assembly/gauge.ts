@@ -3,7 +3,8 @@
 // limit for the kind of text that caused it, so a stretch that turns from a grid into prose is
 // judged as part grid and part prose.
 
-import { Growth, Rule, Setting } from "./rule";
+import { Rule } from "./rule";
+import { Growth, Setting } from "./settings";
 import { SURVEY_BYTES } from "./text/kinds";
 import { Warning } from "./warning";
 
@@ -29,6 +30,8 @@ export class Gauge {
   limit: f64;
   isVerbatim: bool;
 
+  /** The size of what repeats, if the rule knows it. */
+  unitBytes: u32;
   /** The bytes that the request allows this stretch; -1 until it has been read. */
   asked: f64;
 
@@ -88,21 +91,30 @@ export class Gauge {
     return this.charged !== 0 && this.outlook >= warnPercent / 100;
   }
 
-  /** Lets the request raise the limit, once a stretch. Call it when the gauge is high. */
-  readPrompt(now: i64, unitBytes: f64): void {
-    this.asked = this.rule.askedBytes(this.start, now, unitBytes, this.isVerbatim);
-    if (this.asked <= this.limit) return;
-    this.limit = this.asked;
-    this.pressure = min(this.pressure, <f64>this.charged / this.asked);
-  }
-
-  /** Warns or stops if it is time to. `unitBytes` is the size of what repeats, if that is known. */
-  judge(now: i64, unitBytes: f64 = 0): void {
-    if (this.isHigh && this.asked < 0) this.readPrompt(now, unitBytes);
+  /** Warns or stops if it is time to. */
+  judge(now: i64): void {
+    this.readPrompt(now);
     if (!this.isHigh) return;
     const stop = this.pressure >= 1;
     if (stop || (!this.warning.stands && this.rule.raise(this.warning, this.start, 0))) {
       this.rule.report(stop, this.start, now, this.setting, this.limit);
     }
+  }
+
+  /** Of a rule's two gauges the higher speaks, and they warn once between them. */
+  static judgeHigher(first: Gauge, second: Gauge, now: i64): void {
+    first.readPrompt(now);
+    second.readPrompt(now);
+    const higher = second.outlook > first.outlook ? second : first;
+    if (higher.pressure >= 1 || !(first.warning.stands || second.warning.stands)) higher.judge(now);
+  }
+
+  /** Lets the request raise the limit, the first time in a stretch that the gauge is high. */
+  private readPrompt(now: i64): void {
+    if (!this.isHigh || this.asked >= 0) return;
+    this.asked = this.rule.askedBytes(this.start, now, this.unitBytes, this.isVerbatim);
+    if (this.asked <= this.limit) return;
+    this.limit = this.asked;
+    this.pressure = min(this.pressure, <f64>this.charged / this.asked);
   }
 }

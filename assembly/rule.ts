@@ -18,28 +18,12 @@ import {
   foundWords,
   readSetting,
 } from "./host";
-import { NEVER } from "./offsets";
+import { NEVER, TILE_BYTES } from "./offsets";
+import { longestCycle } from "./period/cycle";
 import { Ring } from "./ring";
+import { Growth, Setting } from "./settings";
 import { Stream } from "./stream";
 import { Warning } from "./warning";
-
-@unmanaged
-export class Setting {
-  name: string;
-  value: f64;
-}
-
-/** A limit starts at its setting, and grows with the text that came before the repetition. */
-@unmanaged
-export class Growth {
-  /** The share of the setting that each byte earns. */
-  rate: f64;
-  cap: f64;
-
-  @inline limit(setting: f64, start: i64): f64 {
-    return max(setting, min(floor(setting * this.rate * <f64>start), this.cap));
-  }
-}
 
 const SAMPLE_BYTES = 96;
 const sample = memory.data(SAMPLE_BYTES, 16);
@@ -94,6 +78,11 @@ export class Rule {
    */
   askedBytes(start: i64, now: i64, unitBytes: f64, isVerbatim: bool): f64 {
     if (!this.stream.hasPrompt) return 0;
+    if (!unitBytes) {
+      // A short cycle may be only a part of an item, as a row's zeros are.
+      const cycle = longestCycle(this.ring, this.stream.scratch, now);
+      if (cycle && cycle.period > TILE_BYTES) unitBytes = cycle.period;
+    }
     const sampleBytes = takeSample(this.ring, start, now, 1);
     return allowedBytes(this.stream.id, sample, sampleBytes, unitBytes, isVerbatim);
   }

@@ -4,6 +4,7 @@
 import { Arena } from "./arena";
 import { startRule } from "./host";
 import { NEVER, nextMultiple, TILE_BYTES } from "./offsets";
+import { Latches } from "./period/latch";
 import { Ring } from "./ring";
 import { Rule } from "./rule";
 import { Stream } from "./stream";
@@ -38,6 +39,7 @@ export class Slot {
   open(hasPrompt: bool): void {
     const stream = this.stream;
     stream.hasPrompt = hasPrompt;
+    stream.scratch = Latches.open(stream.arena);
     stream.ring = this.ring = Ring.open(stream.arena);
   }
 

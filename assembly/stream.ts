@@ -1,4 +1,5 @@
 import { Arena } from "./arena";
+import { Latches } from "./period/latch";
 import { Ring } from "./ring";
 import { Warning } from "./warning";
 
@@ -9,6 +10,8 @@ export class Stream {
   id: usize;
   arena: Arena;
   ring: Ring;
+  /** For any rule that asks whether the text is an exact cycle. */
+  scratch: Latches;
   /** The head of the list of standing warnings; it is not one itself. */
   warnings: Warning;
   /** The offset of the first stop; NEVER until there is one. */

@@ -4,7 +4,7 @@
 
 import { Arena } from "../arena";
 import { Ring } from "../ring";
-import { Setting } from "../rule";
+import { Setting } from "../settings";
 import { Warning } from "../warning";
 
 @unmanaged

@@ -4,7 +4,8 @@
 
 import { Gauge } from "../gauge";
 import { TILE_BYTES } from "../offsets";
-import { Growth, Rule, Setting } from "../rule";
+import { Rule } from "../rule";
+import { Growth, Setting } from "../settings";
 import { codeEndingAt, NEWLINE, Role, roleOf } from "../text/characters";
 import { SURVEY_BYTES, survey } from "../text/kinds";
 import { MAX_RECORD_BYTES, Pattern, Series } from "../text/series";
@@ -49,9 +50,7 @@ export class Counter extends Rule {
     this.settle(trying, now);
     if (counting.gauge.needsCharge) this.chargeCounting(now);
     if (trying.gauge.needsCharge) this.chargeTrying(now);
-    const worst = trying.gauge.outlook > counting.gauge.outlook ? trying : counting;
-    const warned = counting.gauge.warning.stands || trying.gauge.warning.stands;
-    if (worst.gauge.pressure >= 1 || !warned) worst.gauge.judge(now, worst.recordBytes);
+    Gauge.judgeHigher(counting.gauge, trying.gauge, now);
   }
 
   private pattern(growth: Growth, needsStride: bool): Pattern {
@@ -95,7 +94,7 @@ export class Counter extends Rule {
   private chargeTrying(now: i64): void {
     const trying = this.trying;
     const isTrial =
-      trying.recordBytes >= trialBytes &&
+      trying.gauge.unitBytes >= trialBytes &&
       <i32>popcnt(this.series.decimals) <= trialDecimals &&
       survey(this.ring, now).isWorking;
     trying.gauge.charge(isTrial ? this.trials : null);

@@ -7,8 +7,8 @@
 import { Gauge } from "../gauge";
 import { TILE_BYTES } from "../offsets";
 import { longestCycle } from "../period/cycle";
-import { Latches } from "../period/latch";
-import { Rule, Setting } from "../rule";
+import { Rule } from "../rule";
+import { Setting } from "../settings";
 import { ENOUGH_SIGHTINGS, staleness } from "../staleness";
 import { Tally } from "../tally";
 import { readColumns } from "../text/columns";
@@ -43,7 +43,6 @@ export class Drift extends Rule {
   templateLimits: ByKind;
   records: Setting;
   table: Setting;
-  cycles: Latches;
   /** The offset just after the last sample. */
   sampled: i64;
 
@@ -62,7 +61,6 @@ export class Drift extends Rule {
     this.records = this.setting("recordsBytes");
     this.table = this.setting("tableBytes");
     this.tally = Tally.open(this.stream.arena);
-    this.cycles = Latches.open(this.stream.arena);
     this.due = TILE_BYTES;
   }
 
@@ -140,23 +138,11 @@ export class Drift extends Rule {
   }
 
   private judge(now: i64): void {
-    const wording = this.wording;
-    const template = this.template;
-    this.readPrompt(wording, now);
-    this.readPrompt(template, now);
-    const worst = template.outlook > wording.outlook ? template : wording;
-    const stop = worst.pressure >= 1;
-    if (!stop && (wording.warning.stands || template.warning.stands)) return;
-    worst.judge(now);
-    const cycle = stop ? longestCycle(this.ring, this.cycles, now) : null;
+    Gauge.judgeHigher(this.wording, this.template, now);
+    if (this.stream.stoppedAt !== now) return;
+    const cycle = longestCycle(this.ring, this.stream.scratch, now);
     if (!cycle) return;
     this.detail("period", cycle.period);
     this.detail("copies", <f64>((now - cycle.start) / cycle.period));
-  }
-
-  private readPrompt(gauge: Gauge, now: i64): void {
-    if (!gauge.isHigh || gauge.asked >= 0 || !this.stream.hasPrompt) return;
-    const cycle = longestCycle(this.ring, this.cycles, now);
-    gauge.readPrompt(now, cycle ? cycle.period : 0);
   }
 }

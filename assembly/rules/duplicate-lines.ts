@@ -3,7 +3,8 @@
 
 import { extend, finish } from "../hash";
 import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../offsets";
-import { Rule, Setting } from "../rule";
+import { Rule } from "../rule";
+import { Setting } from "../settings";
 import { Tally } from "../tally";
 import { matching, NEWLINE, SPACE, within } from "../text/characters";
 import { Warning } from "../warning";

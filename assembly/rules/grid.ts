@@ -6,7 +6,8 @@
 import { nextLook } from "../glance";
 import { extendByCharacter, finish } from "../hash";
 import { TILE_BYTES } from "../offsets";
-import { Rule, Setting } from "../rule";
+import { Rule } from "../rule";
+import { Setting } from "../settings";
 import { Tally } from "../tally";
 import { takeCensus } from "../text/census";
 import { NEWLINE } from "../text/characters";

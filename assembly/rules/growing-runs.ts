@@ -4,7 +4,8 @@
 import { Gauge } from "../gauge";
 import { nextLook } from "../glance";
 import { TILE_BYTES } from "../offsets";
-import { Rule, Setting } from "../rule";
+import { Rule } from "../rule";
+import { Setting } from "../settings";
 import { codeEndingAt } from "../text/characters";
 
 declare const runBytes: i32;

@@ -1,7 +1,8 @@
 // The `pass-budget` rule: the stream is longer than it may be, whatever it holds.
 
 import { toOffset } from "../offsets";
-import { Rule, Setting } from "../rule";
+import { Rule } from "../rule";
+import { Setting } from "../settings";
 
 @unmanaged
 export class PassBudget extends Rule {

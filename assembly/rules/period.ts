@@ -4,7 +4,8 @@
 import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../offsets";
 import { Finder } from "../period/finder";
 import { Latch, Latches, shortestPeriod } from "../period/latch";
-import { Growth, Rule, Setting } from "../rule";
+import { Rule } from "../rule";
+import { Growth, Setting } from "../settings";
 import { hasBlank } from "../text/blanks";
 import { takeCensus } from "../text/census";
 import { isGrid } from "../text/kinds";
@@ -177,7 +178,8 @@ export class Period extends Rule {
       else this.allow(latch, block.hasEquals ? this.equationSpan : this.notationSpan);
 
       const blankSpan = this.blankCopies.value * period;
-      if (blankSpan > latch.span && hasBlank(ring, now, min(2 * period, CENSUS_BYTES))) {
+      const seenBytes = <i32>min<i64>(now - latch.start, CENSUS_BYTES);
+      if (blankSpan > latch.span && hasBlank(ring, now, seenBytes)) {
         latch.setting = this.blankCopies;
         latch.span = blankSpan;
       }

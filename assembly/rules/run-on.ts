@@ -4,7 +4,8 @@
 import { Gauge } from "../gauge";
 import { nextLook } from "../glance";
 import { TILE_BYTES } from "../offsets";
-import { Rule, Setting } from "../rule";
+import { Rule } from "../rule";
+import { Setting } from "../settings";
 import { codeInTile, Role, roleOf } from "../text/characters";
 import { survey } from "../text/kinds";
 

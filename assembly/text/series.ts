@@ -110,7 +110,6 @@ export class Pattern {
   needsStride: bool;
   /** 0 while there is no guess. */
   lag: i32;
-  recordBytes: u32;
   /** Whether a number has not fitted since the last guess. */
   isInDoubt: bool;
   // The latest number that fitted and moved, and the latest that cost a record.
@@ -141,7 +140,7 @@ export class Pattern {
       if (index >= first || moved < 0) continue;
       if (!this.gauge.score) this.gauge.restart(series.end);
       this.lag = lag;
-      this.recordBytes = series.distance(last, lag);
+      this.gauge.unitBytes = series.distance(last, lag);
       this.moved = moved;
       return;
     }
@@ -164,7 +163,7 @@ export class Pattern {
     const series = this.series;
     const fits = this.fits(index, lag);
     if (fits) {
-      this.recordBytes = series.distance(index, lag);
+      this.gauge.unitBytes = series.distance(index, lag);
       if (series.stride(index, lag)) this.moved = index;
     } else this.isInDoubt = true;
 
@@ -172,7 +171,7 @@ export class Pattern {
     if (fits && index - this.moved < lag) this.gauge.move(series.bytes, series.end);
     else if (index - this.missed >= lag) {
       this.missed = index;
-      this.gauge.move(-(<i64>this.recordBytes) * missRecords, series.end);
+      this.gauge.move(-(<i64>this.gauge.unitBytes) * missRecords, series.end);
       if (!this.gauge.score) this.lag = 0;
     }
   }

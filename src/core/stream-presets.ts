@@ -265,8 +265,9 @@ export const THRESHOLDS = {
 export const ASKED = {
   /** The room that is given, against what was asked for. */
   roomPercent: 200,
-  /** The size of an item, for a rule that cannot tell. */
+  /** For a rule that cannot tell: the size of an item, and of a passage that is to be repeated. */
   itemBytes: 256,
+  passageBytes: 768,
   /** Text that the request holds this many times may come back as often. */
   heldCopies: 3,
 };

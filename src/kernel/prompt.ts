@@ -45,10 +45,14 @@ export class Prompt {
       held = Math.max(held, occurrences(loose, sought.slice(at, at + width)));
     }
     const count = Math.max(
-      isVerbatim && !held ? copies : items,
+      isVerbatim && !held ? 0 : items,
       held >= ASKED.heldCopies ? held * scale : 0,
     );
-    return Math.ceil((count * (unitBytes || ASKED.itemBytes) * ASKED.roomPercent) / 100);
+    const bytes = Math.max(
+      count * (unitBytes || ASKED.itemBytes),
+      copies * (unitBytes || ASKED.passageBytes),
+    );
+    return Math.ceil((bytes * ASKED.roomPercent) / 100);
   }
 
   #read(): Reading {
