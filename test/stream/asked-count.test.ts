@@ -35,7 +35,7 @@ test.each([
   ["List the winners from 1990 to 2020", 31],
   ["生成2500条测试数据", 2500],
   [`${"filler ".repeat(1e6)}\nNow write 70 haiku.`, 70],
-])("%.50s asks for %i items", (text, items) => {
+])("request %# asks for its count of items", (text, items) => {
   expect(readRequest(text)).toEqual({ copies: 0, items });
 });
 

@@ -1,7 +1,8 @@
 // The default settings against each kind of loop, and each kind of healthy repetition.
 
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { replay, stopIn } from "./replay.js";
+import { BLANK_ROWS, COUNTED, fill, LOOSE, TABLES } from "./samples.js";
 import { dice, grid, lines, sentence, times, writing } from "./text.js";
 
 const opening = `${writing(1, 900)}\n`;
@@ -101,4 +102,153 @@ test("a cycle that both rules see earns one warning", () => {
     const findings = replay(opening + writing(period, period).repeat(40));
     expect(findings.map(({ action }) => action)).toEqual(["warn", "stop"]);
   }
+});
+
+const KiB = 1024;
+const SEEDS = [1, 2, 3];
+
+/** How far into `text`, after the opening, the stop came. */
+function stopAfter(text, options, before = opening) {
+  return (stopIn(before + text, options)?.evidence.offset ?? Infinity) - Buffer.byteLength(before);
+}
+
+test.each(Object.keys(TABLES))("leaves alone 300 KiB of %s", (kind) => {
+  for (const seed of SEEDS) {
+    expect(stopIn(opening + fill(TABLES[kind], 300 * KiB, seed))).toBeUndefined();
+  }
+});
+
+test("even a table has an end", () => {
+  const { evidence } = stopIn(fill(TABLES["styled HTML"], 700 * KiB));
+  expect(evidence.setting.name).toBe("drift.tableBytes");
+});
+
+test.each(Object.keys(COUNTED))(
+  "gives room to records that only count, as %s, then stops",
+  (kind) => {
+    const offset = stopAfter(fill(COUNTED[kind], 120_000));
+    expect(offset).toBeGreaterThan(40_000);
+    expect(offset).toBeLessThan(100_000);
+  },
+);
+
+test.each(Object.keys(BLANK_ROWS))(
+  "lets a form have blank rows in %s, but not without end",
+  (kind) => {
+    expect(stopIn(`${opening}${BLANK_ROWS[kind].repeat(50)}${writing(2, 300)}`)).toBeUndefined();
+    expect(stopAfter(BLANK_ROWS[kind].repeat(2000))).toBeLessThan(64 * KiB);
+  },
+);
+
+test.each([
+  ["short phrases", 12],
+  ["twenty phrases", 16],
+  ["Japanese phrases", 12],
+  ["Hindi phrases", 12],
+  ["Arabic phrases", 12],
+  ["lines with no full stop", 24],
+  ["varying white space", 12],
+  ["a stutter", 8],
+  ["a Chinese stutter", 8],
+  ["word salad", 10],
+  ["words and commas", 20],
+  ["growing runs", 24],
+  ["growing wide runs", 24],
+  ["a numbered sentence", 4],
+  ["a numbered paragraph", 5],
+  ["numbered sentences in any order", 34],
+  ["a series in a sentence", 4],
+  ["a search by trial", 6],
+  ["a few sums in any order", 6],
+  ["sentences in any order", 10],
+  ["a grid of a few rows", 6],
+  ["moves without end", 24],
+  ["labels without end", 64],
+  ["code in any order", 12],
+])("stops a loop of %s within %i KiB", (kind, kibibytes) => {
+  for (const seed of SEEDS) {
+    expect(stopAfter(fill(LOOSE[kind], 80 * KiB, seed))).toBeLessThan(kibibytes * KiB);
+  }
+});
+
+const oneOf = (items) => items[roll(items.length)];
+
+test.each([
+  ["a transcript with no punctuation", writing(20, 12_000).replace(/[.\n]/g, "")],
+  ["a minified script", times(2000, (i) => `function f${i}(e){return e[${roll(99)}]}`).join("")],
+  ["base64", Buffer.from(times(40_000, () => roll(256))).toString("base64")],
+  ["a gene", lines(400, () => times(60, () => oneOf([..."ACGT"])).join(""))],
+  ["numbered answers", lines(500, (i) => `${i + 1}. ${oneOf(["True", "False"])}`)],
+  ["a label on each line", lines(1500, () => oneOf(["spam", "ham", "unsure"]))],
+  ["labels in JSON", fill(LOOSE["labels without end"], 30_000)],
+  ["labels with spaces between", times(1200, () => oneOf(["yes", "no"])).join(" ")],
+  [
+    "chords over lyrics",
+    lines(150, (i) => `${times(4, () => oneOf([..."DGA"])).join("  ")}\n${sentence(i, 40)}`),
+  ],
+  ["a square grid of zeros", lines(80, () => times(80, () => 0).join(" "))],
+  [
+    "a multiplication table",
+    lines(900, (i) => `\\(${i >> 5} \\times ${i % 32} = ${(i >> 5) * (i % 32)}\\)`),
+  ],
+  ["a pyramid", lines(70, (i) => " ".repeat(70 - i) + "*".repeat(2 * i + 1))],
+  ["a bar chart", lines(400, (i) => `${sentence(i, 8)} ${"█".repeat(roll(50))}`)],
+])("leaves alone %s", (_, middle) => {
+  expect(stopIn(`${opening}${middle}\n${writing(99, 900)}`)).toBeUndefined();
+});
+
+describe("after long reasoning", () => {
+  const reasoning = `${writing(30, 90_000)}\n`;
+  const restated = times(6, (i) => `${writing(31, 1500)}\n${writing(40 + i, 100)}\n`).join("");
+
+  test("a passage may be restated more often than it may at the start", () => {
+    expect(stopAfter(restated)).toBeLessThan(restated.length);
+    expect(stopAfter(restated, {}, reasoning)).toBe(Infinity);
+  });
+
+  test("a search may keep its books in fixed words, if it finds something now and then", () => {
+    const entry = (i) =>
+      i % 40
+        ? `Is ${sentence(roll(200), 9)} above ${sentence(roll(200), 9)}? Nothing says so, so we carry on.`
+        : writing(i, 400);
+    expect(stopAfter(lines(1200, entry), {}, reasoning)).toBe(Infinity);
+  });
+
+  test.each([
+    ["one passage", writing(32, 400).repeat(200), 9],
+    ["one sign", "!".repeat(50_000), 9],
+    ["sentences in any order", fill(LOOSE["sentences in any order"], 80_000), 32],
+    ["a stutter", fill(LOOSE["a stutter"], 80_000), 28],
+  ])("a loop of %s is still stopped", (_, loop, kibibytes) => {
+    expect(stopAfter(loop, {}, reasoning)).toBeLessThan(kibibytes * KiB);
+  });
+
+  test("the finding gives the setting, and how far it had grown", () => {
+    const { evidence, message } = stopIn(reasoning + "!".repeat(50_000));
+    expect(evidence).toMatchObject({
+      setting: { name: "period.shortSpanBytes", value: 1024 },
+      limit: 8192,
+    });
+    expect(message).toContain("period.shortSpanBytes is 1024, raised to 8192");
+  });
+});
+
+test.each(Object.keys(LOOSE))("raising the setting that %s met puts the stop off", (kind) => {
+  const text = opening + fill(LOOSE[kind], 80 * KiB);
+  const first = stopIn(text);
+  const [rule, name] = first.evidence.setting.name.split(".");
+  const second = stopIn(text, { rules: { [rule]: { [name]: 4 * first.evidence.setting.value } } });
+  expect(second?.rule === rule && second.evidence.offset <= first.evidence.offset).toBe(false);
+});
+
+test("strict has no growth, no room for tables, and none of the rules that balanced adds", () => {
+  const strict = { preset: "strict" };
+  const late = `${writing(30, 90_000)}#`;
+  expect(stopAfter("!".repeat(9000), strict, late)).toBe(1024);
+  expect(stopAfter(BLANK_ROWS.LaTeX.repeat(9), strict, late)).toBe(4 * BLANK_ROWS.LaTeX.length);
+  expect(stopIn(fill(TABLES["SQL rows"], 20_000), strict).evidence.setting).toEqual({
+    name: "drift.templateNotationBytes",
+    value: 3072,
+  });
+  expect(stopAfter(fill(LOOSE["word salad"], 50_000), strict)).toBe(Infinity);
 });

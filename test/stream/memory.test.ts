@@ -99,6 +99,51 @@ test.concurrent("closed guards, and dropped ones once collected, give back all t
   expect(dropped).toBeLessThan(3);
 });
 
+test.concurrent("the rules' worst inputs take no more memory at 1.9 MB than healthy text", async () => {
+  const sizes = await inProcess(
+    [],
+    `
+    const { pathological, NEVER_STOP } = await import("./bench/stream-inputs.js");
+    return [() => writing(1, 1_900_000), ...Object.values(pathological)].map((make) => {
+      const guard = createStreamGuard(NEVER_STOP);
+      if (guard.push(make(1_900_000)).action === "stop") throw new Error("stopped");
+      guard.close();
+      return heapBytes();
+    });
+  `,
+  );
+  expect(new Set(sizes).size).toBe(1);
+  expect(sizes[0]).toBeLessThan(1.1 * 2 ** 20);
+}, 120_000);
+
+test.concurrent("when memory runs out in a batch, one sequence goes unguarded and the rest go on", async () => {
+  const outcome = await inProcess(
+    ["--wasm-max-mem-pages=40"],
+    `
+    const { createTokenGuard } = await import("loopbrake/tokens");
+    const guard = createTokenGuard({ vocabulary: [writing(1, 100_000), "!".repeat(2000)] });
+    const rows = Uint32Array.of(guard.open(), guard.open());
+    const crowd = [];
+    thrown(() => { for (;;) crowd.push(guard.open()); });
+    const { code, message } = thrown(() => guard.step(rows, Uint32Array.of(0, 1)));
+    const later = guard.step(rows, Uint32Array.of(1, 1));
+    const before = heapBytes();
+    guard.close();
+    for (const _ of crowd) createStreamGuard();
+    return [code, message.split(":")[0], later.map((r) => [r.sequence, r.finding.action]), heapBytes() - before];
+  `,
+  );
+  expect(outcome).toEqual([
+    "NO_MEMORY",
+    "Sequence 0",
+    [
+      [1, "warn"],
+      [1, "stop"],
+    ],
+    0,
+  ]);
+});
+
 test.concurrent.each([
   ["has no WebAssembly", "delete globalThis.WebAssembly;", /has none/],
   ["has no SIMD", "WebAssembly.Module = null; WebAssembly.validate = () => false;", /no SIMD/],

@@ -1,71 +1,27 @@
+// The period finder on the texts that are hardest for it, and all the rules together.
+
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { createStreamGuard } from "../../src/index.js";
-import { only, replay } from "./replay.js";
-import { block, fibonacciWord, grid, times, writing } from "./text.js";
+import { chunkSizes, expectTwin, RUNS, replay } from "./replay.js";
+import { block, fibonacciWord, grid, writing } from "./text.js";
+import * as twin from "./twins/period.js";
 
-const RUNS = Number(process.env.ORACLE_RUNS ?? 200);
-
-function hasPeriod(bytes, start, length, period) {
-  for (let i = start + period; i < start + length; i++) {
-    if (bytes[i] !== bytes[i - period]) return false;
-  }
-  return true;
-}
-
-/** Every finding of the period rule, by trying every period at every byte. */
-function oracle(bytes, { warnCopies, stopCopies, shortSpan, span, maxPeriod }) {
-  const findings = [];
-  for (let period = 1; period <= Math.min(maxPeriod, bytes.length / 2); period++) {
-    const least = period < 12 ? shortSpan : span;
-    const stopAt = Math.max(stopCopies * period, least);
-    const warnAt = Math.max(Math.min(warnCopies, stopCopies) * period, Math.ceil(0.75 * least));
-    for (let start = 0, offset = period + 1; offset <= bytes.length; offset++) {
-      if (bytes[offset - 1] !== bytes[offset - 1 - period]) start = offset - period;
-      const length = offset - start;
-      if (length !== warnAt && length !== stopAt) continue;
-      const divisors = times(period - 1, (i) => i + 1).filter((d) => period % d === 0);
-      if (divisors.some((shorter) => hasPeriod(bytes, start, period, shorter))) continue;
-      findings.push({ action: length === stopAt ? "stop" : "warn", start, offset, period });
-    }
-  }
-  return findings;
-}
-
-/** The documented exception: a block such as "ababababa" may be warned of late. */
-const isCutPattern = (bytes, { start, period }) =>
-  times(period >> 2, (i) => i + 1).some((inner) => hasPeriod(bytes, start, period, inner));
-
-function expectOracle(bytes, limits, sizes) {
-  const rules = only("period", {
-    warnCopies: limits.warnCopies,
-    stopCopies: limits.stopCopies,
-    shortSpanBytes: limits.shortSpan,
-    textSpanBytes: limits.span,
-    equationSpanBytes: limits.span,
-    notationSpanBytes: limits.span,
+function expectOracle(bytes, { shortSpan, span, maxPeriod, grownBytes = 1, ...copies }, sizes) {
+  const settings = {
+    ...copies,
+    shortSpanBytes: shortSpan,
+    textSpanBytes: span,
+    equationSpanBytes: span,
+    notationSpanBytes: span,
+    dataSpanBytes: span,
+    dataCopies: 2,
     blankCopies: 2,
-    grownBytes: 1,
-    dataSpanBytes: limits.span,
-    maxPeriodBytes: limits.maxPeriod,
-  });
-  const found = replay(bytes, { rules }, sizes).map(({ action, evidence }) => {
-    const { start, offset, period } = evidence;
-    return { action, start, offset, period };
-  });
-  const expected = oracle(bytes, limits);
-  const stops = expected.filter(({ action }) => action === "stop");
-  const end = Math.min(...stops.map(({ offset }) => offset));
-
-  const stop = found.find(({ action }) => action === "stop");
-  if (stops.length) expect(stops.filter(({ offset }) => offset === end)).toContainEqual(stop);
-  else expect(stop).toBeUndefined();
-
-  const warnings = (findings) =>
-    findings
-      .filter((finding) => finding.offset < end && !isCutPattern(bytes, finding))
-      .sort((a, b) => a.offset - b.offset || a.period - b.period);
-  expect(warnings(found)).toEqual(warnings(expected));
+    maxPeriodBytes: maxPeriod,
+    growthPercent: 100,
+    grownBytes,
+  };
+  expectTwin("period", twin, bytes, settings, sizes);
 }
 
 /** Repeats within repeats over few letters, which is where a period finder goes wrong. */
@@ -100,18 +56,27 @@ const limits = fc.record({
   shortSpan: fc.constantFrom(20, 1024, 1024, 5000),
   span: fc.constantFrom(1, 1, 100, 1024),
   maxPeriod: fc.constantFrom(40, 300, 1500, 65536),
+  grownBytes: fc.constantFrom(1, 1, 3000),
 });
-const chunkSizes = fc.array(
-  fc.oneof(fc.integer({ min: 1, max: 9 }), fc.integer({ min: 1, max: 5000 })),
-  { minLength: 1 },
-);
 
-describe("the period rule against a naive oracle", () => {
+describe("the period rule against its twin", () => {
   test("any text, limits and chunking, in slots that earlier runs left dirty", () => {
     const text = fc
       .array(nested, { minLength: 1, maxLength: 3 })
       .map((parts) => Buffer.from(parts.join("")).subarray(0, 9000));
     fc.assert(fc.property(text, limits, chunkSizes, expectOracle), { seed: 1, numRuns: RUNS });
+  });
+
+  test("a loop across each place where grown limits let the searches become rarer", () => {
+    const growing = { warnCopies: 3, stopCopies: 4, shortSpan: 1024, span: 128, grownBytes: 9000 };
+    const opening = writing(1, 16_384);
+    for (const seam of [4096, 8192, 12_288, 16_384]) {
+      for (const [i, period] of [5, 13, 100, 255, 300, 700].entries()) {
+        const loop = block(period).repeat(6000 / period);
+        const bytes = Buffer.from(`${opening.slice(0, seam - 1 - 290 * i)}#${loop}`);
+        expectOracle(bytes, { ...growing, maxPeriod: 700 }, [97]);
+      }
+    }
   });
 
   test("a loop across each place where the ring grows or wraps, at every SIMD alignment", () => {

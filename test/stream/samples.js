@@ -1,0 +1,142 @@
+// Made-up output of each kind that the rules must tell apart. Each takes a seed and a count of its
+// rows, lines or phrases.
+
+import { dice, grid, lines, sentence, times, writing } from "./text.js";
+
+const pick = (roll, items) => items[roll(items.length)];
+const price = (roll) => (roll(100_000) / 100).toFixed(2);
+const clock = (seconds) => new Date(1000 * seconds).toISOString().slice(11, 19);
+const coined = (roll) =>
+  times(2 + roll(3), () => pick(roll, [..."bcdfghklmnprstvwz"]) + pick(roll, [..."aeiouy"])).join(
+    "",
+  );
+
+/** A kind made of one row after another. */
+const rows =
+  (make, separator = "\n") =>
+  (seed, count) => {
+    const roll = dice(seed);
+    return times(count, (i) => make(i + 1, roll, seed) + separator).join("");
+  };
+
+const CELL = '<td class="px-4 py-2 text-sm text-right text-gray-700 border-b border-gray-200">';
+
+/** Tables whose values vary. */
+export const TABLES = {
+  "JSON readings": rows((i, roll) =>
+    JSON.stringify(
+      { station: `st-${roll(30)}`, at: clock(15 * i), celsius: roll(400) / 10 },
+      null,
+      2,
+    ),
+  ),
+  "a loan in sentences": rows(
+    (i) =>
+      `In month ${i} the interest comes to $${(900 * 0.9995 ** i).toFixed(2)}, and $${(250_000 * 0.9997 ** i).toFixed(2)} is still owed.`,
+  ),
+  "scores in sentences": rows(
+    (i, roll) => `Pupil ${i} was given ${1 + roll(5)} marks by the jury.`,
+  ),
+  "a training log": rows(
+    (i, roll) => `epoch ${i}: loss = 0.${roll(9999)}, accuracy = 0.${roll(99)}.`,
+  ),
+  "a log of a few messages": rows(
+    (i, roll, seed) =>
+      `2031-04-09 ${clock(i)} INFO ${sentence(seed + roll(6), 70).replaceAll(".", "")}`,
+  ),
+  "SQL rows": rows(
+    (i, roll) =>
+      `INSERT INTO orders (id, buyer, total) VALUES (${i}, ${roll(900)}, ${price(roll)});`,
+  ),
+  "styled HTML": rows(
+    (_, roll) => `<tr>${times(4, () => `${CELL}${price(roll)}</td>`).join("")}</tr>`,
+  ),
+  "styled HTML of ratings": rows((_, roll) => `${CELL}${1 + roll(5)}</td>`),
+  "an index beside a few labels": rows(
+    (i, roll) => `${i},${pick(roll, ["red", "teal", "grey"])},${pick(roll, ["small", "large"])}`,
+  ),
+  "a Markdown table": rows((i, roll) => `| ${i} | ${times(3, () => price(roll)).join(" | ")} |`),
+  "a LaTeX table": rows((i, roll) => `${i} & $${price(roll)}$ & $${roll(50)}$ \\\\ \\hline`),
+  SVG: rows(
+    (_, roll) => `<rect x="${roll(640)}" y="${roll(480)}" width="8" height="8" fill="navy"/>`,
+  ),
+  coordinates: rows((_, roll) => `[${roll(1000)}, ${roll(1000)}]`, ", "),
+  "a matrix of digits": rows((_, roll) => times(24, () => roll(10)).join(" ")),
+};
+
+/** Records in which only a counter moves. */
+export const COUNTED = {
+  CSV: rows((i) => `${i},Member ${i},member${i}@example.org,active`),
+  JSON: rows((i) =>
+    JSON.stringify({ id: i, title: `Item ${i}`, note: "Made for a test." }, null, 2),
+  ),
+  SQL: rows((i) => `INSERT INTO seats VALUES (${i}, 'free', ${10 * i});`),
+  "a clock": rows((i) => `${clock(5 * i)} heartbeat from the scheduler`),
+  "bare numbers": rows((i) => `${i + 100}`, ", "),
+};
+
+export const BLANK_ROWS = {
+  HTML: `<tr>${"<td>&nbsp;</td>".repeat(6)}</tr>\n`,
+  "styled HTML": `<tr>\n${`  ${CELL}</td>\n`.repeat(5)}</tr>\n`,
+  LaTeX: "\\rule{0pt}{18pt} & & & & \\\\ \\hline\n",
+  Markdown: "|            |            |            |            |\n",
+  "lines to write on": "Name: ______________  Signature: ______________\n",
+};
+
+const SHORT = ["Right.", "On it.", "Let me begin.", "Starting now!", "Almost there.", "Here goes."];
+const gap = (roll) => pick(roll, [" ", "  ", "\n", "\n\n", " \t"]);
+const anyOrder = (phrases) => rows((_, roll) => pick(roll, phrases) + gap(roll), "");
+
+/** Loops with no exact period. */
+export const LOOSE = {
+  "short phrases": anyOrder(SHORT),
+  "twenty phrases": anyOrder(times(20, (i) => `${sentence(i, 12 + i).replaceAll(".", "")}.`)),
+  "Japanese phrases": anyOrder([
+    "はい。",
+    "今すぐ実行します。",
+    "始めます。",
+    "少々お待ちください。",
+  ]),
+  "Hindi phrases": anyOrder(["ठीक है।", "मैं शुरू करता हूँ।", "अभी करता हूँ।", "एक क्षण।"]),
+  "Arabic phrases": anyOrder(["حسنا.", "سأبدأ الآن.", "هل هذا صحيح؟", "لحظة واحدة."]),
+  "lines with no full stop": rows((_, roll) => pick(roll, SHORT).slice(0, -1)),
+  "varying white space": rows(
+    (_, roll) => "Now I shall make the edit. ".replaceAll(" ", () => gap(roll)),
+    "",
+  ),
+  "a stutter": rows((_, roll) => `${coined(roll)} `.repeat(2 + roll(4)), ""),
+  "a Chinese stutter": rows((i, roll) => writing(i, 2, "chinese").repeat(2 + roll(4)), ""),
+  "word salad": rows((_, roll) => coined(roll), " "),
+  "words and commas": rows((_, roll) => coined(roll), ", "),
+  "growing runs": rows((i) => `"${"xyz"[i % 3].repeat(20 + (i >> 2))}",`),
+  "growing wide runs": rows((i) => "█░"[i % 2].repeat(8 + (i >> 2))),
+  "a numbered sentence": rows((i) => `Step ${i}: check it again.`),
+  "a numbered paragraph": rows((i, _, seed) => `${i}. ${sentence(seed, 300)}.`),
+  "numbered sentences in any order": rows(
+    (i, roll, seed) => `${i}. ${sentence(seed + roll(5), 120)}.`,
+  ),
+  "a series in a sentence": (_, count) =>
+    `The values that the remainder could take are ${times(count, (i) => 3 * i).join(", ")}`,
+  "a search by trial": rows(
+    (i) => `Try \\(n = ${i}\\): \\(n^2 + 1 = ${i * i + 1}\\), which is not what we want.`,
+  ),
+  "a few sums in any order": rows((_, roll) => `${[70, 18, 45][roll(3)]} + 12 = ${roll(3) + 80}`),
+  "sentences in any order": rows((_, roll, seed) => `${sentence(seed + roll(5), 110)}.`, " "),
+  "a grid of a few rows": (seed, count) => grid(seed, count, 30, 150),
+  "moves without end": rows(
+    (_, roll) => `Move disk ${1 + roll(6)} from peg ${roll(3)} to peg ${roll(3)}`,
+  ),
+  "labels without end": rows(
+    (_, roll) => JSON.stringify(pick(roll, ["low", "medium", "high"])),
+    ", ",
+  ),
+  "code in any order": (seed, count) =>
+    lines(count, (i) => `    ${sentence(seed + ((i * i) % 7), 50).replaceAll(" ", "(x); ")}`),
+};
+
+/** About `bytes` of a kind, to the end of a row. */
+export function fill(kind, bytes, seed = 1) {
+  let count = 8;
+  while (Buffer.byteLength(kind(seed, count)) < bytes) count = Math.ceil(count * 1.25);
+  return kind(seed, count);
+}
