@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { writing } from "../test/stream/text.js";
+import { round } from "./measure.js";
 import { BYTES, generation } from "./stream-inputs.js";
 
 // The kernel's memory is private, so catch it as the kernel is made.
@@ -13,7 +14,6 @@ WebAssembly.Instance = class extends WebAssembly.Instance {
   }
 };
 
-const round = (value) => Number(value.toPrecision(3));
 const { tokens } = generation(writing(1, BYTES));
 
 const beforeImport = performance.now();
@@ -50,15 +50,15 @@ const closeAll = (guards) => {
   for (const guard of guards) guard.close();
 };
 
-// The least of many passes for each push: what the push itself costs, not the scheduler or the GC.
+// The least of many tries for each push: what the push itself costs, not the scheduler or the GC.
 const pushTimes = new Float64Array(tokens.length).fill(Infinity);
 let alone = Infinity;
-for (let pass = 0; pass < 30; pass++) {
+for (let i = 0; i < 30; i++) {
   const [timed, untimed] = open(2);
-  tokens.forEach((token, i) => {
+  tokens.forEach((token, at) => {
     const start = performance.now();
     timed.push(token);
-    pushTimes[i] = Math.min(pushTimes[i], performance.now() - start);
+    pushTimes[at] = Math.min(pushTimes[at], performance.now() - start);
   });
   alone = Math.min(alone, interleave([untimed], tokens.length));
   closeAll([timed, untimed]);
