@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { parseExactly } from "../protocols/exact-json.js";
 import {
   createEndFinder,
@@ -11,15 +12,10 @@ import {
 import { createEnvelopeParser } from "./envelope.js";
 import { Failure } from "./failure.js";
 
-const NOT_ASCII = /[\x80-\xff]/;
+const BYTE_ORDER_MARK = 0xfeff;
+const LINE_FEED = 0x0a;
 
-/** A frame's text. Only the first can have a byte-order mark, but dropping any does no harm. */
-const decode = (bytes: string): string =>
-  NOT_ASCII.test(bytes)
-    ? Buffer.from(bytes, "latin1")
-        .toString()
-        .replace(/^\uFEFF/, "")
-    : bytes;
+const decode = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
 
 export interface FrameOptions {
   framing: Framing;
@@ -67,25 +63,31 @@ export class FrameReader {
 
   /** Calls `onFrame` for each frame that ends in `chunk`. Returns false as soon as that does. */
   push(chunk: Buffer, onFrame: (frame: Frame) => boolean): boolean {
-    const text = chunk.toString("latin1");
+    const bytes = chunk.toString("latin1");
+    // One look at the chunk costs less than a search of each of its frames.
+    const ascii = isAscii(chunk);
     let start = 0;
-    for (let end = this.#findEnd(text, 0); end > 0; end = this.#findEnd(text, end)) {
-      const bytes = this.#checked(this.#rest + text.slice(start, end));
+    for (let end = this.#findEnd(bytes, 0); end > 0; end = this.#findEnd(bytes, end)) {
+      const frame = this.#checked(this.#rest + bytes.slice(start, end));
+      let text = frame;
+      if (this.#rest !== "") text = decode(frame);
+      else if (!ascii) text = chunk.toString("utf8", start, end);
       this.#rest = "";
       start = end;
-      if (!onFrame(this.#read(bytes, !bytes.endsWith("\n")))) return false;
+      if (!onFrame(this.#read(frame, text, chunk[end - 1] !== LINE_FEED))) return false;
     }
-    this.#rest = this.#checked(this.#rest + text.slice(start));
+    this.#rest = this.#checked(this.#rest + bytes.slice(start));
     return true;
   }
 
   /** What followed the last whole frame: as a rule nothing, or an event that lacks its line ending. */
   rest(): Frame {
-    return this.#read(this.#rest, true);
+    return this.#read(this.#rest, decode(this.#rest), true);
   }
 
-  #read(bytes: string, flush: boolean): Frame {
-    this.#parser.feed(decode(bytes));
+  #read(bytes: string, text: string, flush: boolean): Frame {
+    // Only the first frame can have a byte-order mark, but dropping any does no harm.
+    this.#parser.feed(text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text);
     if (flush) this.#parser.flush();
     const frame: Frame = { bytes, kind: this.#kind, event: this.#event };
     this.#kind = "empty";
