@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import type { Body } from "./body.js";
+import { setImmediate } from "node:timers/promises";
+import { type Body, TURN_BYTES } from "./body.js";
 import type { BodyBudget, Share } from "./body-budget.js";
 import { Failure } from "./failure.js";
 import type { ProxySettings } from "./settings.js";
@@ -23,11 +24,14 @@ export class BodyReader {
   async read(): Promise<Body> {
     const share = this.#share;
     const chunks: Buffer[] = [];
+    let spent = 0;
     this.#checkSize(share.declared);
     for await (const chunk of this.#request.iterator({ destroyOnReturn: false })) {
       this.#checkSize(share.bytes + chunk.length);
       if (!this.#budget.take(share, chunk.length)) await this.#queue(chunk.length);
       chunks.push(chunk);
+      spent += chunk.length;
+      if (spent >= TURN_BYTES) spent = await setImmediate(0);
     }
     return chunks;
   }

@@ -1,11 +1,13 @@
 /** A request's body is kept in the pieces that it came in: one copy of 40 MB would stall every stream. */
 import { setImmediate } from "node:timers/promises";
-import { MiB } from "./settings.js";
 
 export type Body = readonly Uint8Array[];
 
-/** What is copied, or encrypted and sent, in one turn of the event loop. */
-const TURN_BYTES = MiB;
+/**
+ * What one request reads, copies or sends in one turn of the event loop. Left to itself, Node
+ * reads 2 MiB from each socket before it turns to the next.
+ */
+export const TURN_BYTES = 128 * 1024;
 
 export const lengthOf = (body: Body): number => body.reduce((sum, { length }) => sum + length, 0);
 

@@ -8,6 +8,7 @@ import type { Receiver } from "../reply/receiver.js";
 import { Relay } from "../reply/relay.js";
 import { ReplySession } from "../reply/session.js";
 import { type Answer, decoded, isStream } from "./answer.js";
+import { TURN_BYTES } from "./body.js";
 import type { Exchange } from "./exchange.js";
 import { asFailure, Failure } from "./failure.js";
 import { FrameReader } from "./frames.js";
@@ -20,9 +21,6 @@ const REWRITTEN = { "content-length": undefined, "content-encoding": undefined }
 
 /** Well within the time for which coding agents wait on a silent stream. */
 const KEEP_ALIVE_SECONDS = 5;
-
-/** Node reads up to 2 MiB from a socket in one turn of the event loop: too many events at once. */
-const TURN_BYTES = 128 * 1024;
 
 /** Carries bytes between the sockets and one reply session. */
 class Delivery {
