@@ -46,6 +46,10 @@ function addFeedback(result: ToolOutput, text: string): void {
 export function createPlugin({ client }: PluginContext, hook: (input: Json) => Promise<Answer>) {
   /** By session, the ids of the calls in its latest round. */
   const rounds = new Map<string, Set<string | undefined>>();
+  /** The halted sessions whose person has been shown why. */
+  const explained = new Set<string>();
+
+  const abort = (id: string) => client.session.abort({ path: { id } });
 
   async function ask(eventName: string, session: string, input: Json = {}): Promise<Answer> {
     const answer = await hook({ hook_event_name: eventName, session_id: session, ...input });
@@ -55,14 +59,19 @@ export function createPlugin({ client }: PluginContext, hook: (input: Json) => P
     return answer;
   }
 
-  /** What a tool throws is shown to the person, and stays in the history for the model. */
+  /**
+   * What a tool throws is shown to the person, and stays in the history for the model. An abort
+   * would put "Aborted" in its place, so that waits for the next pass, or for another call.
+   */
   async function enforce(session: string, { halt, refuse, message, feedback }: Answer) {
-    if (halt) await client.session.abort({ path: { id: session } });
+    if (halt && explained.has(session)) await abort(session);
+    if (halt) explained.add(session);
     if (halt || refuse) throw new Error(message ?? feedback);
   }
 
   return {
     async "chat.message"({ sessionID }: { sessionID: string }, { parts }: { parts: Part[] }) {
+      explained.delete(sessionID);
       const spoken = parts.filter(({ synthetic }) => !synthetic);
       const prompt = spoken.map(({ text }) => text).join("\n");
       if (spoken.length > 0) await ask("chat.message", sessionID, { prompt });
@@ -86,6 +95,7 @@ export function createPlugin({ client }: PluginContext, hook: (input: Json) => P
       const last = output.messages.at(-1);
       if (!last) return;
       const session = last.info.sessionID;
+      if (explained.delete(session)) await abort(session);
       const calls = last.parts.filter(({ callID }) => rounds.get(session)?.has(callID));
       if (calls.length === 0) return;
       rounds.delete(session);
@@ -94,7 +104,7 @@ export function createPlugin({ client }: PluginContext, hook: (input: Json) => P
         ...callFields(part, part.state?.input),
         error: part.state?.error,
       }));
-      // A halt is left to the next call, whose error is where the person can read why.
+      // A halt found here is left to the next call, whose error is where the person can read why.
       const { feedback } = await ask("experimental.chat.messages.transform", session, { failures });
       const state = failed.at(-1)?.state;
       if (feedback && state) state.error += `\n\n${feedback}`;

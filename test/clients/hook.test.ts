@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { CLI } from "../cli/command.js";
+import { PACKAGE } from "../hook/support.js";
 import { AGENTS } from "./support/agents.js";
 import { startConversation } from "./support/conversation.js";
 import { MOST_PASSES } from "./support/model.js";
@@ -40,7 +40,7 @@ describe.each(Object.values(AGENTS))("$name", (agent) => {
     expect(mentions(loop.passes.slice(0, runs), "[loopbrake]")).toBe(true);
     expect(loop.shown).toMatch(reasonIn(agent));
     // Nothing can end Codex's turn, and this model does not listen.
-    if (agent !== codex) expect(loop.passes.length).toBeLessThanOrEqual(runs + 1);
+    if (agent !== codex) expect(loop.passes).toHaveLength(runs);
 
     const next = await conversation.turn("Look around instead.", healthyTask(agent));
     expect(next.shown).toContain("All done.");
@@ -65,7 +65,7 @@ describe.each(Object.values(AGENTS))("$name", (agent) => {
     const conversation = await startConversation(agent);
     const modules = join(conversation.project, "node_modules");
     mkdirSync(modules);
-    symlinkSync(dirname(dirname(CLI)), join(modules, "loopbrake"));
+    symlinkSync(PACKAGE, join(modules, "loopbrake"));
     expect(String(conversation.installHook())).not.toContain("a path on this machine");
     const { shown } = await conversation.turn("Read the notes.", repeating(agent.shell(FAILING)));
     expect(shown).toMatch(reasonIn(agent));

@@ -6,11 +6,11 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { CLI } from "../../cli/command.js";
+import { BIN } from "../../hook/support.js";
 import { startModel } from "./model.js";
 
 async function startProxy(upstream: string, flags: string[]): Promise<string> {
-  const args = [CLI, "proxy", "--upstream", upstream, "--port", "0", ...flags];
+  const args = [BIN, "proxy", "--upstream", upstream, "--port", "0", ...flags];
   const proxy = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
   onTestFinished(() => void proxy.kill("SIGKILL"));
   const [firstLine] = await once(createInterface(proxy.stdout), "line");
@@ -42,8 +42,8 @@ export async function startConversation(agent, { proxy }: { proxy?: string[] } =
 
   return {
     project,
-    installHook: (flags: string[] = [], cli = CLI) =>
-      execFileSync(process.execPath, [cli, "hook", "install", agent.name, ...flags], options),
+    installHook: (flags: string[] = []) =>
+      execFileSync(process.execPath, [BIN, "hook", "install", agent.name, ...flags], options),
     /** The lines that the agent's commands have added to the file `log`. */
     log: () =>
       readFileSync(join(project, "log"), { encoding: "utf8", flag: "a+" }).match(/.+/g) ?? [],
