@@ -40,7 +40,7 @@ export class Gauge {
     gauge.rule = rule;
     gauge.growth = growth;
     gauge.warning = rule.create<Warning>();
-    gauge.restart(0);
+    gauge.discharge();
     return gauge;
   }
 
@@ -48,6 +48,10 @@ export class Gauge {
   @inline restart(start: i64): void {
     this.score = 0;
     this.start = start;
+    if (this.charged) this.discharge();
+  }
+
+  private discharge(): void {
     this.charged = 0;
     this.chargeAt = SURVEY_BYTES;
     this.pressure = 0;

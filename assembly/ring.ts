@@ -37,7 +37,7 @@ export class Ring extends Block {
     return this.base + (<usize>offset & (<usize>this.size - 1));
   }
 
-  @inline byte(offset: i64): u8 {
+  @inline byte(offset: i64): i32 {
     return load<u8>(this.at(offset));
   }
 

@@ -40,6 +40,8 @@ function takeSample(ring: Ring, start: i64, now: i64, period: i32): i32 {
 export class Rule {
   /** No finding can come before this offset, whatever the bytes up to it. */
   due: i64;
+  /** The earliest `due` of the rules after this one. */
+  laterDue: i64;
   next: Rule | null;
   /** Calls `read` on the class that extends this one. */
   dispatch: (rule: Rule, to: i64) => void;

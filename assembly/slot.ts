@@ -19,8 +19,6 @@ export class Slot {
   length: i64;
   /** The earliest of the rules' `due`; NEVER after a stop. */
   due: i64;
-  /** The same for all but the first, and no later than the end of the tile. */
-  othersDue: i64;
 
   /** An empty slot, which can be closed even if `open` fails. */
   static reserve(): Slot {
@@ -56,8 +54,12 @@ export class Slot {
     rule.open();
     this.due = min(this.due, rule.due);
 
-    let last = this.rules;
-    while (last && last.next) last = last.next;
+    rule.laterDue = NEVER;
+    let last: Rule | null = null;
+    for (let earlier = this.rules; earlier; earlier = earlier!.next) {
+      earlier.laterDue = min(earlier.laterDue, rule.due);
+      last = earlier;
+    }
     if (last) last.next = rule;
     else this.rules = rule;
   }
@@ -82,30 +84,22 @@ export class Slot {
     const length = this.length + written;
     this.ring.commit(this.length, length);
     this.length = length;
-    if (this.due > length) return;
-    // Under `strict` the first rule has work every few bytes, and the others once a tile.
-    const first = this.rules!;
-    if (length < this.othersDue) {
-      first.dispatch(first, length);
-      this.due = this.stream.stoppedAt === NEVER ? min(first.due, this.othersDue) : NEVER;
-    } else this.readTiles();
-  }
-
-  private readTiles(): void {
-    const stream = this.stream;
-    const first = this.rules!;
-    while (this.due <= this.length) {
-      const to = min(this.length, nextMultiple(this.due - 1, TILE_BYTES));
-      if (first.due <= to) first.dispatch(first, to);
-      let due = nextMultiple(to, TILE_BYTES);
-      for (let rule = first.next; rule; rule = rule!.next) {
-        // A later rule may yet have something to say of the bytes before a stop.
-        const end = min(to, stream.stoppedAt - 1);
-        if (rule.due <= end) rule.dispatch(rule, end);
-        due = min(due, rule.due);
-      }
-      this.othersDue = due;
-      this.due = stream.stoppedAt === NEVER ? min(first.due, due) : NEVER;
+    while (this.due <= length) {
+      const to = min(length, nextMultiple(this.due - 1, TILE_BYTES));
+      const due = read(this.rules!, to);
+      this.due = this.stream.stoppedAt === NEVER ? due : NEVER;
     }
   }
+}
+
+/**
+ * Has a rule and those after it read on to `to`, and returns when the first of them is next due.
+ * Those that are seldom due come last in the list, and are mostly not even loaded into the cache.
+ */
+function read(rule: Rule, to: i64): i64 {
+  // A rule may yet have something to say of the bytes before another's stop.
+  const end = min(to, rule.stream.stoppedAt - 1);
+  if (rule.due <= end) rule.dispatch(rule, end);
+  if (rule.laterDue <= end) rule.laterDue = read(rule.next!, to);
+  return min(rule.due, rule.laterDue);
 }

@@ -19,7 +19,7 @@ import { mayRecurNearby, search } from "./search";
 
 const MAX_FIRST_STRIDE = 2048;
 /** Searches of this many distances in all repay the noting of grams. */
-const WIDE_BAND = 1024;
+const WIDE_BAND = 512;
 
 @unmanaged
 export class Finder {

@@ -6,7 +6,8 @@ import { Gauge } from "../gauge";
 import { TILE_BYTES } from "../offsets";
 import { Rule } from "../rule";
 import { Growth, Setting } from "../settings";
-import { codeEndingAt, NEWLINE, Role, roleOf } from "../text/characters";
+import { NEWLINE } from "../text/ascii";
+import { codeEndingAt, Role, roleOf } from "../text/characters";
 import { SURVEY_BYTES, survey } from "../text/kinds";
 import { MAX_RECORD_BYTES, Pattern, Series } from "../text/series";
 
@@ -84,7 +85,7 @@ export class Counter extends Rule {
       offset--
     ) {
       const code = codeEndingAt(this.ring, offset);
-      if (code === <i32>NEWLINE) break;
+      if (code === NEWLINE) break;
       if (offset < start && code >= 0 && roleOf(code) <= Role.Ideograph) letters++;
     }
     return letters >= leadLetters;

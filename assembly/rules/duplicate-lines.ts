@@ -6,7 +6,8 @@ import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../offsets";
 import { Rule } from "../rule";
 import { Setting } from "../settings";
 import { Tally } from "../tally";
-import { matching, NEWLINE, SPACE, within } from "../text/characters";
+import { NEWLINE, SPACE, UPPER_A } from "../text/ascii";
+import { matching, within } from "../text/characters";
 import { Warning } from "../warning";
 
 declare const freshLines: i32;
@@ -64,7 +65,7 @@ export class DuplicateLines extends Rule {
       const unusual = others | (blanks & ((blanks << 1) | i32(!this.takesSpace)));
       // All up to the first white space that is not one space between words is taken as it is.
       const plain = min(ctz(unusual | (1 << 16)), <i32>(to - offset));
-      const capitals = v128.and(within(bytes, 0x41, 26), i8x16.splat(0x20));
+      const capitals = v128.and(within(bytes, UPPER_A, 26), i8x16.splat(0x20));
       v128.store(this.line + this.held, v128.or(bytes, capitals));
       this.held += plain;
       offset += plain;

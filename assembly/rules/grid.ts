@@ -9,8 +9,8 @@ import { TILE_BYTES } from "../offsets";
 import { Rule } from "../rule";
 import { Setting } from "../settings";
 import { Tally } from "../tally";
+import { NEWLINE } from "../text/ascii";
 import { takeCensus } from "../text/census";
-import { NEWLINE } from "../text/characters";
 import { isGrid } from "../text/kinds";
 import { Warning } from "../warning";
 

@@ -9,7 +9,8 @@ import { Rule } from "../rule";
 import { Setting } from "../settings";
 import { ENOUGH_SIGHTINGS, staleness } from "../staleness";
 import { Tally } from "../tally";
-import { codeInTile, Role, roleOf } from "../text/characters";
+import { SPACE } from "../text/ascii";
+import { codeInTile, isPlain, Role, roleOf } from "../text/characters";
 import { survey } from "../text/kinds";
 
 declare const leastNewBytes: i32;
@@ -54,7 +55,13 @@ export class Phrases extends Rule {
     const text = ring.at(from);
     let hash = this.hash;
     let knownBytes: i64 = 0;
-    for (let i = 0; i < <i32>(now - from); i++) {
+    for (let i = 0; i < TILE_BYTES; i++) {
+      // Most bytes take this loop, which is three times as fast for having no call in it.
+      for (; i < TILE_BYTES && inline.always(isPlain(load<u8>(text + i))); i++) {
+        const byte = <i32>load<u8>(text + i);
+        hash = select(hash, extendByCharacter(hash, byte), byte === SPACE);
+      }
+      if (i === TILE_BYTES) break;
       const code = inline.always(codeInTile(ring, from, text, i));
       if (code < 0) continue;
       const role = inline.always(roleOf(code));

@@ -6,13 +6,23 @@ import { nextLook } from "../glance";
 import { TILE_BYTES } from "../offsets";
 import { Rule } from "../rule";
 import { Setting } from "../settings";
-import { codeInTile, Role, roleOf } from "../text/characters";
+import { DOT, NEWLINE } from "../text/ascii";
+import { codeInTile, matching, Role, roleOf } from "../text/characters";
 import { survey } from "../text/kinds";
 
 declare const leastWords: i32;
 declare const mostSigns: i32;
 declare const shortLetters: i32;
 declare const speechPercent: i32;
+
+/** Nearly every tile has a full stop or a newline, which is quicker to find than to read up to. */
+function endsPlainly(tile: usize): bool {
+  for (let i = 0; i < TILE_BYTES; i += 16) {
+    const bytes = v128.load(tile + i);
+    if (v128.any_true(v128.or(matching(bytes, DOT), matching(bytes, NEWLINE)))) return true;
+  }
+  return false;
+}
 
 @unmanaged
 export class RunOn extends Rule {
@@ -56,6 +66,7 @@ export class RunOn extends Rule {
     const ring = this.ring;
     const from = now - TILE_BYTES;
     const text = ring.at(from);
+    if (endsPlainly(text)) return false;
     let words = 0;
     let signs = 0;
     let letters = 0;

@@ -2,18 +2,21 @@
 // walls in plain text, or as a line to write on.
 
 import { Ring } from "../ring";
-import { codeEndingAt, SPACE } from "./characters";
+import {
+  AMPERSAND,
+  BACKSLASH,
+  BAR,
+  DOT,
+  GREATER,
+  LESS,
+  LOWER_T,
+  SEMICOLON,
+  SLASH,
+  SPACE,
+  UNDERSCORE,
+} from "./ascii";
+import { codeEndingAt } from "./characters";
 
-const AMPERSAND = 0x26;
-const DOT = 0x2e;
-const SLASH = 0x2f;
-const SEMICOLON = 0x3b;
-const LESS = 0x3c;
-const GREATER = 0x3e;
-const BACKSLASH = 0x5c;
-const UNDERSCORE = 0x5f;
-const LOWER_T = 0x74;
-const BAR = 0x7c;
 const NO_BREAK_SPACE = 0xa0;
 const BOX_WALL = 0x2502;
 
@@ -32,7 +35,7 @@ export function hasBlank(ring: Ring, end: i64, length: i32): bool {
   // Each place has three bytes before it and five after.
   for (let offset = end - length + 3; offset < end - ENTITY_BYTES + 1; offset++) {
     const code = codeEndingAt(ring, offset);
-    if (code <= <i32>SPACE || code === NO_BREAK_SPACE) continue;
+    if (code <= SPACE || code === NO_BREAK_SPACE) continue;
     if (code === AMPERSAND && ring.byte(offset + ENTITY_BYTES - 1) === SEMICOLON) {
       offset += ENTITY_BYTES - 1;
       continue;
@@ -45,8 +48,7 @@ export function hasBlank(ring: Ring, end: i64, length: i32): bool {
     }
     inARow = code === visible ? inARow + 1 : 1;
     // Code has its `&&` and `||`, but never three of either.
-    if (isWall(code) && inARow >= 2 && (inARow > 2 || <i32>ring.byte(offset - 1) !== code))
-      return true;
+    if (isWall(code) && inARow >= 2 && (inARow > 2 || ring.byte(offset - 1) !== code)) return true;
     if (visible === AMPERSAND && code === BACKSLASH && ring.byte(offset + 1) === BACKSLASH)
       return true;
     if ((code === UNDERSCORE || code === DOT) && inARow >= 6) return true;

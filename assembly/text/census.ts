@@ -2,7 +2,8 @@
 // pick their limits by this. It runs only on text that is known to repeat.
 
 import { Ring } from "../ring";
-import { EQUALS, isWideLetter, matching, NEWLINE, SPACE, TAB, within } from "./characters";
+import { EQUALS, LOWER_A, NEWLINE, SPACE, TAB, ZERO } from "./ascii";
+import { isWideLetter, matching, within } from "./characters";
 
 @unmanaged
 export class Census {
@@ -72,12 +73,12 @@ export function takeCensus(ring: Ring, end: i64, length: i32): Census {
     const inText = (1 << (<i32>min<i64>(end - offset, 16))) - 1;
     const address = ring.at(offset);
     const raw = v128.load(address);
-    const isAsciiLetter = within(v128.or(raw, i8x16.splat(0x20)), 0x61, 26);
+    const isAsciiLetter = within(v128.or(raw, i8x16.splat(0x20)), LOWER_A, 26);
     const lowered = v128.or(raw, v128.and(isAsciiLetter, i8x16.splat(0x20)));
 
     const letters = inText & i8x16.bitmask(isAsciiLetter);
-    const digits = inText & i8x16.bitmask(within(raw, 0x30, 10));
-    const visible = inText & i8x16.bitmask(i8x16.gt_s(raw, i8x16.splat(SPACE)));
+    const digits = inText & i8x16.bitmask(within(raw, ZERO, 10));
+    const visible = inText & i8x16.bitmask(i8x16.gt_s(raw, i8x16.splat(<i8>SPACE)));
     const newlines = inText & i8x16.bitmask(matching(raw, NEWLINE));
     census.letterBytes += popcnt(letters);
     census.allSigns += popcnt(visible & ~(letters | digits));

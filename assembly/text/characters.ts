@@ -2,11 +2,7 @@
 // of Unicode properties would be larger than the kernel.
 
 import { Ring } from "../ring";
-
-export const TAB: u8 = 0x09;
-export const NEWLINE: u8 = 0x0a;
-export const SPACE: u8 = 0x20;
-export const EQUALS: u8 = 0x3d;
+import { BANG, COMMA, DOT, LOWER_A, NEWLINE, QUERY, SPACE, ZERO } from "./ascii";
 
 export enum Role {
   Letter,
@@ -43,19 +39,29 @@ function wideRole(code: u32): Role {
   return code - 0x3040 < 0xa000 - 0x3040 ? Role.Ideograph : Role.Letter;
 }
 
-function asciiRole(code: u32): Role {
-  if ((code | 0x20) - 0x61 < 26) return Role.Letter;
-  if (code - 0x30 < 10) return Role.Digit;
+function asciiRole(code: i32): Role {
+  if (<u32>((code | 0x20) - LOWER_A) < 26) return Role.Letter;
+  if (<u32>(code - ZERO) < 10) return Role.Digit;
   if (code <= SPACE) return code === NEWLINE ? Role.Newline : Role.Space;
-  if (code === 0x2e || code === 0x21 || code === 0x3f) return Role.Stop;
-  return code === 0x2c ? Role.Comma : Role.Sign;
+  if (code === DOT || code === BANG || code === QUERY) return Role.Stop;
+  return code === COMMA ? Role.Comma : Role.Sign;
 }
 
 const asciiRoles = memory.data(128);
-for (let code: u32 = 0; code < 128; code++) store<u8>(asciiRoles + code, asciiRole(code));
+for (let code = 0; code < 128; code++) store<u8>(asciiRoles + code, asciiRole(code));
 
 export function roleOf(code: i32): Role {
   return code < 0x80 ? load<u8>(asciiRoles + code) : wideRole(code);
+}
+
+const plainBytes = memory.data(256);
+for (let code = SPACE; code < 128; code++) {
+  store<bool>(plainBytes + code, asciiRole(code) !== Role.Stop);
+}
+
+/** Whether a byte is a whole character that is a space or visible, and ends no sentence. */
+export function isPlain(byte: u32): bool {
+  return load<u8>(byte, plainBytes) !== 0;
 }
 
 function wideCodeEndingAt(ring: Ring, offset: i64): i32 {
@@ -70,7 +76,7 @@ function wideCodeEndingAt(ring: Ring, offset: i64): i32 {
 
 /** The character whose last byte is at `offset`, which is 3 or more; -1 if none ends there. */
 export function codeEndingAt(ring: Ring, offset: i64): i32 {
-  const byte = <i32>ring.byte(offset);
+  const byte = ring.byte(offset);
   return byte < 0x80 ? byte : wideCodeEndingAt(ring, offset);
 }
 
@@ -81,11 +87,11 @@ export function codeInTile(ring: Ring, from: i64, address: usize, i: i32): i32 {
 }
 
 /** Which of 16 bytes lie in a range. */
-export function within(bytes: v128, first: u8, count: u8): v128 {
+export function within(bytes: v128, first: i32, count: i32): v128 {
   return i8x16.le_u(i8x16.sub(bytes, i8x16.splat(<i8>first)), i8x16.splat(<i8>(count - 1)));
 }
 
 /** Which of 16 bytes are one byte. */
-export function matching(bytes: v128, wanted: u8): v128 {
+export function matching(bytes: v128, wanted: i32): v128 {
   return i8x16.eq(bytes, i8x16.splat(<i8>wanted));
 }

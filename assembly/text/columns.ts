@@ -2,6 +2,7 @@
 // bytes before them, digits aside, are taken as a column, and each is compared with those above it.
 
 import { Ring } from "../ring";
+import { ZERO } from "./ascii";
 import { within } from "./characters";
 import { NumberReader } from "./numbers";
 
@@ -30,7 +31,7 @@ const values = memory.data(MAX_CELLS * sizeof<u32>(), 16);
 
 function leadOf(ring: Ring, start: i64): u64 {
   const bytes = v128.load(ring.at(start - 8));
-  return i64x2.extract_lane(v128.andnot(bytes, within(bytes, 0x30, 10)), 0);
+  return i64x2.extract_lane(v128.andnot(bytes, within(bytes, ZERO, 10)), 0);
 }
 
 function valueAt(cell: i32): u32 {

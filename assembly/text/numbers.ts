@@ -3,10 +3,8 @@
 
 import { LANES, laneBits } from "../lanes";
 import { Ring } from "../ring";
+import { COLON, DOT, ZERO } from "./ascii";
 import { within } from "./characters";
-
-const DOT: u8 = 0x2e;
-const COLON: u8 = 0x3a;
 
 /** Finds each number once, in a text that is read a piece at a time. */
 @unmanaged
@@ -41,7 +39,7 @@ export class NumberReader {
     let end = this.end;
     for (; offset < to; offset++) {
       const byte = ring.byte(offset);
-      const digit = <u32>byte - 0x30;
+      const digit = <u32>(byte - ZERO);
       if (digit < 10) {
         // The tens of minutes and of seconds count to six.
         const base = offset > end && ring.byte(end) === COLON ? 6 : 10;
@@ -59,7 +57,7 @@ export class NumberReader {
 }
 
 function digitsIn(address: usize): v128 {
-  return within(v128.load(address), 0x30, 10);
+  return within(v128.load(address), ZERO, 10);
 }
 
 function nextDigit(ring: Ring, from: i64, to: i64): i64 {

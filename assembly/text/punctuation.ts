@@ -2,7 +2,32 @@
 // the two before, sixteen places at a time.
 
 import { Ring } from "../ring";
-import { codeEndingAt, isWideStop, matching, NEWLINE, SPACE, TAB, within } from "./characters";
+import {
+  AMPERSAND,
+  BACKSLASH,
+  BANG,
+  BAR,
+  COLON,
+  COMMA,
+  DOT,
+  EQUALS,
+  GREATER,
+  LESS,
+  LOWER_A,
+  NEWLINE,
+  OPEN_BRACKET,
+  OPEN_PAREN,
+  PLUS,
+  QUERY,
+  QUOTE,
+  SLASH,
+  SPACE,
+  STAR,
+  TAB,
+  UNDERSCORE,
+  ZERO,
+} from "./ascii";
+import { codeEndingAt, isWideStop, matching, within } from "./characters";
 
 @unmanaged
 export class Punctuation {
@@ -22,22 +47,9 @@ const counts = changetype<Punctuation>(memory.data(offsetof<Punctuation>(), 16))
 
 /** The places of an ASCII character among 16 bytes, one bit each. */
 function places(bytes: v128, character: i32): i32 {
-  return i8x16.bitmask(matching(bytes, <u8>character));
+  return i8x16.bitmask(matching(bytes, character));
 }
 
-const QUOTE = 0x22;
-const AMPERSAND = 0x26;
-const STAR = 0x2a;
-const COMMA = 0x2c;
-const DOT = 0x2e;
-const SLASH = 0x2f;
-const COLON = 0x3a;
-const LESS = 0x3c;
-const EQUALS = 0x3d;
-const GREATER = 0x3e;
-const BACKSLASH = 0x5c;
-const UNDERSCORE = 0x5f;
-const BAR = 0x7c;
 const BOX_WALL = 0x2502;
 
 /** Counts what ends in the `length` bytes before `end`, a multiple of 16. Valid until next time. */
@@ -49,11 +61,11 @@ export function countPunctuation(ring: Ring, end: i64, length: i32): Punctuation
     const third = v128.load(address);
     const second = v128.load(address, 1);
     const last = v128.load(address, 2);
-    const digitThird = i8x16.bitmask(within(third, 0x30, 10));
+    const digitThird = i8x16.bitmask(within(third, ZERO, 10));
     const spaceLast = places(last, SPACE);
     const newlineLast = places(last, NEWLINE) | places(last, BACKSLASH);
 
-    const stop = places(second, DOT) | places(second, 0x21) | places(second, 0x3f);
+    const stop = places(second, DOT) | places(second, BANG) | places(second, QUERY);
     const gap = i8x16.bitmask(within(last, 0, SPACE + 1)) | places(last, STAR);
     counts.stops += popcnt(stop & (newlineLast | (gap & ~digitThird)));
 
@@ -63,18 +75,19 @@ export function countPunctuation(ring: Ring, end: i64, length: i32): Punctuation
       (places(second, SLASH) & places(last, GREATER));
     const field = places(second, QUOTE) & (places(last, COLON) | places(last, COMMA));
     const attribute = places(second, EQUALS) & places(last, QUOTE);
-    const letterLast = i8x16.bitmask(within(v128.or(last, i8x16.splat(0x20)), 0x61, 26));
+    const letterLast = i8x16.bitmask(within(v128.or(last, i8x16.splat(0x20)), LOWER_A, 26));
     const tabbed = places(last, TAB) & ~i8x16.bitmask(within(second, 0, SPACE + 1));
     const latex = places(third, SPACE) & places(second, AMPERSAND) & spaceLast;
     const wall = places(last, BAR) | (commaSecond & letterLast) | tabbed | latex;
     const blank = places(third, UNDERSCORE) & places(second, UNDERSCORE) & places(last, UNDERSCORE);
-    const clock = digitThird & places(second, COLON) & i8x16.bitmask(within(last, 0x30, 10));
+    const clock = digitThird & places(second, COLON) & i8x16.bitmask(within(last, ZERO, 10));
     counts.marks += popcnt(tag | field | attribute | wall | blank | clock);
     counts.operators += popcnt(
-      (places(last, EQUALS) & ~places(second, EQUALS)) | (places(second, 0x2b) & spaceLast),
+      (places(last, EQUALS) & ~places(second, EQUALS)) | (places(second, PLUS) & spaceLast),
     );
     counts.formulas += popcnt(
-      places(second, BACKSLASH) & (places(last, 0x28) | places(last, 0x5b) | letterLast),
+      places(second, BACKSLASH) &
+        (places(last, OPEN_PAREN) | places(last, OPEN_BRACKET) | letterLast),
     );
     counts.newlines += popcnt(places(last, NEWLINE));
     counts.colons += popcnt(places(last, COLON));

@@ -4,6 +4,7 @@
 
 import { Arena } from "../arena";
 import { Gauge } from "../gauge";
+import { laneBits } from "../lanes";
 import { Ring } from "../ring";
 import { NumberReader } from "./numbers";
 
@@ -24,6 +25,17 @@ class Entry {
   value: u32;
 }
 
+/** A bit for each of the 48 bytes after `address` that equals the one there. */
+function equalsAfter(address: usize): u64 {
+  const wanted = v128.load8_splat(address);
+  return laneBits(
+    i8x16.eq(v128.load(address, 1), wanted),
+    i8x16.eq(v128.load(address, 17), wanted),
+    i8x16.eq(v128.load(address, 33), wanted),
+    i8x16.splat(0),
+  );
+}
+
 @unmanaged
 export class Series {
   ring: Ring;
@@ -35,15 +47,15 @@ export class Series {
   bytes: i64;
   /** A bit for each of the latest numbers that has a decimal point or is a time. */
   decimals: u32;
-  /** What `likelyLags` last gave, and for which number. */
-  likely: u64;
-  likelyAt: i64;
+  /** The low byte of each gap, newest first and twice over, so that any 48 lie in one piece. */
+  gaps: usize;
 
   static open(arena: Arena, ring: Ring): Series {
     const series = arena.create<Series>();
     series.ring = ring;
     series.reader = arena.create<NumberReader>();
     series.entries = arena.take(HISTORY * offsetof<Entry>());
+    series.gaps = arena.take(2 * HISTORY);
     series.last = -1;
     return series;
   }
@@ -56,6 +68,8 @@ export class Series {
     entry.start = <u32>reader.start;
     entry.gap = <u32>(reader.start - this.end);
     entry.value = reader.value;
+    store<u8>(this.gapAt(this.last), entry.gap);
+    store<u8>(this.gapAt(this.last), entry.gap, HISTORY);
     this.decimals = (this.decimals << 1) | u32(reader.hasPoint);
     this.bytes = reader.end - this.end;
     this.end = reader.end;
@@ -66,20 +80,15 @@ export class Series {
     return changetype<Entry>(this.entries + (<i32>index & (HISTORY - 1)) * offsetof<Entry>());
   }
 
-  /** A bit for each lag at which the last two numbers have texts of the same length before them. */
-  likelyLags(): u64 {
-    if (this.likelyAt === this.last) return this.likely;
-    const last = this.last;
-    const gap = this.entry(last).gap;
-    const gapBefore = this.entry(last - 1).gap;
-    let lags: u64 = 0;
-    for (let lag = 1; lag <= MAX_LAG; lag++) {
-      if (this.entry(last - lag).gap !== gap) continue;
-      lags |= u64(this.entry(last - lag - 1).gap === gapBefore) << lag;
-    }
-    this.likelyAt = last;
-    this.likely = lags;
-    return lags;
+  /** A bit for each lag at which the last two numbers may have texts of the same length before them. */
+  @inline get likelyLags(): u64 {
+    const latest = this.gapAt(this.last);
+    const lags = equalsAfter(latest) & equalsAfter(latest + 1);
+    return (lags << 1) & (((<u64>2) << MAX_LAG) - 1);
+  }
+
+  @inline private gapAt(index: i64): usize {
+    return this.gaps + (~(<usize>index) & (HISTORY - 1));
   }
 
   /** How far a number has moved since the record before. */
@@ -128,7 +137,7 @@ export class Pattern {
     this.isInDoubt = false;
     const series = this.series;
     const last = series.last;
-    for (let lags = series.likelyLags(); lags; lags &= lags - 1) {
+    for (let lags = series.likelyLags; lags; lags &= lags - 1) {
       const lag = <i32>ctz(lags);
       const first = last + 1 - max(lag, leastNumbers);
       if (first < 2 * lag) return;

@@ -224,7 +224,7 @@ export const THRESHOLDS = {
   },
   stutter: {
     /** With this score, the next bytes are read too. */
-    suspectBytes: 16,
+    suspectBytes: 24,
     /** What a byte that is no part of a stutter takes off, and the bytes that a newline counts as. */
     relief: 4,
     newlineBytes: 8,

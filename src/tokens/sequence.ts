@@ -8,9 +8,9 @@ export class Sequence {
   /** Those of the lane that it is in. */
   settings: Settings;
   readonly #batch: Batch;
-  readonly #lanes = new Map<Channel, number>();
+  #lanes: Partial<Record<Channel, number>> = {};
   /** The channels that a marker has led to. */
-  readonly #entered = new Set<Channel>();
+  readonly #entered: Channel[] = [];
 
   constructor(batch: Batch, settings: Settings) {
     this.#batch = batch;
@@ -29,18 +29,18 @@ export class Sequence {
    * loop on markers unseen.
    */
   takeMarker(id: number, channel: Channel): void {
-    if (!this.#lanes.size) return;
+    if (!this.#lanes[this.settings.channel]) return;
     const moves = channel !== this.settings.channel;
     if (moves) this.#enter(channel);
-    if (moves && !this.#entered.has(channel)) this.#entered.add(channel);
+    if (moves && !this.#entered.includes(channel)) this.#entered.push(channel);
     else this.#batch.spellMarker(this.number, id);
   }
 
   /** Frees its lanes. Its further tokens are not guarded. */
   abandon(): void {
     this.#batch.move(this.number, 0);
-    for (const lane of this.#lanes.values()) this.#batch.closeLane(lane);
-    this.#lanes.clear();
+    for (const lane of Object.values(this.#lanes)) this.#batch.closeLane(lane);
+    this.#lanes = {};
   }
 
   release(): void {
@@ -49,9 +49,8 @@ export class Sequence {
   }
 
   #enter(channel: Channel): void {
-    this.settings = { ...this.settings, channel };
-    const lane = this.#lanes.get(channel) ?? this.#batch.openLane(this.settings);
-    this.#lanes.set(channel, lane);
-    this.#batch.move(this.number, lane);
+    if (channel !== this.settings.channel) this.settings = { ...this.settings, channel };
+    this.#lanes[channel] ??= this.#batch.openLane(this.settings);
+    this.#batch.move(this.number, this.#lanes[channel]);
   }
 }
