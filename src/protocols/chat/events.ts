@@ -1,6 +1,6 @@
 /** The text in the chunks of OpenAI chat completions and completions, by choice and tool call. */
 
-import { fields, items, type Json } from "../json.js";
+import { fields, items, type Json, parseJson, string } from "../json.js";
 import {
   addDelta,
   type Delta,
@@ -17,16 +17,22 @@ export const indexOf = (choice: Readonly<Json>): number =>
 /** A lane's name begins with the index of its choice. */
 export const choiceOf = (lane: string): number => Number.parseInt(lane, 10);
 
-/** Numbers one choice's tool calls, since some providers omit `index` or always send 0. */
+/**
+ * Numbers one choice's tool calls. Some providers omit `index` or always send 0, and Gemini's may
+ * have no id either: then a call that came whole is followed by another.
+ */
 export class CallNumbers {
-  #byIndex = new Map<unknown, { id: unknown; number: number }>();
+  #byIndex = new Map<unknown, { id: unknown; number: number; cameWhole: boolean }>();
   #count = 0;
 
   of(call: unknown): number {
     const { index, id } = fields(call);
     const known = this.#byIndex.get(index);
-    if (known && !(id && id !== known.id && readCall(call).name)) return known.number;
-    this.#byIndex.set(index, { id, number: this.#count });
+    const { name, args } = readCall(call);
+    const isNext = name && (id ? id !== known?.id : known?.cameWhole && args);
+    if (known && !isNext) return known.number;
+    const cameWhole = string(args).endsWith("}") && parseJson(string(args)) !== undefined;
+    this.#byIndex.set(index, { id, number: this.#count, cameWhole });
     return this.#count++;
   }
 }

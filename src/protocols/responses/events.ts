@@ -16,6 +16,10 @@ export interface Kind {
   part?: Place;
 }
 
+const REASONING: Kind = {
+  channel: "reasoning",
+  part: { type: "reasoning_text", field: "text", list: "content" },
+};
 const TOOL_INPUT: Kind = { channel: "tool-input" };
 
 export const KINDS = new Map<unknown, Kind>([
@@ -27,10 +31,9 @@ export const KINDS = new Map<unknown, Kind>([
     "response.refusal.delta",
     { channel: "text", part: { type: "refusal", field: "refusal", list: "content" } },
   ],
-  [
-    "response.reasoning_text.delta",
-    { channel: "reasoning", part: { type: "reasoning_text", field: "text", list: "content" } },
-  ],
+  ["response.reasoning_text.delta", REASONING],
+  // Other servers' name for it.
+  ["response.reasoning.delta", REASONING],
   [
     "response.reasoning_summary_text.delta",
     { channel: "reasoning", part: { type: "summary_text", field: "text", list: "summary" } },
@@ -47,9 +50,10 @@ export const KINDS = new Map<unknown, Kind>([
 export const itemKey = (event: Readonly<Json>): string =>
   idOf(event.output_index ?? event.item_id ?? fields(event.item).id) ?? "0";
 
-export const laneOf = (event: Readonly<Json>, { channel, part }: Kind): string =>
+/** Not by `content_index`, which some versions of vLLM raise with every token. */
+const laneOf = (event: Readonly<Json>, { channel, part }: Kind): string =>
   part
-    ? `${itemKey(event)}.${part.type}.${idOf(event.content_index ?? event.summary_index) ?? 0}`
+    ? `${itemKey(event)}.${part.type}.${idOf(event.summary_index) ?? 0}`
     : `${itemKey(event)}.${channel}${idOf(event.command_index) ?? ""}`;
 
 function read(value: unknown): Delta[] {

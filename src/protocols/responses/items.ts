@@ -12,7 +12,7 @@ export interface Item {
   item: Readonly<Json>;
   index: unknown;
   done: boolean;
-  parts: Map<string, Part>;
+  parts: Part[];
   /** The part that deltas are still filling. */
   open?: Part;
 }
@@ -37,8 +37,8 @@ const partJson = ({ type, field, text }: Part): Json => ({
 export function cutShort({ item, parts }: Item, { status, kept }: Manner): Json[] {
   if (!kept.includes(item.type)) return [];
   const cut: Json = { ...item, status };
-  for (const list of new Set([...parts.values()].map((part) => part.list))) {
-    cut[list] = [...parts.values()].filter((part) => part.list === list).map(partJson);
+  for (const list of new Set(parts.map((part) => part.list))) {
+    cut[list] = parts.filter((part) => part.list === list).map(partJson);
   }
   return [cut];
 }
@@ -75,7 +75,7 @@ export function messageEvents(id: string, output_index: number, text: string): J
 
 /** llama.cpp closes a message that it continued with the text that it was given in front. */
 export function withoutEcho(event: Json, item: Item | undefined): Json {
-  const [only, other] = item?.parts.values() ?? [];
+  const [only, other] = item?.parts ?? [];
   if (!only || other || !string(event.type).endsWith(".done")) return event;
   const trim = (holder: Readonly<Json>): Json =>
     string(holder.text).endsWith(only.text) ? { ...holder, text: only.text } : holder;

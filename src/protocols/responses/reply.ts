@@ -2,7 +2,7 @@ import type { Finding } from "../../core/verdict.js";
 import { fields, items, type Json, string } from "../json.js";
 import type { Finish, Reply, ReplyFormat, Seam } from "../protocol.js";
 import { sumUsage } from "../rescue.js";
-import { itemKey, KINDS, type Kind, laneOf } from "./events.js";
+import { itemKey, KINDS, type Kind } from "./events.js";
 import {
   CUT_OFF,
   closing,
@@ -37,7 +37,7 @@ class ItemReply implements Reply {
       const key = itemKey(event);
       const index = event.output_index;
       const done = event.type === "response.output_item.done";
-      this.#items.set(key, { item: fields(event.item), index, done, parts: new Map() });
+      this.#items.set(key, { item: fields(event.item), index, done, parts: [] });
     } else if (string(event.type).endsWith("_part.done")) {
       delete this.#items.get(itemKey(event))?.open;
     }
@@ -47,10 +47,11 @@ class ItemReply implements Reply {
     this.#deltas++;
     const item = this.#items.get(itemKey(event));
     if (!item || !kind.part) return;
-    const lane = laneOf(event, kind);
-    item.open = item.parts.get(lane) ?? { ...kind.part, text: "", first: event };
+    if (item.open?.type !== kind.part.type) {
+      item.open = { ...kind.part, text: "", first: event };
+      item.parts.push(item.open);
+    }
     item.open.text += string(event.delta);
-    item.parts.set(lane, item.open);
   }
 
   salvage(unsent: readonly unknown[]): Json[] {
