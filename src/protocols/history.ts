@@ -29,8 +29,8 @@ export type HistoryEntry =
   | { kind: "user"; text: string }
   /** The guard spoke, in a user's place. */
   | { kind: "feedback"; text: string }
-  /** The harness spoke, in a user's place. */
-  | { kind: "note"; text: string }
+  /** The harness spoke, in a user's place. `doubtful` words are ones that a person might type too. */
+  | { kind: "note"; text: string; doubtful?: boolean }
   /** The model wrote. Entries of this kind in a row are one pass. */
   | { kind: "text"; channel: Channel; text: string }
   | CallEntry
@@ -49,14 +49,24 @@ export interface MessageFormat {
 /** For a protocol whose requests hold a prompt and no messages. */
 export const NO_HISTORY = { entries: () => [], messagesOfReply: () => [] };
 
-/** Reads messages one at a time. Calls with no result or user turn between them share a round. */
+/** Doubtful words are the harness's only after the model's own reply, so a person can end a halt. */
+function settled(entry: HistoryEntry, before: HistoryEntry | undefined): HistoryEntry {
+  if (entry.kind !== "note" || !entry.doubtful) return entry;
+  const followsReply = before?.kind === "text" && !isFeedback(before.text);
+  return { kind: followsReply ? "note" : "user", text: entry.text };
+}
+
+/** Reads messages one at a time. Calls with only the model's text between them share a round. */
 export function createHistoryReader(protocol: MessageFormat): (message: unknown) => HistoryEntry[] {
   let round = 0;
   let calling = false;
-  let replied = false;
+  let latest: HistoryEntry | undefined;
   return (message) => {
-    const entries = protocol.entries(message).filter((entry) => replied || !isBareNote(entry));
-    if (entries.length > 0) replied = entries.at(-1)?.kind === "text";
+    const entries = protocol
+      .entries(message)
+      .filter((entry) => latest?.kind === "text" || !isBareNote(entry))
+      .map((entry) => settled(entry, latest));
+    latest = entries.at(-1) ?? latest;
     for (const entry of entries) {
       if (entry.kind === "call") entry.round = calling ? round : ++round;
       if (entry.kind !== "text") calling = entry.kind === "call";

@@ -1,6 +1,6 @@
 /**
  * What a harness writes in the user's role. It is no person's message, and starts no turn. Words
- * that a person might also type, such as "Please continue.", are left to count as a person's.
+ * that a person might also type, such as "Please continue.", are not listed here.
  */
 
 /** Other tags, such as `<task>` and `<user_query>`, wrap what a person wrote. */

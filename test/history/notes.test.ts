@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { checkHistory } from "../../src/history/check.js";
 import { chat } from "../../src/protocols/chat/index.js";
+import { gemini } from "../../src/protocols/gemini/index.js";
 import { readHistory } from "../../src/protocols/history.js";
 
 const user = (content) => ({ role: "user", content });
@@ -53,4 +54,19 @@ test.each([
   const looping = times(40, sameCall);
   expect((await check(looping)).halt).toBeDefined();
   expect(await check([...looping, user(content)])).toMatchObject({ halt: undefined, findings: [] });
+});
+
+describe("Gemini CLI's bare request to continue", () => {
+  const said = (role, text) => ({ role, parts: [{ text }] });
+  const goOn = said("user", "Please continue.");
+  const stalled = [said("user", "Go."), ...times(40, () => [said("model", promise.content), goOn])];
+  const haltOf = async (contents) => (await checkHistory(readHistory(gemini, contents), {})).halt;
+
+  test("makes a step of the reply before it", async () => {
+    expect((await haltOf(stalled)).evidence.steps.at(-1).tool).toBe("(reply)");
+  });
+
+  test("is a person's after a halt, and resumes the run", async () => {
+    expect(await haltOf([...stalled, said("model", "[loopbrake] Stopped."), goOn])).toBeUndefined();
+  });
 });

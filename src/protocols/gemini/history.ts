@@ -30,9 +30,15 @@ function resultEntry(part: Readonly<Json>): HistoryEntry {
   };
 }
 
+/** What Gemini CLI sends, with no mark on it, when it judges that the model has not finished. */
+const GO_ON = "Please continue.";
+
 function entries(content: unknown): HistoryEntry[] {
   const parts = partsIn(content);
   if (fields(content).role === "model") return parts.flatMap(modelEntries);
+  if (parts.length === 1 && parts[0]?.text === GO_ON) {
+    return [{ kind: "note", text: GO_ON, doubtful: true }];
+  }
   const results = parts.filter(resultKey).map(resultEntry);
   // Beside results, a file or a picture is something that a tool returned.
   const rest = parts.filter((part) => results.length === 0 || "text" in part);
