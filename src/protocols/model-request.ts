@@ -4,7 +4,7 @@ import { markFeedback } from "./feedback.js";
 import type { Framing } from "./framing.js";
 import { createHistoryReader, type HistoryEntry, readHistory } from "./history.js";
 import { fields, type Json, parseJson, string } from "./json.js";
-import { messagesOf, promptOf, startsInReasoning } from "./prompt.js";
+import { messagesOf, openReasoningIn, promptOf, startsInReasoning } from "./prompt.js";
 import type { Protocol } from "./protocol.js";
 import type { Rescue } from "./rescue.js";
 
@@ -116,17 +116,23 @@ export class ModelRequest {
 
   #rescueEdits(rescue: Rescue): Edit[] {
     const { continuation, messagesField = "" } = this.#protocol;
-    const added = continuation?.(rescue);
     const given = this.#body?.[messagesField];
-    const { length } = this.#messages;
-    if (!added || (length === 0 && typeof given !== "string")) return [];
+    const last = [messagesField, this.#messages.length - 1];
+    // A message that the model was continuing is replaced: servers refuse two of its own in a row.
+    const begun = openReasoningIn(this.#protocol, this.#messages.at(-1));
+    const reasoning = begun ? `${begun} ${rescue.reasoning}` : rescue.reasoning;
+    const added = continuation?.({ ...rescue, reasoning });
+    if (!added) return [];
     const flags = Object.entries(added.fields ?? {}).map(([name, set]) => ({ path: [name], set }));
     // A string in the list's place is short for one message from the user.
-    const messages: Edit =
-      length > 0
-        ? { path: [messagesField, length - 1], follow: added.messages }
-        : { path: [messagesField], set: [{ role: "user", content: given }, ...added.messages] };
-    return [messages, ...flags];
+    if (typeof given === "string") {
+      const set = [{ role: "user", content: given }, ...added.messages];
+      return [{ path: [messagesField], set }, ...flags];
+    }
+    if (this.#messages.length === 0) return [];
+    if (begun === undefined) return [{ path: last, follow: added.messages }, ...flags];
+    const [set, ...follow] = added.messages;
+    return [{ path: last, set }, ...(follow.length > 0 ? [{ path: last, follow }] : []), ...flags];
   }
 
   #feedbackEdits(advice: readonly Advice[]): Edit[] {

@@ -2,7 +2,7 @@
 import { type MessageFormat, textOf } from "./history.js";
 import { items, type Json, string } from "./json.js";
 import type { Protocol } from "./protocol.js";
-import { closesUnopened, endsInReasoning } from "./think.js";
+import { closesUnopened, endsInReasoning, withoutThinkTags } from "./think.js";
 
 /** Every request pays for this, and keeps it while its reply lasts, so both are bounded. */
 const MAX_MESSAGES = 256;
@@ -66,11 +66,22 @@ const RECENT_MESSAGES = 8;
 
 /**
  * Whether the request shows that its reply will begin inside reasoning: its prompt or its partial
- * turn leaves `<think>` open, or the model's last reply closed one that its template had opened.
+ * message leaves `<think>` open, it switches reasoning on, or the model's last reply closed a tag
+ * that its template had opened.
  */
 export function startsInReasoning(protocol: Protocol, body: Readonly<Json>): boolean {
   const recent = messagesOf(protocol, body).slice(-RECENT_MESSAGES).flatMap(protocol.entries);
+  if (recent.length === 0) return endsInReasoning(textOf(protocol.plainPromptOf?.(body)));
   const said = recent.findLast((entry) => entry.kind === "text");
-  if (!said) return endsInReasoning(textOf(protocol.plainPromptOf?.(body)));
-  return said === recent.at(-1) ? endsInReasoning(said.text) : closesUnopened(said.text);
+  if (said && said === recent.at(-1)) return endsInReasoning(said.text);
+  // A server that has sent reasoning apart leaves none in the text.
+  if (recent.some((entry) => entry.kind === "text" && entry.channel === "reasoning")) return false;
+  return protocol.switchesOnReasoning?.(body) || closesUnopened(said?.text ?? "");
+}
+
+/** The reasoning that a request's last message leaves open for the model to go on with, if any. */
+export function openReasoningIn(format: MessageFormat, message: unknown): string | undefined {
+  const [only, other] = format.entries(message);
+  const isOpen = only?.kind === "text" && !other && endsInReasoning(only.text);
+  return isOpen ? withoutThinkTags(only.text) : undefined;
 }

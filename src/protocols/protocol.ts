@@ -39,6 +39,8 @@ export interface RequestFormat {
   instructionsOf?(body: Readonly<Json>): unknown;
   /** The text of a request that has no messages. */
   plainPromptOf?(body: Readonly<Json>): unknown;
+  /** Whether the request tells the chat template to have the model reason. */
+  switchesOnReasoning?(body: Readonly<Json>): boolean;
   /** What asks for the answer after a stop in reasoning, if the protocol has a form for the style. */
   continuation?(rescue: Rescue): Continuation | undefined;
 }

@@ -1,6 +1,6 @@
 /** What the protocols share of a rescue: the second request's last messages, and the usage. */
 import { isRecord } from "../core/checks.js";
-import { fields, type Json } from "./json.js";
+import { fields, type Json, Verbatim } from "./json.js";
 import { THINK_ENDING, THINK_OPEN } from "./think.js";
 
 export const RESCUE_STYLES = ["llama.cpp", "vllm", "prefill", "ask"] as const;
@@ -44,11 +44,15 @@ export const inlineTurn = ({ reasoning }: Rescue): Json => ({
   content: `${THINK_OPEN}\n${reasoning}${THINK_ENDING}`,
 });
 
+/** A number such as the cost `1.2e-05` was kept as it was written. */
+const plain = (value: unknown): unknown => (value instanceof Verbatim ? value.toJSON() : value);
+
 /** Adds the first pass's token counts to the second's. */
 export function sumUsage(earlier: unknown, usage: unknown): Json {
   const sum = { ...fields(earlier), ...fields(usage) };
-  for (const [name, count] of Object.entries(fields(earlier))) {
-    const more = fields(usage)[name] ?? (isRecord(count) ? {} : 0);
+  for (const [name, given] of Object.entries(fields(earlier))) {
+    const count = plain(given);
+    const more = plain(fields(usage)[name]) ?? (isRecord(count) ? {} : 0);
     if (typeof count === "number" && typeof more === "number") sum[name] = count + more;
     else if (isRecord(count) && isRecord(more)) sum[name] = sumUsage(count, more);
   }

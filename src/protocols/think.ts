@@ -13,6 +13,6 @@ export function endsInReasoning(text: string): boolean {
   return at !== -1 && !/[ `"']/.test(text.charAt(at - 1)) && !text.includes(THINK_CLOSE, at);
 }
 
-/** Whether a model's text closes reasoning that it did not open, as its template had. */
+/** Whether a model's text closes reasoning that its template had opened. A quoted tag does not. */
 export const closesUnopened = (text: string): boolean =>
-  text.includes(THINK_CLOSE) && !text.includes(THINK_OPEN);
+  /<\/think>(?![`"'])/.test(text) && !text.includes(THINK_OPEN);

@@ -140,6 +140,20 @@ test("llama.cpp's echo of a partial turn in the closing of a Responses message i
   expect(wire(echoing)).toBe(wire(second));
 });
 
+test("a cost is summed however its number is written", () => {
+  const costing = (delta, reason) =>
+    JSON.stringify(chatChunk(delta, reason)).replace("{", '{"usage":{"cost":2.50},');
+  const passes = [
+    [costing({ reasoning: "Hm. " }), chatChunk(STUCK)],
+    [costing({ content: "11" }, "stop")],
+  ];
+  expect(play(chat, passes, { rescue: "ask" }).body().usage).toEqual({ cost: 5 });
+});
+
+test("Gemini's usage tells of a rescue, since Google's SDK drops the other field", () => {
+  expect(rescue(GEMINI, STUCK, ANSWER).body().usageMetadata.loopbrake.rescued).toBe(true);
+});
+
 test("a last chunk that both loops and finishes is no rescue", () => {
   const { outcome, text } = rescue(chat, STUCK, [chatChunk({ content: LOOP }, "stop")]);
   expect([outcome, text.includes("rescued")]).toEqual(["stopped", false]);
@@ -181,6 +195,20 @@ describe("the second request", () => {
   test("gives reasoning back in the text to a server that left it there", () => {
     const { messages } = secondOf(chat, "vllm", { text: `<think>${STUCK.reasoning}` });
     expect(messages.at(-1).content).toMatch(/^<think>\nThree[^<]*\n<\/think>\n\n$/);
+  });
+
+  test.each([
+    ["vllm", ["user", "assistant"]],
+    ["ask", ["user", "assistant", "user"]],
+  ])("in the style %s takes in a message that the model was continuing", (style, roles) => {
+    const messages = [
+      { role: "user", content: "How many?" },
+      { role: "assistant", content: "<think>\nLet me count." },
+    ];
+    const settings = { rescue: style, body: { messages } };
+    const { second } = play(chat, [chat.events({ text: STUCK.reasoning })], settings);
+    expect(second.messages.map(({ role }) => role)).toEqual(roles);
+    expect(second.messages[1].content).toContain(`Let me count. ${WORK}`);
   });
 
   test.each([

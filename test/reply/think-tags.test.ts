@@ -67,6 +67,11 @@ describe("reasoning that the template opened", () => {
       chat,
       { body: { messages: [user, assistant("a</think>b"), user] } },
     ],
+    [
+      "the request switches reasoning on",
+      chat,
+      { body: { messages: [user], chat_template_kwargs: { enable_thinking: true } } },
+    ],
     ["the options say so", chat, { options: { channel: "reasoning" } }],
   ])("is reasoning up to the closing tag when %s", (_, dialect, settings) => {
     expect(channelOf(dialect, { text: LOOP }, settings)).toBe("reasoning");
@@ -77,9 +82,17 @@ describe("reasoning that the template opened", () => {
     expect(channelOf(completions, { text: LOOP }, { body: { prompt } })).toBe("text");
   });
 
+  test("is not shown by a last reply that only quotes the closing tag", () => {
+    const messages = [user, assistant("Cut the text at `</think>`."), user];
+    expect(channelOf(chat, { text: LOOP }, { body: { messages } })).toBe("text");
+  });
+
   test("is not looked for in the text of a server that sends reasoning apart", () => {
     const script = { reasoning: HEALTHY.reasoning, text: LOOP };
     expect(channelOf(chat, script, { options: { channel: "reasoning" } })).toBe("text");
+    const messages = [user, { ...assistant("So."), reasoning_content: "Hm." }, user];
+    const body = { messages, chat_template_kwargs: { thinking: true } };
+    expect(channelOf(chat, { text: LOOP }, { body })).toBe("text");
   });
 
   test("with no sign in the request, still leaves the answer a guard of its own", () => {

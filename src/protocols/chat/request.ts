@@ -29,6 +29,10 @@ export const request: RequestFormat = {
   },
   shapingOf: (body) => ({ forcedCall: "function" in fields(body.tool_choice) }),
   continuation,
+  switchesOnReasoning({ chat_template_kwargs }) {
+    const { enable_thinking, thinking } = fields(chat_template_kwargs);
+    return (enable_thinking ?? thinking) === true;
+  },
   instructionsOf({ messages }) {
     const first = fields(items(messages)[0]);
     return isInstruction(first) ? first.content : undefined;

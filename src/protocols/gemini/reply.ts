@@ -51,6 +51,12 @@ const saying = (index: number, text: string): Json => ({
   index,
 });
 
+/** Google's SDK drops a field that it does not know, but hands the usage on whole. */
+const carrying = (finding: Finding, usage: unknown): Json => ({
+  usageMetadata: { ...fields(usage), loopbrake: finding },
+  loopbrake: finding,
+});
+
 class CandidateReply implements Reply {
   readonly #whole: Fold | undefined;
   /** Whether each candidate has finished. */
@@ -110,23 +116,19 @@ class CandidateReply implements Reply {
       // No valid reason names a loop; `MAX_TOKENS` is the one that says "cut off".
       finishReason: ordinary && index === looped ? "STOP" : "MAX_TOKENS",
     }));
-    // Google's SDK drops a field that it does not know, but hands this one on whole.
-    const usageMetadata = { ...fields(this.#usage), loopbrake: finding };
-    return this.#send({ candidates, usageMetadata, ...this.#identity, loopbrake: finding });
+    return this.#send({ candidates, ...this.#identity, ...carrying(finding, this.#usage) });
   }
 
   resume(finding: Finding): Seam {
     const identity = this.#identity;
     const spent = this.#usage;
-    return {
-      closing: [],
-      splice: (chunk) => ({
-        ...chunk,
-        ...identity,
-        ...(chunk.usageMetadata ? { usageMetadata: sumUsage(spent, chunk.usageMetadata) } : {}),
-        ...(candidatesOf(chunk).some((each) => each.finishReason) ? { loopbrake: finding } : {}),
-      }),
+    const splice = (chunk: Readonly<Json>): Json => {
+      const usage = chunk.usageMetadata && sumUsage(spent, chunk.usageMetadata);
+      const isLast = candidatesOf(chunk).some((each) => each.finishReason);
+      const added = isLast ? carrying(finding, usage) : { usageMetadata: usage };
+      return { ...chunk, ...identity, ...added };
     };
+    return { closing: [], splice };
   }
 
   assemble(): Json {
