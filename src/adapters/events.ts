@@ -27,6 +27,11 @@ export class EventInspector implements Inspector<unknown> {
     this.#request = request;
   }
 
+  /** Whether an event has shown the protocol of this pass. */
+  get knowsProtocol(): boolean {
+    return this.#guard !== undefined;
+  }
+
   inspect(event: unknown): void {
     this.#guard ??= this.#begin(event);
     const guard = this.#guard;

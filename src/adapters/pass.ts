@@ -55,6 +55,8 @@ export const stopError = (stop: LaneStop, lanes: Delta[]): StreamStoppedError =>
 /** Sees each item of a stream before its reader does, and throws to stop it. */
 export interface Inspector<Item> {
   inspect(item: Item): void;
+  /** The stream has run to its end. */
+  finish?(): void;
   close(): void;
 }
 
@@ -68,6 +70,7 @@ export async function* inspected<Item>(
       inspector.inspect(item);
       yield item;
     }
+    inspector.finish?.();
   } finally {
     inspector.close();
   }

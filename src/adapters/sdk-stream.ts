@@ -6,8 +6,9 @@
 import type { AgentGuard } from "../agent/guard.js";
 import type { Options } from "../core/options.js";
 import { promptIn } from "../history/formats/index.js";
+import { fields } from "../protocols/json.js";
 import { EventInspector } from "./events.js";
-import { checkIterable, inspected } from "./pass.js";
+import { checkIterable, type Inspector, inspected } from "./pass.js";
 
 interface SdkStream extends AsyncIterable<unknown> {
   controller: AbortController;
@@ -55,6 +56,32 @@ function guardHelper(helper: Helper, sdk: Sdk, inspector: EventInspector): void 
   helper[Symbol.asyncIterator] = () => endingInStop(iterate(), inspector);
 }
 
+/** A gateway may send a few events of its own before the model's. */
+const MAX_UNKNOWN_EVENTS = 8;
+
+/** A ping, or a chunk with no choice yet, such as Azure's verdict on the prompt. */
+const isPreamble = (event: unknown): boolean =>
+  fields(event).type === "ping" || Array.isArray(fields(event).choices);
+
+/** A raw stream shows its protocol only in its events, so one that is unknown fails as it is read. */
+function refusingUnknown({ name }: Sdk, inspector: EventInspector): Inspector<unknown> {
+  let unknown = 0;
+  function refuseOver(most: number): void {
+    if (inspector.knowsProtocol || unknown <= most) return;
+    const advice = "give its text to guardStream from loopbrake/streams";
+    throw new TypeError(`${name} cannot guard a stream of an unknown protocol; ${advice}`);
+  }
+  return {
+    inspect(event) {
+      inspector.inspect(event);
+      if (!inspector.knowsProtocol && !isPreamble(event)) unknown++;
+      refuseOver(MAX_UNKNOWN_EVENTS);
+    },
+    finish: () => refuseOver(0),
+    close: () => inspector.close(),
+  };
+}
+
 const isHelper = (stream: SdkStream): stream is Helper => "on" in stream;
 
 /** Why a stream cannot be guarded, if it cannot. Taking it would hang, or guard nothing. */
@@ -86,5 +113,5 @@ export function guardSdkStream<S extends SdkStream>(
   }
   // The caller's own class keeps `tee` and `toReadableStream`, with no import of the SDK.
   const Raw = stream.constructor as RawConstructor<S>;
-  return new Raw(() => inspected(stream, inspector), stream.controller);
+  return new Raw(() => inspected(stream, refusingUnknown(sdk, inspector)), stream.controller);
 }

@@ -174,3 +174,26 @@ test("the error of the CommonJS build is a StreamStoppedError in this one, and t
   expect(new built({ message: "" })).toBeInstanceOf(StreamStoppedError);
   expect(new StreamStoppedError({ message: "" })).toBeInstanceOf(built);
 });
+
+describe("a raw stream of an unknown protocol", () => {
+  const legacy = tokens(LOOP).map((completion) => ({ type: "completion", completion }));
+  const refusal = /guardOpenAI cannot guard a stream of an unknown protocol/;
+  const read = async (clients) => collect(guardOpenAI(await RAW["openai chat"](clients)));
+
+  test("is refused within its first events, and its request cancelled", async () => {
+    const wire = formatEnding("bare-sse", legacy.slice(0, 9));
+    const { clients, requests } = await connect((response) => openStream(response).write(wire));
+    await expect(read(clients)).rejects.toThrow(refusal);
+    expect(await requests[0].cancelled).toBe(true);
+  });
+
+  test("is refused at its end if it is shorter", async () => {
+    const { clients } = await connect(chatEvents(legacy.slice(0, 1)));
+    await expect(read(clients)).rejects.toThrow(refusal);
+  });
+
+  test("is not one that a gateway opens with events of its own", async () => {
+    const events = [{ sources: [] }, ...Array(20).fill({ type: "ping" }), chatChunk({}, "stop")];
+    expect(await read((await connect(chatEvents(events))).clients)).toEqual(events);
+  });
+});
