@@ -40,6 +40,11 @@ export interface Call extends Pick<Kind, "category" | "manner"> {
   limits?: ToolLimits;
 }
 
+/** The operation of every action on a screen: whichever of them moves it on resolves the rest. */
+export const ON_SCREEN = "screen";
+
+export const batchOf = ({ batch, operation }: Call): string => batch ?? operation;
+
 export const isOnScreen = ({ manner }: Kind): boolean => manner === "screen" || manner === "key";
 
 export const isWrite = ({ manner }: Kind): boolean => manner === "edit" || manner === "overwrite";

@@ -111,6 +111,8 @@ export class Calls {
     const call = replyCall(text);
     const given = { name: call.tool, args: undefined };
     const step = this.#takeStep(call, given, { output: text, isError: false });
+    // A remark straight after a poll is part of the waiting.
+    if (this.#state.turn.polled) step.pace = "wait";
     return [...this.#commit([step]), ...this.#overdue(step)];
   }
 
@@ -198,6 +200,7 @@ export class Calls {
     );
     if (!onlyWrote) state.usedAt = state.attempts;
     turn.waited = attempt.category === "wait";
+    turn.polled = attempt.pace === "wait" && attempt.category !== "reply";
     return signals;
   }
 

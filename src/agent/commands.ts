@@ -19,8 +19,9 @@ const COMMAND_CHARS = 500;
 const ENDS_HERE_DOCUMENT = /^.*?<<-? *["']?(\w{1,40})\b[\s\S]*\n\1\s*$/;
 const WRITES = /(?<![\d&=>-])>>? *(?!\/dev\/null)[\w./~$"']|\bsed +-\w{0,4}i| -(?:delete|exec)\b/;
 const OVERWRITES = /^(?:cat|echo|printf)\b[^\n;&|>]*> *([\w./~-]+)/;
-const PRINTS_INLINE =
-  /^(?:python3?|node) -[ce] (["'])(?:print|console\.log)\((["'])[^"']*\2\);?\1$/;
+const INLINE_CODE = /^(?:python3?|node) -[ce] (["'])([\s\S]*)\1$/;
+const PRINTS_LITERAL = /^(?:print|console\.log)\((?:"[^"]*"|'[^']*')\);?$/;
+const PRINTS_HERE_DOCUMENT = /^cat <<-? *["']?(\w{1,40})["']?\n[^$`]*\n\1\s*$/;
 const PRESSES_KEY = /\b(?:xdotool key|tmux send-keys|input keyevent|pyautogui\.(?:press|scroll))\b/;
 
 /** A list is an argument vector, often a shell and its script. */
@@ -48,6 +49,14 @@ const programsIn = (unquoted: string): string[][] =>
 const reads = ([program = "", verb = ""]: string[]) =>
   READERS.has(program) || SEARCHERS.has(program) || (program === "git" && GIT_READERS.has(verb));
 
+/** Whether a script does nothing but print words of its own. */
+export const onlyPrints = (code: string): boolean =>
+  code.length <= 2 * COMMAND_CHARS &&
+  code
+    .trim()
+    .split(/\n+/)
+    .every((line) => PRINTS_LITERAL.test(line));
+
 export function commandKind(command: string): Kind {
   const unquoted = unquote(command);
   const programs = programsIn(unquoted);
@@ -64,9 +73,13 @@ export function commandKind(command: string): Kind {
       ? { category: "action", manner: "edit", path, command }
       : { category: "action", command };
   }
-  const onlyPrints =
+  const echoes =
     programs.length > 0 && runs(PRINTERS) === programs.length && !/[$`*]/.test(command);
-  if (onlyPrints || PRINTS_INLINE.test(command))
+  if (
+    echoes ||
+    PRINTS_HERE_DOCUMENT.test(command) ||
+    onlyPrints(INLINE_CODE.exec(command)?.[2] ?? "")
+  )
     return { category: "exploration", manner: "echo", command };
   if (!programs.every(reads)) return { category: "action", command };
   return {

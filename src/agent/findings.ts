@@ -1,12 +1,21 @@
 // Words a rule's signal as a finding, with the evidence that every finding carries.
 
 import type { StallClass } from "../core/agent-evidence.js";
-import { type Finding, halts } from "../core/verdict.js";
-import { ADVICE } from "./ladder.js";
+import { type Action, type Finding, halts } from "../core/verdict.js";
 import { RULES } from "./rules/index.js";
 import type { Signal } from "./rules/rule.js";
 import type { State } from "./state.js";
 import { plain } from "./util.js";
+
+/** What the model is told to do at each rung, after what was observed. */
+export const ADVICE: Record<Action, string> = {
+  warn: "If this is not bringing you closer to the goal, try something different.",
+  block: "Use the results you already have, or make a different call.",
+  replan:
+    "This approach has not worked. Say what you have learnt, and revise your plan before the next call.",
+  ask: "Make no more calls. Tell the user what you tried and what is in the way, and ask how to go on.",
+  stop: "The run is stopped. Make no more calls. Report what is done and what is not.",
+};
 
 /** A budget says nothing of why a run was slow, so only the rules that judge calls name a stall. */
 function stallOf({ rule, action }: Signal, { turn }: State): StallClass | undefined {

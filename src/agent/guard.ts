@@ -10,6 +10,7 @@ import { findingOf } from "./findings.js";
 import { loadHash } from "./fingerprint.js";
 import { Memory } from "./memory.js";
 import { type AgentStream, Passes } from "./passes.js";
+import { leaveRemnant, takeRemnant } from "./remnants.js";
 import { type AgentReport, addTotals, milestoneData, reportOf, totalsOf } from "./report.js";
 import type { Signal } from "./rules/rule.js";
 import { countIn } from "./settings.js";
@@ -55,6 +56,7 @@ interface Eviction {
 class Guard implements AgentGuard {
   readonly #family: Family;
   readonly #parent: Guard | undefined;
+  readonly #id: string;
   readonly #path: string[];
   readonly #state: State;
   readonly #memory: Memory;
@@ -68,10 +70,11 @@ class Guard implements AgentGuard {
   /** Saves reading a call a second time when its result follows at once. */
   #lastRead: [given: ToolCall, call: Call] | undefined;
 
-  constructor(family: Family, saved?: Saved, parent?: Guard, id?: string) {
+  constructor(family: Family, saved?: Saved, parent?: Guard, id = "") {
     this.#family = family;
     this.#parent = parent;
-    this.#path = parent ? [...parent.#path, id as string] : [];
+    this.#id = id;
+    this.#path = parent ? [...parent.#path, id] : [];
     this.#mode = parent ? parent.#mode : family.settings.mode;
     const askedCount = parent ? parent.#state.turn.askedCount : 0;
     const turn = { ...newTurn(), askedCount, ...saved?.run.turn };
@@ -177,7 +180,7 @@ class Guard implements AgentGuard {
   child(id: string): AgentGuard {
     const key = String(id);
     this.#use();
-    const child = this.#children.get(key) ?? new Guard(this.#family, undefined, this, key);
+    const child = this.#children.get(key) ?? this.#newChild(key);
     this.#keep(child);
     return child;
   }
@@ -195,9 +198,22 @@ class Guard implements AgentGuard {
     state.turn = { ...newTurn(), askedCount };
     state.turnStart = state.steps;
     state.usedAt = state.attempts;
+    for (const remnant of state.remnants) remnant.halt = undefined;
     this.#turns++;
     this.#passes.end();
     for (const child of this.#children.values()) child.#startTurn(askedCount);
+  }
+
+  /** One that was evicted with findings gets them back, though not what it had seen. */
+  #newChild(id: string): Guard {
+    const child = new Guard(this.#family, undefined, this, id);
+    const remnant = takeRemnant(this.#state, id);
+    if (!remnant) return child;
+    const { findings, findingsByRule, halt } = remnant;
+    Object.assign(child.#state, { findings, findingsByRule });
+    child.#state.turn.halt = halt;
+    this.#state.folded.findings -= totalsOf(child.#report()).findings;
+    return child;
   }
 
   /** A child that works is the last to be evicted, however seldom it is asked for by its id. */
@@ -211,7 +227,7 @@ class Guard implements AgentGuard {
 
   /** Makes `child` the most recently used, and evicts any other that has its id or its room. */
   #keep(child: Guard): void {
-    const id = child.#path.at(-1) as string;
+    const id = child.#id;
     const holder = this.#children.get(id);
     if (holder && holder !== child) this.#evict(holder);
     this.#children.delete(id);
@@ -223,7 +239,9 @@ class Guard implements AgentGuard {
   #evict(child: Guard): void {
     const totals = totalsOf(child.#report());
     addTotals(this.#state.folded, totals, 1);
-    this.#children.delete(child.#path.at(-1) as string);
+    const id = child.#id;
+    this.#children.delete(id);
+    leaveRemnant(this.#state, id, child.#state);
     child.#eviction = { totals, parentMode: this.#mode, parentTurns: this.#turns };
   }
 
@@ -237,6 +255,7 @@ class Guard implements AgentGuard {
     this.#eviction = undefined;
     addTotals(parent.#state.folded, totals, -1);
     parent.#keep(this);
+    takeRemnant(parent.#state, this.#id);
     if (parent.#mode !== parentMode) this.mode = parent.#mode;
     if (parent.#turns !== parentTurns) this.#startTurn(parent.#state.turn.askedCount);
   }

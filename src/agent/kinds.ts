@@ -3,7 +3,7 @@
 
 import { isRecord } from "../core/checks.js";
 import type { Kind, Manner } from "./call.js";
-import { commandIn, commandKind } from "./commands.js";
+import { commandIn, commandKind, onlyPrints } from "./commands.js";
 import { isProse, words } from "./util.js";
 
 const THOUGHT = words("think thinking thought reflect hypothesis sequentialthinking");
@@ -36,6 +36,10 @@ const VERBS: [verbs: Set<string>, category: string, manner?: Manner][] = [
 const KEYS = words("key keys keystroke keystrokes keyboard");
 const SCREEN = words("browser computer navigate mouse select");
 const HANDOVER = /hand (?:off|over)|hando(?:ff|ver)|transfer to|(?:transfer|switch) agent/;
+/** Nouns as often as verbs, but beside a `description` they make the thing described. */
+const FILING = words("report log file register new make draw schedule");
+const WRITING_QUERY =
+  /^\s*(?:insert into|update \S+ set|delete from|(?:create|alter|drop) table|mutation\b.{0,80}\{)/i;
 const KEY_PRESS: Kind = { category: "action", manner: "key" };
 
 type Fields = Record<string, unknown>;
@@ -82,8 +86,13 @@ function kindByName(name: string, parts: string[], args: Fields): Kind {
   const verb = verbInArguments(args) ?? verbIn(parts);
   const mayPlan = verb?.manner !== "create" && (hasAny(parts, THOUGHT) || hasAny(parts, PLAN));
   if (mayPlan && isPlan(name, args)) return { category: "plan" };
-  if (hasAny(parts, KEYS) && (!verb || parts.includes("send"))) return KEY_PRESS;
+  const sends = parts.includes("send");
+  if (hasAny(parts, KEYS) ? sends || !verb : sends && parts.includes("input")) return KEY_PRESS;
   if (verb?.category === "action") return verb;
+  if (!verb && "description" in args && hasAny(parts, FILING))
+    return { category: "action", manner: "create" };
+  if (typeof args.query === "string" && verb?.manner !== "search" && WRITING_QUERY.test(args.query))
+    return { category: "action" };
   // A tool such as `BashOutput` or `task_output` polls a job in the background.
   if (hasAny(parts, WAIT) || parts.at(-1) === "output") return { category: "wait" };
   const manner = verb?.manner ?? ("q" in args || "query" in args ? "search" : undefined);
@@ -109,6 +118,8 @@ export function classify(name: string, args: unknown): Kind {
   const command = hasAny(parts, SHELL) && commandIn(args);
   if (command) return commandKind(command);
   const fields = isRecord(args) ? args : {};
+  if (typeof fields.code === "string" && onlyPrints(fields.code))
+    return { category: "exploration", manner: "echo" };
   const { category, manner } = kindByName(name, parts, fields);
   const path = fields.path ?? fields.file_path ?? fields.filePath ?? fields.filename ?? fields.file;
   if (typeof path === "string")

@@ -13,7 +13,7 @@ function blankAll(text: string, pattern: RegExp, test?: RegExp): [string, number
 }
 
 const ELEMENT_NUMBERS =
-  /\[[a-z]{0,3}\d{1,9}\]|@e\d{1,9}|\b(?:ref|[bu]?id|mmid|idx|index|(?:node|element|backendNode)_?id)["'=:_ ]{1,4}[a-z_-]{0,8}\d[\w-]{0,40}|^[\t -]{0,80}[#(<{]?[a-z]?\d{1,9}(?=\W{1,3}[a-z])/gim;
+  /\[[a-z]{0,3}\d{1,9}\]|@e\d{1,9}|\b(?:ref|[bu]?id|mmid|idx|index|(?:node|element|backendNode|get_by_test)_?id)["'=:_( ]{1,4}[a-z_-]{0,8}\d[\w-]{0,40}|^[\t -]{0,80}[#(<{]?[a-z]?\d{1,9}(?=\W{1,3}[a-z])/gim;
 const ROLES =
   /\b(?:link|button|textbox|checkbox|combobox|menuitem|heading|listitem|StaticText)\b|<(?:a|input|div|span)\b/gi;
 /** Text that names this many roles of elements is a page. */
@@ -29,7 +29,7 @@ export function isPage(text: string): boolean {
 export const blankElements = (text: string): string => text.replace(ELEMENT_NUMBERS, "#");
 
 const SCORES =
-  /(?:score|relevance|similarity|distance|rank|confidence)["'=: ]{1,4}-?\d[\d.e-]{0,24}|\b0\.\d{2,20}\b|\b[\d.]{1,6}% (?:match|relevan)/gi;
+  /(?:score|relevance|similarity|distance|rank|confidence|took|(?:response|search|query)_?time)["'=: ]{1,4}-?\d[\d.e-]{0,24}|\b0\.\d{2,20}\b|\b[\d.]{1,6}% (?:match|relevan)/gi;
 
 /** In the hits of a search. A lone score is an answer. */
 export function blankScores(text: string): string {
@@ -37,11 +37,12 @@ export function blankScores(text: string): string {
   return scores > 1 ? blanked : text;
 }
 
-const NAMED_ID = /(?:(?<![a-z])id|(?<![A-Z])I[dD]|uuid|etag)["'=: #]{1,4}[\w-]{1,64}/g;
+const NAMED_ID = /(?:(?<![a-z])id|(?<![A-Z])I[dD]|uuid|etag)["'=: #]{1,4}([\w-]{1,64})/g;
 /** Found first and tested one by one: a single search for ids took a third of a step's time. */
-const WORD_WITH_DIGIT = /(?<![\w-])(?=[\w-]{7})[A-Za-z_-]{0,40}\d[\w-]*/g;
+const WORD_WITH_DIGIT = /(?<![\w-])(?=[\w-]{7})[A-Za-z_-]{0,40}\d[\w-]{0,100}(?![\w-])/g;
 /** A UUID or a digest, or a token in which letters and digits alternate, as `msg_01XF7a` does. */
 const RANDOM = /(?:^|[_-])(?=\d*[a-f])[\da-f]{7,64}(?:$|-)|-[\da-f]{12}$|\d[A-Za-z]+\d+[A-Za-z]/;
+const LINKED_NUMBER = /(?<=[/=#-])\d+/g;
 /** A result with more ids than this is a list of them. */
 const RECEIPT_IDS = 8;
 
@@ -49,5 +50,9 @@ const RECEIPT_IDS = 8;
 export function blankIds(text: string): string {
   const [unnamed, named] = blankAll(text, NAMED_ID);
   const [blanked, random] = blankAll(unnamed, WORD_WITH_DIGIT, RANDOM);
-  return named + random > RECEIPT_IDS ? text : blanked;
+  if (named + random > RECEIPT_IDS) return text;
+  if (named === 0 || !blanked.includes("/")) return blanked;
+  // A link to the thing holds its id too.
+  const ids = Array.from(text.matchAll(NAMED_ID), ([, id]) => id);
+  return blanked.replace(LINKED_NUMBER, (number) => (ids.includes(number) ? "#" : number));
 }

@@ -2,7 +2,8 @@
 // values when the guard is made, so only what changed its form is dealt with here.
 
 import { AGENT_PRESETS } from "../core/agent-presets.js";
-import { type Finding, isStreamFinding } from "../core/verdict.js";
+import type { Setting } from "../core/limits.js";
+import { type Finding, isStreamFinding, type StreamFinding } from "../core/verdict.js";
 import { Generation } from "./memory.js";
 import type { Saved } from "./state.js";
 
@@ -29,11 +30,28 @@ function settingName({ rule, action, message }: Finding): string | undefined {
 }
 
 /** Version 1 raised no limit, so a finding's limit is its setting's value. */
+const agentSetting = (finding: Finding): Setting => ({
+  name: `${finding.rule}.${settingName(finding)}`,
+  value: finding.evidence.limit,
+});
+
+/**
+ * Version 1 did not record which of a rule's settings a stream had met. Where there are several,
+ * the rule's name stands alone, with the measure at which it spoke.
+ */
+function streamSetting({ rule, evidence }: StreamFinding): Setting {
+  if (rule === "pass-budget") return { name: `${rule}.maxBytes`, value: evidence.limitBytes };
+  if (rule === "duplicate-lines")
+    return { name: rule, value: Math.floor((100 * evidence.duplicates) / evidence.lines) };
+  return { name: rule, value: evidence.offset - evidence.start };
+}
+
 function withSetting(finding: Finding): Finding {
-  if (isStreamFinding(finding)) return finding;
-  const { evidence } = finding as Finding<"stagnation">;
-  const setting = { name: `${finding.rule}.${settingName(finding)}`, value: evidence.limit };
-  return { ...finding, evidence: { ...evidence, setting } } as Finding;
+  const setting = isStreamFinding(finding) ? streamSetting(finding) : agentSetting(finding);
+  return {
+    ...finding,
+    evidence: { ...finding.evidence, setting, limit: setting.value },
+  } as Finding;
 }
 
 export function fromVersion1({ run, memory: [older, newer], children }: SavedV1): Saved {

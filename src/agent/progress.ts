@@ -1,7 +1,7 @@
 // Judges what a step added, by comparing its output with what the run has already seen.
 
 import { PROGRESS } from "../core/agent-presets.js";
-import { changedNothing, foundNothing, isCountOrTruth } from "./answers.js";
+import { changedNothing, foundNothing, isCountOrTruth, isTerse } from "./answers.js";
 import { isOnScreen, isWrite } from "./call.js";
 import { echoesOf, unquotedLines, withoutEchoes } from "./echo.js";
 import { hash32 } from "./fingerprint.js";
@@ -38,7 +38,7 @@ function contentOf({ step, args, output, recall }: Reading): Content {
   const framePercent = error || (newArgs && !onScreen && !inBody) ? PROGRESS.framePercent : 0;
   if (100 * renumbered > framePercent * output.lines.length) return { gain: "news", unseen };
   // So may a row that goes, or rows that change places.
-  return { gain: step.screen && newArgs ? best(gain, recall.see(layout)) : gain, unseen };
+  return { gain: step.screen ? best(gain, recall.see(layout)) : gain, unseen };
 }
 
 /** What a successful call with new arguments adds by acting, whatever it prints. */
@@ -61,7 +61,9 @@ function questionGain({ step, args, output, recall }: Reading, content: Gain): G
   // A tool of no known kind is taken to act when it says nothing.
   if (foundNothing(output) && (printed !== "" || call.category !== "other")) return "empty";
   // A count or a "yes" answers a search. Words that other words also brought do not.
+  // So does a word or two, such as "in stock", as long as it is not always the same.
   if (call.manner === "search" && !isCountOrTruth(output)) {
+    if (isTerse(output) && recall.seeAnswer(call, hash32(printed))) return "change";
     const answer = recall.see(hash32(withoutEchoes(printed, echoesOf(args))));
     if (!isFresh(answer)) return output.lines.length > PROGRESS.answerLines ? answer : "empty";
   }
@@ -105,7 +107,9 @@ function failureOf(
   if (advanced || newArgs || pace) return { gain: best(cause, content.gain), advanced };
   // With nothing changed since the call last ran, what differs around the same error is noise.
   const gain = changed ? best(cause, content.gain) : cause;
-  return { gain, retraced: isIdle(gain) || !changed };
+  // A new error that fills much of the output is new ground, as each conflict of a rebase is.
+  const elsewhere = 100 * content.unseen > PROGRESS.framePercent * output.lines.length;
+  return { gain, retraced: isIdle(gain) || !(changed || elsewhere) };
 }
 
 export function progressOf(step: Step, args: unknown, output: Output, recall: Recall): Progress {

@@ -7,16 +7,21 @@ import { foundNothing, saysNotYet } from "./answers.js";
 import { type Call, isOnScreen, isWrite } from "./call.js";
 import { causesIn, hasFailed, printError } from "./failure.js";
 import { hash32 } from "./fingerprint.js";
-import { isFresh } from "./gain.js";
+import { isFresh, isProgress } from "./gain.js";
 import { isShort, type Output, readOutput } from "./output.js";
 import { progressOf } from "./progress.js";
 import type { Recall } from "./recall.js";
 import type { Pace, Step } from "./step.js";
 import { excerpt } from "./util.js";
 
-function showsScreen(call: Call, { page, lines }: Output): boolean {
-  if (isOnScreen(call)) return page || lines.length >= PROGRESS.screenLines;
-  return page && !call.shell && call.target === undefined && !isWrite(call);
+/** Base64, as a screenshot is sent. */
+const PICTURE = /["',][A-Za-z\d+/]{256}/;
+
+function showsScreen(call: Call, { page, lines, printed }: Output): boolean {
+  const onScreen = isOnScreen(call);
+  if (!onScreen && (call.shell || call.target !== undefined || isWrite(call))) return false;
+  if (page) return true;
+  return lines.length >= PROGRESS.screenLines ? onScreen : PICTURE.test(printed);
 }
 
 function paceOf(
@@ -26,8 +31,9 @@ function paceOf(
   newArgs: boolean,
 ): Pace | undefined {
   if (category === "wait") return "wait";
-  // A key that shows its effect is judged by that.
-  if (manner === "key") return isShort(output) && !failed ? "key" : undefined;
+  // A scroll that shows the page is judged by that. A key may move a cursor that no page shows.
+  if (manner === "key")
+    return !failed && (category === "action" || isShort(output)) ? "key" : undefined;
   const mayPoll = !newArgs && category !== "plan" && (!manner || manner === "search");
   return mayPoll && saysNotYet(output) ? "wait" : undefined;
 }
@@ -71,11 +77,13 @@ export function readStep(
     screen,
     error: causes && !screen ? printError(causes, output.ends) : undefined,
     advanced: undefined,
+    refusedItem: failed && newArgs && !isWrite(call) && recall.hasThrived(call),
     retraced: undefined,
     sample: redact ? undefined : excerpt(causes?.join("\n") ?? output.ends, CAPS.sampleChars),
   };
   Object.assign(step, progressOf(step, args, output, recall));
   // To fail or to act as before the compaction is not to read what it dropped.
   if (step.gain === "reread" && (failed || acting)) step.gain = "idle";
+  if (!failed && isProgress(step.gain)) recall.seeSuccess(call);
   return step;
 }

@@ -2,6 +2,7 @@
 
 import type { ToolResult } from "../core/agent-options.js";
 import { PROGRESS } from "../core/agent-presets.js";
+import { batchOf, type Call } from "./call.js";
 import { fingerprint, hash32 } from "./fingerprint.js";
 import { best, type Gain, isFresh } from "./gain.js";
 import type { Lines } from "./lines.js";
@@ -21,12 +22,14 @@ export interface Ages {
   usedAt: number;
 }
 
-export interface Write {
+export interface FileWrite {
   effect: "changed" | "unchanged" | "reverted";
   /** A hash of the path, and the path to show, when the host named the file. */
   file?: number;
   path?: string;
 }
+
+const batchKey = (call: Call) => hash32(`batch ${batchOf(call)}`);
 
 export class Recall {
   readonly #memory: Memory;
@@ -94,8 +97,26 @@ export class Recall {
     return { progress: progressAt > ran && recent, change: changedAt > ran };
   }
 
+  /** Notes a tool's answer, and says whether it differs from the one before. */
+  seeAnswer({ tool }: Call, answer: number): boolean {
+    const key = hash32(`answered ${tool}`);
+    const last = this.#memory.get(key);
+    this.#memory.set(key, answer);
+    return last !== undefined && last !== answer;
+  }
+
+  /** Notes that a call succeeded with progress. */
+  seeSuccess(call: Call): void {
+    this.#memory.set(batchKey(call), this.#ages.steps);
+  }
+
+  /** Whether a call of the same batch has done so in this turn. */
+  hasThrived(call: Call): boolean {
+    return (this.#memory.get(batchKey(call)) ?? 0) > this.#ages.turnStart;
+  }
+
   /** What became of a file, if the host gave enough to tell. */
-  seeFile({ path, hash, hashBefore }: NonNullable<ToolResult["file"]>): Write | undefined {
+  seeFile({ path, hash, hashBefore }: NonNullable<ToolResult["file"]>): FileWrite | undefined {
     if (!hash) return undefined;
     const file = hash32(fingerprint(path));
     const content = (given: string) => hash32(fingerprint([path, given]));

@@ -9,6 +9,8 @@ const STAMPS = new RegExp(
     String.raw`\n{0,2}<(system-reminder|total_tokens)>(?:(?!<\1>)[\s\S])*?</\1>\n?`,
     // Codex
     String.raw`^(?:Chunk ID: \w+|Wall time: [\d.]+ seconds|Original token count: \d+)$\n?`,
+    // OpenHands
+    String.raw`^\[Screenshot saved to: .{1,300}\]$\n?`,
     // Gemini CLI
     String.raw`\n?^Process Group PGID: \d+$|\n?</untrusted_context>|<untrusted_context\b[^<>\n]{0,200}>\n?`,
   ].join("|"),
@@ -24,6 +26,7 @@ const MARKS = [
   "Wall time",
   "token count",
   "PGID",
+  "[Screenshot",
 ];
 
 export const unstamp = (text: string): string =>

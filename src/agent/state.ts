@@ -31,8 +31,9 @@ export interface Turn {
   rules: RuleStates;
   round?: Round;
   endedRounds: string[];
-  /** Whether the last attempt was a wait. */
+  /** Whether the last attempt was a wait, and whether it was a poll of any kind. */
   waited: boolean;
+  polled: boolean;
   /** Rounds blocked in full, in a row, and their calls. */
   blockedRounds: number;
   blockedSteps: StepRef[];
@@ -50,6 +51,11 @@ export interface Totals {
   children: number;
   steps: number;
   findings: number;
+}
+
+/** What is kept of an evicted child. */
+export interface Remnant extends Pick<State, "findings" | "findingsByRule">, Pick<Turn, "halt"> {
+  id: string;
 }
 
 export interface State extends Ages {
@@ -72,6 +78,7 @@ export interface State extends Ages {
   findingsByRule: Partial<Record<RuleName, number>>;
   stalls: Record<StallClass, number>;
   folded: Totals;
+  remnants: Remnant[];
 }
 
 /** A guard as a snapshot holds it. */
@@ -86,6 +93,7 @@ export const newTurn = (): Turn => ({
   rules: {},
   endedRounds: [],
   waited: false,
+  polled: false,
   blockedRounds: 0,
   blockedSteps: [],
   refused: [],
@@ -119,4 +127,5 @@ export const newState = (): State => ({
   findingsByRule: {},
   stalls: { amnesia: 0, "no-gradient": 0 },
   folded: { children: 0, steps: 0, findings: 0 },
+  remnants: [],
 });

@@ -2,7 +2,7 @@ import type { StepRef } from "../core/agent-evidence.js";
 import type { Call } from "./call.js";
 import type { ErrorPrint } from "./failure.js";
 import type { Gain } from "./gain.js";
-import type { Write } from "./recall.js";
+import type { FileWrite } from "./recall.js";
 
 /** Why a call may rightly be made many times over: it waits for something, or it presses a key. */
 export type Pace = "wait" | "key";
@@ -21,12 +21,14 @@ export interface Step {
   /** Whether the output shows a page or a screen. */
   screen: boolean;
   pace?: Pace;
-  write?: Write;
+  write?: FileWrite;
   failed: boolean;
   /** Absent when the failure came with a screen, which says better what became of the action. */
   error?: ErrorPrint;
   /** Whether it failed, and yet showed new content beside its error. */
   advanced?: boolean;
+  /** Whether it is a new item that failed, in a batch that has had success. */
+  refusedItem?: boolean;
   /** Whether it went over old ground, even if its gain excuses that. */
   retraced?: boolean;
   sample?: string;

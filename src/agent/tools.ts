@@ -5,7 +5,7 @@ import { AGENT_PRESETS, CAPS } from "../core/agent-presets.js";
 import { badOption, checkKeys, isRecord } from "../core/checks.js";
 import { LoopbrakeError } from "../core/errors.js";
 import { mergeRules } from "../core/limits.js";
-import { type Call, isOnScreen, type Kind } from "./call.js";
+import { type Call, isOnScreen, type Kind, ON_SCREEN } from "./call.js";
 import { outlineOf } from "./commands.js";
 import { fingerprint, hash32 } from "./fingerprint.js";
 import { essenceOf } from "./identity.js";
@@ -77,7 +77,7 @@ export function readCall(given: ToolCall, tools: Tools): Call {
   const id = fingerprint([name, essence ?? args]);
   const { manner, command, path } = kind;
   const runs = command && guessed.category !== "exploration";
-  const screen = isOnScreen(kind) ? "screen" : undefined;
+  const operation = isOnScreen(kind) ? ON_SCREEN : tool;
   return {
     tool,
     id,
@@ -85,8 +85,8 @@ export function readCall(given: ToolCall, tools: Tools): Call {
     manner,
     shell: command !== undefined,
     target: path === undefined ? undefined : hash32(path.slice(-CAPS.sampleChars)),
-    operation: runs ? id : tool,
-    batch: runs ? String(hash32(outlineOf(command))) : screen,
+    operation: runs ? id : operation,
+    batch: runs ? String(hash32(outlineOf(command))) : undefined,
     limits,
   };
 }

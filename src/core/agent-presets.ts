@@ -2,7 +2,7 @@ import type { Preset, PresetName } from "./limits.js";
 
 /**
  * A limit for each tool category. `other` stands for every category that is not named, `wait` also
- * for any call whose result says "not yet", and `key` for a key press whose effect is not shown.
+ * for any call whose result says "not yet", and `key` for a key press.
  */
 export interface ByCategory {
   other: number;
@@ -185,6 +185,9 @@ export const CAPS = {
   errors: 32,
   files: 32,
   children: 64,
+  /** Evicted children whose halt and latest findings are kept, and how many findings of each. */
+  remnants: 256,
+  remnantFindings: 4,
   /** Of a guard and all its children together. */
   openStreams: 256,
   findings: 64,

@@ -26,6 +26,7 @@ const rows = (count, make) => times(count, make).join("\n");
 const think = (at) => step("think", { thought: sentence(at) }, "ok");
 const clock = (at) => `${6 + (at % 17)}:${10 + ((at * 7) % 50)}`;
 const picture = (seed) => [{ type: "image", data: rows(9, (at) => digest(seed * 9 + at)) }];
+const base64 = (seed) => Buffer.from(digest(seed).repeat(9)).toString("base64");
 
 /** How browsers print one element, given its number and its name. */
 const ELEMENTS = {
@@ -62,6 +63,43 @@ const each = (table, make) => Object.entries(table).map(([name, value]) => make(
 const repeatedly = (name, haltBy, make) => [name, haltBy, times(200, make)];
 
 const STUCK = [
+  repeatedly("a receipt that links to its fresh number", 16, (at) =>
+    step("comment", { body: "Hello" }, { id: 900 + at, url: `https://example.org/c/${900 + at}` }),
+  ),
+  repeatedly("one page, with a new screenshot's name and the element that timed out", 24, (at) =>
+    failure(
+      "browser",
+      { code: `click('${at}')` },
+      `[Screenshot saved to: /shots/${at}.png]\nTimeoutError: waiting for get_by_test_id("${at}")\n${page(1)}`,
+    ),
+  ),
+  repeatedly("clicks that time out, and the page stays as it was", 24, (at) => [
+    timedOut(at, ""),
+    step("snapshot", {}, page(1)),
+  ]),
+  repeatedly("the same hits, found in a different time", 24, (at) =>
+    step(
+      "search",
+      { query: sentence(at) },
+      { took: at, hits: times(6, (hit) => ({ score: at + hit, text: paragraph(hit) })) },
+    ),
+  ),
+  repeatedly("a notebook cell that only prints", 24, (at) =>
+    step("run_cell", { code: `print("${word(at)}")\nprint('done')` }, `${word(at)}\ndone`),
+  ),
+  repeatedly("a here-document that is only printed", 24, (at) =>
+    shell(`cat <<'END'\n${sentence(at)}\nEND`, sentence(at)),
+  ),
+  repeatedly("searches that all get the same two words", 48, (at) =>
+    step("lookup", { query: sentence(at) }, "Keine Treffer"),
+  ),
+  repeatedly("a tool that worked once, and now refuses everything", 24, (at) =>
+    at === 0 ? step("ask", { at }, paragraph(0)) : failure("ask", { at }, "401 Unauthorized"),
+  ),
+  repeatedly("a poll and a remark, without end", 130, () => [
+    step("get_job", { id: 1 }, { status: "running" }),
+    reply("Not there yet."),
+  ]),
   repeatedly("one reply", 5, () => reply("I'll get started on that.")),
   repeatedly("empty replies", 5, () => reply("")),
   repeatedly("a promise in ever new words", 12, (at) => reply(`Let me ${sentence(at)}.`)),
@@ -254,6 +292,73 @@ const POLLS = {
 };
 
 const WORKING = [
+  [
+    "clicks that time out, each with a new screenshot",
+    times(30, (at) => failure("click", { at }, ["TimeoutError", { data: base64(at) }])),
+  ],
+  ...each({ "one button": () => 7, "new links": (at) => at }, (name, target) => [
+    `clicks on ${name} that time out, and a look that shows they worked`,
+    times(30, (at) => [
+      timedOut(target(at), ""),
+      step("snapshot", {}, at < 15 ? page(at) : { data: base64(at) }),
+    ]),
+  ]),
+  [
+    "rows deleted from a page by one button",
+    times(39, (at) => step("click", { id: 7 }, page(1, 1, ELEMENTS.refs, 60 - at))),
+  ],
+  ["a key that moves a cursor unseen", times(20, () => step("press", { key: "Left" }, page(1)))],
+  [
+    "a debugger stepped through a loop",
+    times(40, (at) => step("send_input", { text: "next" }, `line ${at % 4}, pass ${at >> 2}`)),
+  ],
+  [
+    "a batch in which most items are refused",
+    times(120, (at) =>
+      at % 15 ? failure("invite", { at }, "Already a member") : step("invite", { at }, "Invited"),
+    ),
+  ],
+  [
+    "a batch whose items are each read, and then mostly refused",
+    times(60, (at) => [
+      step("get_order", { at }, paragraph(at)),
+      at % 12 ? failure("refund", { at }, "Too late") : step("refund", { at }, "Refunded"),
+    ]),
+  ],
+  [
+    "a rebase with one conflict after another",
+    times(20, (at) => [
+      shell("git rebase --continue", `error: could not apply ${sentence(at)}`, 1),
+      shell("git checkout --theirs . && git add -A", ""),
+    ]),
+  ],
+  ...each({ English: ["in stock", "sold out"], Chinese: ["有货", "缺货"] }, (name, answers) => [
+    `queries answered in a word or two of ${name}`,
+    times(200, (at) => step("stock", { query: word(at) }, answers[Number(at % 5 === 0)])),
+  ]),
+  [
+    "rows inserted by a tool that takes a query",
+    times(90, (at) => step("sql", { query: `INSERT INTO t VALUES (${at})` }, "1 row affected")),
+  ],
+  [
+    "reports that differ only in their description",
+    times(40, (at) => step("report_bug", { level: "low", description: sentence(at) }, "Filed")),
+  ],
+  ...[
+    '{"StackStatus":"CREATE_IN_PROGRESS"}',
+    '{"phase":"training"}',
+    "web-1 0/1 ContainerCreating",
+    "HTTP/1.1 202 Accepted",
+    "任务正在处理，请稍候",
+    "処理中です",
+    "Задача выполняется",
+    "Der Auftrag wird noch bearbeitet",
+    '{"estado":"pendiente"}',
+  ].map((output) => [`a poll that says ${output}`, times(30, () => step("job", {}, output))]),
+  [
+    "a poll with a remark after each look",
+    times(15, () => [step("get_job", { id: 1 }, { status: "running" }), reply("Not there yet.")]),
+  ],
   ["a long answer in parts", times(200, (at) => reply(`${paragraph(at)} I will go on.`))],
   ["short answers, each to the point", times(200, (at) => reply(sentence(at)))],
   ["a remark between useful calls", times(60, (at) => [reply("I'll go on."), read(1 + at * 30)])],

@@ -89,6 +89,32 @@ describe("a child that the host holds", () => {
     expect(findings).toContainEqual(held.halted);
   });
 
+  test("has its findings and its halt when it is asked for again after eviction", async () => {
+    const first = await createAgentGuard();
+    play(first.child("early"), loop);
+    const { halted, findings, findingsByRule } = first.child("early").report();
+    crowd(first);
+    const agent = await createAgentGuard({ restore: first.snapshot() });
+    expect(agent.child("early").report()).toMatchObject({
+      halted,
+      findings: findings.slice(-CAPS.remnantFindings),
+      findingsByRule,
+    });
+    expect(agent.report().foldedChildren.findings).toBe(0);
+    crowd(agent, 100);
+    agent.userMessage();
+    expect(agent.child("early").halted).toBeUndefined();
+    expect(agent.child("early").report().findingsByRule).toEqual(findingsByRule);
+  });
+
+  test("leaves a bounded remnant", async () => {
+    const agent = await createAgentGuard();
+    const all = CAPS.children + CAPS.remnants + 1;
+    for (let id = 0; id < all; id++) play(agent.child(`${id}`), loop);
+    expect(agent.child("1").halted).toBeDefined();
+    expect(agent.child("0").halted).toBeUndefined();
+  });
+
   test("catches up on the turn and the mode that it missed, down to its own children", async () => {
     const agent = await createAgentGuard();
     const held = agent.child("held").child("inner");

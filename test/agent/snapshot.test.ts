@@ -183,3 +183,20 @@ test.for([
     message: expect.stringContaining(message),
   });
 });
+
+test("the stream findings of a version-1 snapshot keep their evidence, and gain a setting", async () => {
+  const restore = readFileSync(
+    new URL("fixtures/snapshot-v1-streams.json", import.meta.url),
+    "utf8",
+  );
+  const stored = JSON.parse(restore).state.run.findings;
+  const { findings } = (await createAgentGuard({ restore })).report();
+  expect(findings).toMatchObject(stored);
+  const last = (rule) => findings.findLast((finding) => finding.rule === rule).evidence;
+  expect(last("pass-budget")).toMatchObject({
+    setting: { name: "pass-budget.maxBytes", value: 40 },
+    limit: 40,
+  });
+  const { start, offset, setting, limit } = last("period");
+  expect([setting, limit]).toEqual([{ name: "period", value: offset - start }, offset - start]);
+});

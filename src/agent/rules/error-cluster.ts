@@ -3,6 +3,7 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS, HALF_STEP, QUARTER_STEP } from "../../core/agent-presets.js";
+import { batchOf, ON_SCREEN } from "../call.js";
 import { type ErrorPrint, similarPercent } from "../failure.js";
 import { isProgress } from "../gain.js";
 import type { Step } from "../step.js";
@@ -17,8 +18,6 @@ type State = {
   count: number;
   /** Whether any call since the last failure had new arguments. */
   varied: boolean;
-  /** The batch of the latest call that succeeded with progress. */
-  thriving?: string;
   /** Attempts since the last failure. */
   quiet: number;
   steps: StepRef[];
@@ -30,7 +29,6 @@ const initial: State = {
   failures: 0,
   count: 0,
   varied: false,
-  thriving: undefined,
   quiet: 0,
   steps: [],
 };
@@ -50,12 +48,12 @@ function alike(
   );
 }
 
-const batchOf = ({ call }: Step) => call.batch ?? call.operation;
-
 function resolves(step: Step, { operations }: State): boolean {
   if (step.error) return Boolean(step.advanced);
-  const wasFailing = operations.includes(step.call.operation) || operations.includes(batchOf(step));
-  return wasFailing && isProgress(step.gain);
+  const { call, screen, gain } = step;
+  // A click that times out may still have worked, as the next look at the screen shows.
+  const mended = [call.operation, batchOf(call), screen && ON_SCREEN];
+  return isProgress(gain) && operations.some((operation) => mended.includes(operation));
 }
 
 export const errorCluster: Rule<"error-cluster", State> = {
@@ -65,10 +63,8 @@ export const errorCluster: Rule<"error-cluster", State> = {
     const varied = last.varied || attempt.steps.some((step) => step.newArgs);
     // A new command that fails in silence, such as `test -f`, has answered a question.
     const failed = attempt.steps.filter((step) => step.error && step.gain !== "empty");
-    const success = attempt.steps.find((step) => !step.error && isProgress(step.gain));
-    const thriving = success ? batchOf(success) : last.thriving;
-    if (attempt.steps.some((step) => resolves(step, last))) return [{ ...initial, thriving }];
-    if (failed.length === 0) return [{ ...last, varied, thriving, quiet: last.quiet + 1 }];
+    if (attempt.steps.some((step) => resolves(step, last))) return [initial];
+    if (failed.length === 0) return [{ ...last, varied, quiet: last.quiet + 1 }];
 
     let { errors } = last;
     for (const step of failed) {
@@ -82,16 +78,15 @@ export const errorCluster: Rule<"error-cluster", State> = {
     const operations = [
       ...new Set([
         ...before.operations,
-        ...failed.map((step) => (step.newArgs ? batchOf(step) : step.call.operation)),
+        ...failed.map((step) => (step.newArgs ? batchOf(step.call) : step.call.operation)),
       ]),
     ].slice(-CAPS.errors);
     const failures = before.failures + 1;
-    const refusedItems =
-      context.lenient && failed.every((step) => step.newArgs && batchOf(step) === thriving);
+    const refusedItems = context.lenient && failed.every((step) => step.refusedItem);
     const weight = refusedItems ? QUARTER_STEP : HALF_STEP;
     const count = before.count + (varied && failures > 1 ? weight : 1);
     const steps = withStep(before.steps, attempt);
-    const state = { errors, operations, failures, count, varied: false, thriving, quiet: 0, steps };
+    const state = { errors, operations, failures, count, varied: false, quiet: 0, steps };
 
     const rung = limits.climb(count, { warn: "warnFailures", stop: "stopFailures" });
     if (!rung) return [state];

@@ -4,6 +4,7 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS } from "../../core/agent-presets.js";
 import type { Attempt } from "../attempt.js";
+import { isOnScreen } from "../call.js";
 import { isIdle, isProgress } from "../gain.js";
 import { append, plural } from "../util.js";
 import type { Context, Signal } from "./rule.js";
@@ -66,7 +67,8 @@ export function countRepeats(
   if (context.pace || newArgs) return [{ repeats, retraced }];
 
   if (retraces) retraced = append(retraced, ref, context.limits.settings.recentCalls);
-  const acted = !failed && category !== "exploration" && category !== "plan";
+  const mayHaveWorked = !failed || steps.every(({ call }) => isOnScreen(call));
+  const acted = mayHaveWorked && category !== "exploration" && category !== "plan";
   if (isIdle(gain)) repeats.push({ ref, age: 1, acted });
   const recent = isIdle(gain) ? repeats.map((repeat) => repeat.ref) : [];
   const longest = retraces && retraced.length > recent.length ? retraced : recent;

@@ -52,7 +52,8 @@ export const stagnation: Rule<"stagnation", State> = {
       return signal && halts(signal) ? [state, signal] : [state];
     }
     if (context.pace) return press(last, waitPercent, attempt, context);
-    return press(last, gain === "empty" ? emptyPercent : STEP, attempt, context);
+    const refusedItems = context.lenient && attempt.steps.every((step) => step.refusedItem);
+    return press(last, gain === "empty" || refusedItems ? emptyPercent : STEP, attempt, context);
   },
 
   blocked: (last, ref, context) => press(last, STEP, { ref }, context),
