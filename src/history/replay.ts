@@ -3,7 +3,12 @@ import { orDefault } from "../agent/util.js";
 import type { Channel } from "../core/stream-presets.js";
 import type { Finding, Verdict } from "../core/verdict.js";
 import { isFeedback } from "../protocols/feedback.js";
-import type { CallEntry, HistoryEntry, ResultEntry } from "../protocols/history.js";
+import {
+  type CallEntry,
+  type HistoryEntry,
+  inputText,
+  type ResultEntry,
+} from "../protocols/history.js";
 import { bringsNews } from "../protocols/notes.js";
 import { PassGuard } from "../reply/pass-guard.js";
 import { PromptWindow } from "./prompt-window.js";
@@ -16,9 +21,7 @@ type ModelEntry = Extract<HistoryEntry, { kind: "text" | "call" }>;
 /** What the model generated for an entry. Arguments that cannot be written as JSON give no text. */
 export function writtenBy(entry: ModelEntry): { channel: Channel; text: string } {
   if (entry.kind === "text") return { channel: entry.channel, text: entry.text };
-  const { args } = entry;
-  const text = typeof args === "string" ? args : orDefault(() => JSON.stringify(args));
-  return { channel: "tool-input", text: text ?? "" };
+  return { channel: "tool-input", text: orDefault(() => inputText(entry.args)) ?? "" };
 }
 
 /**

@@ -108,6 +108,10 @@ export function userEntries(content: unknown, besideResult = false): HistoryEntr
   return parts.length > 0 && !besideResult ? [{ kind: "note", text: textOf(parts) }] : [];
 }
 
+/** A call's `args` as the text that the model generated. */
+export const inputText = (args: unknown): string | undefined =>
+  typeof args === "string" ? args : JSON.stringify(args);
+
 export function textEntries(channel: Channel, text: unknown): HistoryEntry[] {
   return typeof text === "string" && text !== "" ? [{ kind: "text", channel, text }] : [];
 }

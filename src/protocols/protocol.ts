@@ -62,6 +62,8 @@ export interface DeltaReader {
    * whose clients would run what they have of it. Hold such events back, and a stop can drop them.
    */
   readonly callOpen: boolean;
+  /** Whether a tool call has begun. One with no arguments gives no text. */
+  readonly called: boolean;
 }
 
 /** A protocol's `events.ts`. */

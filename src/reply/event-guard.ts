@@ -6,8 +6,6 @@ export class EventGuard {
   readonly #protocol: Protocol;
   readonly #reader: DeltaReader;
   readonly #pass: PassGuard;
-  /** A call with no arguments gives no text. */
-  #called = false;
 
   constructor(protocol: Protocol, open: OpenGuard, options?: PassOptions) {
     this.#protocol = protocol;
@@ -20,7 +18,7 @@ export class EventGuard {
   }
 
   get answered(): boolean {
-    return this.#pass.answered || this.#called;
+    return this.#pass.answered || this.#reader.called;
   }
 
   get texts(): Delta[] {
@@ -34,9 +32,7 @@ export class EventGuard {
   }
 
   push(event: unknown): LaneStop | undefined {
-    const deltas = this.#reader.read(event);
-    this.#called ||= this.#reader.callOpen;
-    return this.#pass.push(deltas);
+    return this.#pass.push(this.#reader.read(event));
   }
 
   close(): void {

@@ -140,6 +140,34 @@ test("llama.cpp's echo of a partial turn in the closing of a Responses message i
   expect(wire(echoing)).toBe(wire(second));
 });
 
+const LIST = { type: "local_shell_call", id: "sh_1", call_id: "sh_1", action: { command: ["ls"] } };
+
+test.each([
+  [chat, [chatChunk({ tool_calls: [{ id: "a", function: { name: "ls" } }] }, "tool_calls")]],
+  [DIALECTS.ollama, [{ message: { tool_calls: [{ function: { name: "ls" } }] }, done: true }]],
+  [
+    GEMINI,
+    [
+      {
+        candidates: [
+          { content: { parts: [{ functionCall: { name: "ls" } }] }, finishReason: "STOP" },
+        ],
+      },
+    ],
+  ],
+  [
+    responses,
+    [
+      { type: "response.output_item.added", output_index: 0, item: LIST },
+      { type: "response.output_item.done", output_index: 0, item: LIST },
+      { type: "response.completed", response: { status: "completed", output: [LIST] } },
+    ],
+  ],
+])("a call that comes whole, with no text, is an answer (%#)", (dialect, second) => {
+  const { outcome, body } = rescue(dialect, STUCK, second);
+  expect([outcome, saidIn(dialect, body()).at(-1)[0]]).toEqual(["rescued", "call"]);
+});
+
 test("a cost is summed however its number is written", () => {
   const costing = (delta, reason) =>
     JSON.stringify(chatChunk(delta, reason)).replace("{", '{"usage":{"cost":2.50},');

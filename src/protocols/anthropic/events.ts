@@ -11,6 +11,7 @@ const TEXT_FIELDS: [field: string, channel: Channel][] = [
 ];
 
 class BlockReader implements DeltaReader {
+  called = false;
   #calls = new Set<unknown>();
 
   get callOpen(): boolean {
@@ -22,6 +23,7 @@ class BlockReader implements DeltaReader {
     const deltas: Delta[] = [];
     if (type === "content_block_delta" || type === "content_block_start") {
       if (isCall(block)) this.#calls.add(index);
+      this.called ||= this.callOpen;
       const piece = fields(delta ?? block);
       for (const [field, channel] of TEXT_FIELDS) {
         if (piece[field]) addDelta(deltas, `${idOf(index)}.${channel}`, channel, piece[field]);

@@ -40,16 +40,26 @@ const byCall: Grouping = () => {
   return (call) => numbers.of(call);
 };
 
-const FUNCTION = record({ arguments: joined, input: joined });
+const FUNCTION = record({ name: guessed, arguments: joined, input: joined });
 const CALLS = list(record({ index: omitted, function: FUNCTION, custom: FUNCTION }), byCall);
 
-/** OpenRouter's. Text comes in pieces; an encrypted entry is whole, and may share its index. */
+/**
+ * OpenRouter's. Text comes in pieces up to its signature, and an encrypted entry is whole.
+ * Entries may share an index.
+ */
 const REASONING_DETAILS = list(record({ text: joined, summary: joined }), () => {
   const inRun = inRuns((piece, before) => piece.type === before.type && !before.signature)();
+  const latest = new Map<string, { signed: boolean }>();
   return (piece) => {
     const run = inRun(piece);
     if (piece.data) return piece;
-    return piece.index === undefined ? run : JSON.stringify([piece.index, piece.type]);
+    if (piece.index === undefined) return run;
+    const place = JSON.stringify([piece.index, piece.type]);
+    const known = latest.get(place);
+    const entry = known && !(known.signed && piece.text) ? known : { signed: false };
+    entry.signed ||= Boolean(piece.signature);
+    latest.set(place, entry);
+    return entry;
   };
 });
 

@@ -38,6 +38,7 @@ export class CallNumbers {
 }
 
 export class ChoiceReader implements DeltaReader {
+  called = false;
   /** The choices that have begun a tool call and not finished. */
   #calling = new Map<number, CallNumbers>();
 
@@ -64,6 +65,7 @@ export class ChoiceReader implements DeltaReader {
       for (const call of callsOf(delta)) {
         const numbers = this.#calling.get(index) ?? new CallNumbers();
         this.#calling.set(index, numbers);
+        this.called = true;
         addDelta(deltas, `${index}.tool.${numbers.of(call)}`, "tool-input", readCall(call).args);
       }
       if (choice.finish_reason) this.#calling.delete(index);

@@ -7,6 +7,7 @@ import { partsIn } from "./history.js";
 /** A call comes whole, unless Vertex is asked to stream its arguments. */
 class CandidateReader implements DeltaReader {
   callOpen = false;
+  called = false;
   #calls = 0;
 
   read(event: unknown): Delta[] {
@@ -17,6 +18,7 @@ class CandidateReader implements DeltaReader {
         const channel = thought ? "reasoning" : "text";
         addDelta(deltas, `${index}.${channel}`, channel, text);
         if (!functionCall && !executableCode) continue;
+        this.called = true;
         const { args, partialArgs, willContinue } = fields(functionCall);
         const pieces = items(partialArgs).map((piece) => fields(piece).stringValue);
         for (const input of [JSON.stringify(args), ...pieces, fields(executableCode).code]) {

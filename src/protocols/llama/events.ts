@@ -12,7 +12,7 @@ export const events: EventFormat = {
   framing: "bare-sse",
   recognizes: ({ content, stop }) => typeof content === "string" && typeof stop === "boolean",
   choiceOf,
-  createReader: () => ({ read, callOpen: false }),
+  createReader: () => ({ read, callOpen: false, called: false }),
   error: chat.error,
   errorOf: chat.errorOf,
 };

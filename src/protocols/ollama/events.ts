@@ -1,4 +1,5 @@
 import { callsOf, readCall } from "../chat/history.js";
+import { inputText } from "../history.js";
 import { fields } from "../json.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
 import { statusOf } from "../upstream-error.js";
@@ -7,6 +8,9 @@ function createReader(): DeltaReader {
   let calls = 0;
   return {
     callOpen: false,
+    get called() {
+      return calls > 0;
+    },
     read(event) {
       const line = fields(event);
       const message = fields(line.message);
@@ -14,9 +18,7 @@ function createReader(): DeltaReader {
       addDelta(deltas, "reasoning", "reasoning", message.thinking ?? line.thinking);
       addDelta(deltas, "text", "text", message.content ?? line.response);
       for (const call of callsOf(message)) {
-        const { args } = readCall(call);
-        const text = typeof args === "string" ? args : JSON.stringify(args);
-        addDelta(deltas, `tool.${calls++}`, "tool-input", text);
+        addDelta(deltas, `tool.${calls++}`, "tool-input", inputText(readCall(call).args));
       }
       return deltas;
     },

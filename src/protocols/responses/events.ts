@@ -1,8 +1,16 @@
 import type { Channel } from "../../core/stream-presets.js";
 import { events as chat } from "../chat/events.js";
+import { inputText } from "../history.js";
 import { fields, idOf, type Json, string, without } from "../json.js";
-import { addDelta, type Delta, type EventFormat, type UpstreamError } from "../protocol.js";
+import {
+  addDelta,
+  type Delta,
+  type DeltaReader,
+  type EventFormat,
+  type UpstreamError,
+} from "../protocol.js";
 import { errorField } from "../upstream-error.js";
+import { history } from "./history.js";
 
 /** Where text goes: a part of this type, under this field, in this list of the item. */
 export interface Place {
@@ -56,12 +64,27 @@ const laneOf = (event: Readonly<Json>, { channel, part }: Kind): string =>
     ? `${itemKey(event)}.${part.type}.${idOf(event.summary_index) ?? 0}`
     : `${itemKey(event)}.${channel}${idOf(event.command_index) ?? ""}`;
 
-function read(value: unknown): Delta[] {
-  const event = fields(value);
-  const kind = KINDS.get(event.type);
-  const deltas: Delta[] = [];
-  if (kind) addDelta(deltas, laneOf(event, kind), kind.channel, event.delta);
-  return deltas;
+class ItemReader implements DeltaReader {
+  /** A client runs a call only once its item is done, so a cut call needs no holding back. */
+  readonly callOpen = false;
+  called = false;
+  /** Whether the input of the calls has come in deltas. Some servers send it only whole. */
+  #streamsInput = false;
+
+  read(value: unknown): Delta[] {
+    const event = fields(value);
+    const kind = KINDS.get(event.type);
+    const deltas: Delta[] = [];
+    if (kind) addDelta(deltas, laneOf(event, kind), kind.channel, event.delta);
+    this.#streamsInput ||= kind === TOOL_INPUT;
+    const [entry] = event.item ? history.entries(event.item) : [];
+    if (entry?.kind !== "call") return deltas;
+    this.called = true;
+    if (event.type === "response.output_item.done" && !this.#streamsInput) {
+      addDelta(deltas, laneOf(event, TOOL_INPUT), "tool-input", inputText(entry.args));
+    }
+    return deltas;
+  }
 }
 
 function errorOf(event: Readonly<Json>): UpstreamError | undefined {
@@ -75,8 +98,7 @@ export const events: EventFormat = {
   framing: "named-sse",
   recognizes: ({ type }) => string(type).startsWith("response."),
   opens: ({ type }) => type === "response.created",
-  // A client runs a call only once its item is done, so a cut call needs no holding back.
-  createReader: () => ({ read, callOpen: false }),
+  createReader: () => new ItemReader(),
   // The documented event is flat, but the SDK raises only what is under `error`.
   error: (code, message) => ({
     ...{ type: "error", code, message, param: null },
