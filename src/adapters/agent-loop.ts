@@ -8,7 +8,7 @@ import { ANY_FORMAT } from "../history/formats/index.js";
 import { Replay } from "../history/replay.js";
 import { markFeedback } from "../protocols/feedback.js";
 import { readHistory } from "../protocols/history.js";
-import { checkGuarding, isAgentGuard } from "./pass.js";
+import { checkGuarding, type Guarding, isAgentGuard } from "./pass.js";
 
 /** Enough messages to hold a reply and the notes that follow it. */
 const LATEST_MESSAGES = 32;
@@ -20,7 +20,7 @@ export interface Run {
 }
 
 /** As `checkGuarding`, where options make a guard that replays the messages. */
-export function checkReplayable(guarding?: Options | AgentGuard): void {
+export function checkReplayable(guarding: Guarding): void {
   checkGuarding(guarding);
   if (isAgentGuard(guarding) || guarding?.restore === undefined) return;
   throw badOption("restore", "unset, since the messages are replayed", guarding.restore);
@@ -46,10 +46,7 @@ export function catchUp(agent: AgentGuard, messages: readonly unknown[]): Findin
   return latest.flatMap((entry) => replay.push(entry) ?? []);
 }
 
-export async function beginRun(
-  guarding: Options | AgentGuard | undefined,
-  messages: readonly unknown[],
-): Promise<Run> {
+export async function beginRun(guarding: Guarding, messages: readonly unknown[]): Promise<Run> {
   if (!isAgentGuard(guarding)) return replayedRun(messages, guarding);
   return { agent: guarding, findings: catchUp(guarding, messages) };
 }

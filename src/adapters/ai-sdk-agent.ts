@@ -17,7 +17,7 @@ import { beginRun, catchUp, checkReplayable } from "./agent-loop.js";
 import { guardReplies } from "./ai-sdk-model.js";
 import type { Model } from "./ai-sdk-parts.js";
 import { CallBlockedError, StepWatcher, undelivered } from "./ai-sdk-watcher.js";
-import { isAgentGuard } from "./pass.js";
+import { type Guarding, isAgentGuard } from "./pass.js";
 
 export interface StepSettings<Tools extends ToolSet> {
   tools: Tools;
@@ -54,7 +54,7 @@ function guardedModel(model: LanguageModel, agent: AgentGuard): LanguageModel {
 
 function guardLoop<Tools extends ToolSet>(
   { tools, stopWhen = [], prepareStep }: StepSettings<Tools>,
-  guarding: Options | AgentGuard | undefined,
+  guarding: Guarding,
 ): Required<StepSettings<Tools>> {
   const given = isAgentGuard(guarding) ? guarding : undefined;
   /**

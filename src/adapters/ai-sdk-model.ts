@@ -23,11 +23,16 @@ import {
   UNKNOWN_USAGE,
   withoutCarriers,
 } from "./ai-sdk-parts.js";
-import { checkGuarding, guardOpener, isAgentGuard, openPass, stopError } from "./pass.js";
+import {
+  checkGuarding,
+  type Guarding,
+  guardOpener,
+  isAgentGuard,
+  openPass,
+  stopError,
+} from "./pass.js";
 import { findingIn, findingOfReason, stopByServer } from "./server-stop.js";
 import type { StreamStoppedError } from "./stopped.js";
-
-type Guarding = Options | AgentGuard | undefined;
 
 /** Provider metadata goes to telemetry, so it holds the finding alone and the text is kept here. */
 const stops = new WeakMap<Finding, StreamStoppedError>();

@@ -6,7 +6,7 @@ import type { Delta } from "../protocols/protocol.js";
 import { finishReason } from "../reply/ending.js";
 
 // `ai` does not export the provider's types, and their own package is not a peer.
-export type Hooks = Required<LanguageModelMiddleware>;
+type Hooks = Required<LanguageModelMiddleware>;
 export type Model = Parameters<Hooks["wrapStream"]>[0]["model"];
 export type Params = Parameters<Model["doStream"]>[0];
 type Content = Awaited<ReturnType<Model["doGenerate"]>>["content"][number];

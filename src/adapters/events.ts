@@ -1,9 +1,8 @@
 /** Guards an SDK's stream whose items are a protocol's own events. */
-import type { AgentGuard } from "../agent/guard.js";
-import type { Options } from "../core/options.js";
 import { protocolOfEvent } from "../protocols/index.js";
 import { EventGuard } from "../reply/event-guard.js";
-import { checkGuarding, guardOpener, type Inspector, KEPT_TEXT, stopError } from "./pass.js";
+import type { Inspector } from "./inspect.js";
+import { checkGuarding, type Guarding, guardOpener, KEPT_TEXT, stopError } from "./pass.js";
 import { stopByServer } from "./server-stop.js";
 import type { StreamStoppedError } from "./stopped.js";
 
@@ -17,11 +16,11 @@ interface Request {
 /** Guards a pass in whichever protocol its events show. After `close` it takes another. */
 export class EventInspector implements Inspector<unknown> {
   stopped: StreamStoppedError | undefined;
-  readonly #guarding: Options | AgentGuard | undefined;
+  readonly #guarding: Guarding;
   readonly #request: Request;
   #guard: EventGuard | undefined;
 
-  constructor(guarding: Options | AgentGuard | undefined, request: Request) {
+  constructor(guarding: Guarding, request: Request) {
     checkGuarding(guarding);
     this.#guarding = guarding;
     this.#request = request;

@@ -11,28 +11,21 @@ import {
   createMiddleware,
   HumanMessage,
   MiddlewareError,
-  type Runtime,
   type ToolCallRequest,
   ToolInvocationError,
   ToolMessage,
 } from "langchain";
 import type { AgentGuard } from "../agent/guard.js";
-import { badOption } from "../core/checks.js";
 import type { Options } from "../core/options.js";
 import type { Finding } from "../core/verdict.js";
-import { guardAfter } from "../history/check.js";
-import { langchain, resultIn } from "../history/formats/langchain.js";
+import { resultIn } from "../history/formats/langchain.js";
 import { markFeedback } from "../protocols/feedback.js";
-import { readHistory, userEntries } from "../protocols/history.js";
 import { fields, items } from "../protocols/json.js";
-import { catchUp, checkReplayable, feedbackText, type Run, replayedRun } from "./agent-loop.js";
+import { checkReplayable, feedbackText } from "./agent-loop.js";
 import { guardReply } from "./langchain-model.js";
-import { isAgentGuard } from "./pass.js";
+import { type GuardFor, Runs } from "./langchain-runs.js";
 
-/** Gives a run its guard, such as by `runtime.configurable.thread_id`. It is called once a run. */
-export type GuardFor = (runtime: Runtime<unknown>) => AgentGuard | PromiseLike<AgentGuard>;
-
-type Guarding = Options | AgentGuard | GuardFor;
+export type { GuardFor };
 
 function failure({ toolCall }: ToolCallRequest, content: string): ToolMessage {
   const { id = "", name } = toolCall;
@@ -66,58 +59,6 @@ function withFeedback(messages: BaseMessage[]): BaseMessage[] {
     if (findings.length === 0 || ToolMessage.isInstance(messages[index + 1])) return [message];
     return [message, new HumanMessage(feedbackText(findings.splice(0)))];
   });
-}
-
-const isSpoken = (message: BaseMessage): boolean =>
-  HumanMessage.isInstance(message) && userEntries(message.content)[0]?.kind === "user";
-
-/** Finds each run's guard. LangChain gives a run no id, so a run is known by its latest reply. */
-class Runs {
-  readonly #guarding: Guarding;
-  readonly #guards = new WeakMap<BaseMessage, Promise<AgentGuard>>();
-
-  constructor(guarding: Guarding) {
-    this.#guarding = guarding;
-  }
-
-  async beforeModel(runtime: Runtime<unknown>, messages: BaseMessage[]): Promise<Run> {
-    const at = messages.findLastIndex(AIMessage.isInstance);
-    const reply = messages.slice(at + 1).some(isSpoken) ? undefined : messages[at];
-    const agent = await ((reply && this.#guards.get(reply)) ?? this.#given(runtime));
-    if (agent) return { agent, findings: catchUp(agent, messages) };
-    return replayedRun(messages, this.#guarding as Options);
-  }
-
-  /** The run moves on to `reply`. Another that starts from the same messages is a new one. */
-  afterModel(messages: BaseMessage[], reply: AIMessage, agent: AgentGuard): void {
-    const earlier = messages.findLast(AIMessage.isInstance);
-    if (earlier) this.#guards.delete(earlier);
-    this.#guards.set(reply, Promise.resolve(agent));
-  }
-
-  /** The reply is unknown in a run that was resumed from a checkpoint. */
-  beforeTool(
-    runtime: Runtime<unknown>,
-    messages: BaseMessage[],
-    reply: AIMessage,
-  ): Promise<AgentGuard> {
-    const replayed = async () => {
-      const earlier = messages.slice(0, messages.lastIndexOf(reply));
-      return (await guardAfter(readHistory(langchain, earlier), this.#guarding as Options)).agent;
-    };
-    const agent =
-      this.#guards.get(reply) ?? this.#given(runtime).then((given) => given ?? replayed());
-    this.#guards.set(reply, agent);
-    return agent;
-  }
-
-  async #given(runtime: Runtime<unknown>): Promise<AgentGuard | undefined> {
-    const guarding = this.#guarding;
-    if (typeof guarding !== "function") return isAgentGuard(guarding) ? guarding : undefined;
-    const agent = await guarding(runtime);
-    if (isAgentGuard(agent)) return agent;
-    throw badOption("the guard", "what `await createAgentGuard()` gives", agent);
-  }
 }
 
 /**

@@ -24,7 +24,7 @@ import type { Json } from "../protocols/json.js";
 import { beginRun, checkReplayable, feedbackText, nextRound } from "./agent-loop.js";
 import { EventInspector } from "./events.js";
 import { overriding } from "./overriding.js";
-import { deltasOf, guardOpener, openPass, stopError } from "./pass.js";
+import { deltasOf, type Guarding, guardOpener, openPass, stopError } from "./pass.js";
 import { stopByServer } from "./server-stop.js";
 
 export { StreamStoppedError } from "./stopped.js";
@@ -65,7 +65,7 @@ function addFeedback(item: Json, feedback: string): void {
 
 /** Follows one run, from the input of each request and the events of each reply. */
 class RunWatcher {
-  readonly #guarding: Options | AgentGuard | undefined;
+  readonly #guarding: Guarding;
   #agent: AgentGuard | undefined;
   #inspector: EventInspector | undefined;
   /** Whether the model passes on a protocol's events, which hold more than the SDK's own. */
@@ -75,7 +75,7 @@ class RunWatcher {
   /** By the index of the item that earned it. */
   readonly #feedback = new Map<number, string>();
 
-  constructor(guarding?: Options | AgentGuard) {
+  constructor(guarding: Guarding) {
     this.#guarding = guarding;
   }
 

@@ -1,7 +1,6 @@
-/** One model reply under guard: what every adapter does once it has found the text in an event. */
+/** One pass under guard: what every adapter does once it has found the text in an event. */
 import type { AgentGuard } from "../agent/guard.js";
 import { badOption } from "../core/checks.js";
-import { describe } from "../core/errors.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import { writtenBy } from "../history/replay.js";
 import type { HistoryEntry } from "../protocols/history.js";
@@ -11,6 +10,9 @@ import { type LaneStop, type OpenGuard, PassGuard } from "../reply/pass-guard.js
 import { createStreamGuard } from "../stream/guard.js";
 import { StreamStoppedError } from "./stopped.js";
 
+/** What an adapter is given to guard with. */
+export type Guarding = Options | AgentGuard | undefined;
+
 export const isAgentGuard = (value: unknown): value is AgentGuard =>
   typeof (value as Partial<AgentGuard> | undefined)?.beforeTool === "function";
 
@@ -18,7 +20,7 @@ export const isAgentGuard = (value: unknown): value is AgentGuard =>
 export const KEPT_TEXT = { keepChars: 16 * 1024 * 1024 };
 
 /** Checked at once, so that a bad option is thrown by the call that gave it. */
-export function checkGuarding(guarding?: Options | AgentGuard): void {
+export function checkGuarding(guarding: Guarding): void {
   if (guarding instanceof Promise) {
     throw badOption("the guard", "what `await createAgentGuard()` gives", guarding);
   }
@@ -29,7 +31,7 @@ export function checkGuarding(guarding?: Options | AgentGuard): void {
  * Stream guards come from the options, or from an agent guard whose turn the reply counts toward.
  * `prompt` is the request's text, for an adapter that sees it.
  */
-export function guardOpener(guarding?: Options | AgentGuard, prompt?: string): OpenGuard {
+export function guardOpener(guarding: Guarding, prompt?: string): OpenGuard {
   checkGuarding(guarding);
   if (isAgentGuard(guarding)) {
     return (channel) => guarding.stream(channel, { prompt: prompt || undefined });
@@ -51,33 +53,3 @@ export const deltasOf = (entries: HistoryEntry[]): Delta[] =>
 
 export const stopError = (stop: LaneStop, lanes: Delta[]): StreamStoppedError =>
   new StreamStoppedError(stop.finding, partialReply(lanes), trimmedReply(lanes, stop));
-
-/** Sees each item of a stream before its reader does, and throws to stop it. */
-export interface Inspector<Item> {
-  inspect(item: Item): void;
-  /** The stream has run to its end. */
-  finish?(): void;
-  close(): void;
-}
-
-/** Leaving the loop, by a throw or by the reader's `break`, is what cancels the source. */
-export async function* inspected<Item>(
-  source: AsyncIterable<Item>,
-  inspector: Inspector<Item>,
-): AsyncGenerator<Item, void> {
-  try {
-    for await (const item of source) {
-      inspector.inspect(item);
-      yield item;
-    }
-    inspector.finish?.();
-  } finally {
-    inspector.close();
-  }
-}
-
-export function checkIterable(name: string, value: unknown): void {
-  if (Symbol.asyncIterator in Object(value)) return;
-  const hint = value instanceof Promise ? "; await it first" : "";
-  throw new TypeError(`${name} takes a stream, not ${describe(value)}${hint}`);
-}

@@ -3,12 +3,11 @@
  * the raw one from `create({ stream: true })`, which is pulled, and the helper from `stream()`,
  * which runs by itself and emits events.
  */
-import type { AgentGuard } from "../agent/guard.js";
-import type { Options } from "../core/options.js";
 import { promptIn } from "../history/formats/index.js";
 import { fields } from "../protocols/json.js";
 import { EventInspector } from "./events.js";
-import { checkIterable, type Inspector, inspected } from "./pass.js";
+import { checkIterable, type Inspector, inspected } from "./inspect.js";
+import type { Guarding } from "./pass.js";
 
 interface SdkStream extends AsyncIterable<unknown> {
   controller: AbortController;
@@ -94,11 +93,7 @@ function obstacleIn(stream: SdkStream): string | undefined {
   return isHelper(stream) && stream.ended ? "a helper that has already ended" : undefined;
 }
 
-export function guardSdkStream<S extends SdkStream>(
-  sdk: Sdk,
-  stream: S,
-  guarding?: Options | AgentGuard,
-): S {
+export function guardSdkStream<S extends SdkStream>(sdk: Sdk, stream: S, guarding: Guarding): S {
   checkIterable(sdk.name, stream);
   const obstacle = obstacleIn(stream);
   if (obstacle) throw new TypeError(`${sdk.name} cannot guard ${obstacle}`);

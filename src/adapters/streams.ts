@@ -2,21 +2,14 @@
 import type { AgentGuard } from "../agent/guard.js";
 import { describe, LoopbrakeError } from "../core/errors.js";
 import type { Options } from "../core/options.js";
-import {
-  checkIterable,
-  guardOpener,
-  type Inspector,
-  inspected,
-  isAgentGuard,
-  openPass,
-  stopError,
-} from "./pass.js";
+import { checkIterable, type Inspector, inspected } from "./inspect.js";
+import { type Guarding, guardOpener, isAgentGuard, openPass, stopError } from "./pass.js";
 
 export { StreamStoppedError } from "./stopped.js";
 
 type Chunk = string | Uint8Array;
 
-function textInspector(guarding?: Options | AgentGuard): Inspector<Chunk> {
+function textInspector(guarding: Guarding): Inspector<Chunk> {
   const pass = openPass(guardOpener(guarding));
   const channel = (isAgentGuard(guarding) ? undefined : guarding?.channel) ?? "text";
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });

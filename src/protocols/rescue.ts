@@ -24,7 +24,7 @@ export interface Continuation {
 
 const CONTINUE_FINAL_MESSAGE = { "llama.cpp": "content", vllm: true };
 
-/** What makes a server go on with a partial turn, on its OpenAI routes. */
+/** What makes a server go on with a partial message, on its OpenAI routes. */
 export const flagsOf = (style: RescueStyle): Json =>
   style === "ask" || style === "prefill"
     ? {}
@@ -38,8 +38,8 @@ export const askAgain = ({ reasoning, feedback }: Rescue): Continuation => ({
   ],
 });
 
-/** A partial turn that has its closed reasoning in its text. */
-export const inlineTurn = ({ reasoning }: Rescue): Json => ({
+/** A partial message that has its closed reasoning in its text. */
+export const inlineMessage = ({ reasoning }: Rescue): Json => ({
   role: "assistant",
   content: `${THINK_OPEN}\n${reasoning}${THINK_ENDING}`,
 });

@@ -1,6 +1,6 @@
 import { fields, items } from "../json.js";
 import type { RequestFormat } from "../protocol.js";
-import { askAgain, type Continuation, flagsOf, inlineTurn, type Rescue } from "../rescue.js";
+import { askAgain, type Continuation, flagsOf, inlineMessage, type Rescue } from "../rescue.js";
 import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";
 import { isInstruction } from "./history.js";
 
@@ -10,12 +10,15 @@ const UNSTREAMED = ["background", "use_beam_search", "prompt_logprobs", "kv_tran
 function continuation(rescue: Rescue): Continuation {
   const { style, reasoning, inline } = rescue;
   if (style === "ask") return askAgain(rescue);
-  // With no flag to say so, a turn that has only `reasoning_content` is taken to be reasoning still.
+  // With no flag to say so, a message with only `reasoning_content` is taken to be reasoning still.
   if (inline || style === "prefill")
-    return { messages: [inlineTurn(rescue)], fields: flagsOf(style) };
-  const turn = { role: "assistant", reasoning_content: reasoning, content: "" };
+    return { messages: [inlineMessage(rescue)], fields: flagsOf(style) };
+  const message = { role: "assistant", reasoning_content: reasoning, content: "" };
   // vLLM has renamed the field.
-  return { messages: [style === "vllm" ? { ...turn, reasoning } : turn], fields: flagsOf(style) };
+  return {
+    messages: [style === "vllm" ? { ...message, reasoning } : message],
+    fields: flagsOf(style),
+  };
 }
 
 export const request: RequestFormat = {

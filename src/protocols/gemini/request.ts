@@ -13,7 +13,7 @@ function split(target: string): { path: string; query: string[] } {
 const streams = ({ target }: { target: string }): boolean =>
   split(target).path.endsWith("streamGenerateContent");
 
-const turn = (role: string, text: string) => ({ role, parts: [{ text }] });
+const message = (role: string, text: string) => ({ role, parts: [{ text }] });
 
 export const request: RequestFormat = {
   route: ROUTE,
@@ -34,9 +34,14 @@ export const request: RequestFormat = {
     return { target: `${streamed}?${[...others, "alt=sse"].join("&")}`, edits: [] };
   },
   instructionsOf: (body) => fields(body.systemInstruction ?? body.system_instruction).parts,
-  // A thought that is sent back as text is not continued, so no partial turn would do.
+  // A thought that is sent back as text is not continued, so no partial message would do.
   continuation: ({ style, reasoning, feedback }) =>
     style === "ask"
-      ? { messages: [...(reasoning ? [turn("model", reasoning)] : []), turn("user", feedback)] }
+      ? {
+          messages: [
+            ...(reasoning ? [message("model", reasoning)] : []),
+            message("user", feedback),
+          ],
+        }
       : undefined,
 };

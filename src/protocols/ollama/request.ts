@@ -1,6 +1,6 @@
 import { request as chat } from "../chat/request.js";
 import type { RequestFormat } from "../protocol.js";
-import { askAgain, inlineTurn } from "../rescue.js";
+import { askAgain, inlineMessage } from "../rescue.js";
 import { STREAM_FIELD } from "../stream-field.js";
 
 export const request: RequestFormat = {
@@ -13,7 +13,7 @@ export const request: RequestFormat = {
     if (rescue.style === "ask") return askAgain(rescue);
     if (rescue.style !== "prefill") return undefined;
     // Ollama goes on with a last message that is the assistant's, and text closes its thinking.
-    const turn = { role: "assistant", thinking: rescue.reasoning, content: "\n\n" };
-    return { messages: [rescue.inline ? inlineTurn(rescue) : turn] };
+    const message = { role: "assistant", thinking: rescue.reasoning, content: "\n\n" };
+    return { messages: [rescue.inline ? inlineMessage(rescue) : message] };
   },
 };

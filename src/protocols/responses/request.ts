@@ -1,14 +1,14 @@
 import { request as chat } from "../chat/request.js";
 import { string } from "../json.js";
 import type { RequestFormat } from "../protocol.js";
-import { askAgain, type Continuation, flagsOf, inlineTurn, type Rescue } from "../rescue.js";
+import { askAgain, type Continuation, flagsOf, inlineMessage, type Rescue } from "../rescue.js";
 import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";
 
 function continuation(rescue: Rescue): Continuation {
   const { style, reasoning, inline } = rescue;
   const fields = flagsOf(style);
   if (style === "ask" || style === "prefill" || inline) {
-    const messages = style === "ask" ? askAgain(rescue).messages : [inlineTurn(rescue)];
+    const messages = style === "ask" ? askAgain(rescue).messages : [inlineMessage(rescue)];
     // llama.cpp refuses an assistant's message that has no type.
     return { messages: messages.map((message) => ({ type: "message", ...message })), fields };
   }
