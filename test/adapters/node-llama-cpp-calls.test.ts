@@ -1,0 +1,33 @@
+/** Function calls, which the constructed models of test/integration/engines cannot make. */
+import { expect, test } from "vitest";
+import { guardSession, StreamStoppedError } from "../../src/adapters/node-llama-cpp.js";
+
+const sessionThat = (generate) => ({
+  getChatHistory: () => [],
+  async promptWithMeta(_, options) {
+    for (let turn = 0; turn < 2000; turn++) {
+      generate(options, turn);
+      options.signal.throwIfAborted();
+    }
+    return { responseText: "Done." };
+  },
+});
+
+test("a loop in a function's arguments is stopped", async () => {
+  const session = sessionThat(({ onFunctionCallParamsChunk }) =>
+    onFunctionCallParamsChunk({ callIndex: 0, paramsChunk: "and once more, ".repeat(9) }),
+  );
+  const stop = await guardSession(session)
+    .prompt("Go.")
+    .catch((error) => error);
+  expect(stop).toBeInstanceOf(StreamStoppedError);
+  expect(stop.finding.evidence.channel).toBe("tool-input");
+});
+
+test("the same words before each call are no loop", async () => {
+  const session = sessionThat(({ onResponseChunk, onFunctionCallParamsChunk }, callIndex) => {
+    onResponseChunk({ text: "Let me look at the next file. " });
+    onFunctionCallParamsChunk({ callIndex, paramsChunk: `{"file":${callIndex}}`, done: true });
+  });
+  expect(await guardSession(session).prompt("Go.")).toBe("Done.");
+});
