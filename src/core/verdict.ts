@@ -5,7 +5,10 @@ import type { StreamEvidence } from "./stream-evidence.js";
 export const ACTIONS = ["warn", "block", "replan", "ask", "stop"] as const;
 export type Action = (typeof ACTIONS)[number];
 
-type Evidence = StreamEvidence & AgentEvidence;
+/** A server gave "repetition" as its finish reason, and an SDK kept nothing else of the stop. */
+type ServerEvidence = { "finish-reason": Record<string, never> };
+
+type Evidence = StreamEvidence & AgentEvidence & ServerEvidence;
 export type RuleName = keyof Evidence;
 
 /** What a rule saw and what to do about it. Checking `rule` narrows `evidence`. */
