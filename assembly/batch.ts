@@ -38,9 +38,9 @@ class Sequence {
   quickEnd: usize;
   tokens: i64;
   number: u32;
-  /** The lane that it is in; null if it is not guarded. */
+  /** The place that it is in; null if it is not guarded. */
   slot: Slot | null;
-  /** The end of the room in that lane's ring. */
+  /** The end of the room in that place's ring. */
   end: usize;
   nextFree: u32;
 

@@ -4,7 +4,7 @@
 
 import { Arena, Block } from "./arena";
 import { ceilLog2, SPARE_BYTES } from "./heap";
-import { LANES, laneBits } from "./lanes";
+import { SWEEP_BYTES, sweepBits } from "./vectors";
 
 /** Enough for any rule that asks for no more. */
 const LEAST_MAX_BYTES = 16 * 1024;
@@ -64,12 +64,12 @@ export class Ring extends Block {
     const same3 = i8x16.eq(v128.load(later, 48), v128.load(earlier, 48));
     if (i8x16.bitmask(v128.and(v128.and(same0, same1), v128.and(same2, same3))) === 0xffff)
       return 0;
-    return ~inline.always(laneBits(same0, same1, same2, same3));
+    return ~inline.always(sweepBits(same0, same1, same2, same3));
   }
 
   /** How many bytes from `start` on, up to `limit`, equal those `distance` earlier. */
   @inline matchAfter(start: i64, distance: i32, limit: i32): i32 {
-    for (let matched = 0; matched < limit; matched += LANES) {
+    for (let matched = 0; matched < limit; matched += SWEEP_BYTES) {
       const differing = this.differences(start + matched, distance);
       if (differing) return min(limit, matched + <i32>ctz(differing));
     }
@@ -78,8 +78,8 @@ export class Ring extends Block {
 
   /** How many bytes before `end`, up to `limit`, equal those `distance` earlier. */
   @inline matchBefore(end: i64, distance: i32, limit: i32): i32 {
-    for (let matched = 0; matched < limit; matched += LANES) {
-      const differing = this.differences(end - matched - LANES, distance);
+    for (let matched = 0; matched < limit; matched += SWEEP_BYTES) {
+      const differing = this.differences(end - matched - SWEEP_BYTES, distance);
       if (differing) return min(limit, matched + <i32>clz(differing));
     }
     return limit;

@@ -11,8 +11,8 @@
 // it. Such a period must repeat the place where the short run starts or the place where it ends.
 // So the scale seeks the first of these, sleeps through the run, and then seeks the second.
 
-import { LANES } from "../lanes";
 import { Ring } from "../ring";
+import { SWEEP_BYTES } from "../vectors";
 import { GRAMS_NEEDLE_BYTES, noteGrams } from "./grams";
 import { Latches, shortestPeriod } from "./latch";
 import { mayRecurNearby, search } from "./search";
@@ -56,10 +56,10 @@ export class Finder {
     this.firstStride = stride;
     this.firstNeedle = min(stride, lead + 1 - stride);
     // One probe covers 64 distances, so a narrower band would save nothing.
-    const bandEnd = max(LANES, 2 * stride * this.bandStart);
+    const bandEnd = max(SWEEP_BYTES, 2 * stride * this.bandStart);
     this.firstBandEnd = stride === this.lastStride ? this.maxPeriod : bandEnd - 1;
     this.scales = stride | ((2 * this.lastStride - 1) & -(bandEnd / this.bandStart));
-    this.narrowScales = bandEnd === LANES ? stride | (LANES / this.bandStart) : 0;
+    this.narrowScales = bandEnd === SWEEP_BYTES ? stride | (SWEEP_BYTES / this.bandStart) : 0;
   }
 
   /** Of the scales whose stride ends at `now`, those that a quick look does not rule out. */

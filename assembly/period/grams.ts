@@ -2,12 +2,12 @@
 // eight-byte gram that ends in the stream's last 64 bytes. If those bytes recur at any of 64
 // distances, then one fixed place among the earlier bytes has one of these grams.
 
-import { LANES } from "../lanes";
 import { Ring } from "../ring";
+import { SWEEP_BYTES } from "../vectors";
 
 const GRAM_BYTES = 8;
 /** A shorter needle does not hold all the grams. */
-export const GRAMS_NEEDLE_BYTES: i32 = LANES + GRAM_BYTES;
+export const GRAMS_NEEDLE_BYTES: i32 = SWEEP_BYTES + GRAM_BYTES;
 
 const TABLE_BITS: u64 = 12;
 /** A place is taken if it holds the present stamp, which spares clearing the table each time. */
@@ -23,9 +23,9 @@ export function noteGrams(ring: Ring, now: i64): void {
   stamp = (stamp % 255) + 1;
   const present = stamp;
   // In two halves, since only 64 bytes are sure to lie in one piece.
-  for (let half = LANES; half; half -= LANES >> 1) {
+  for (let half = SWEEP_BYTES; half; half -= SWEEP_BYTES >> 1) {
     const first = ring.at(now - GRAM_BYTES + 1 - half);
-    for (let i = 0; i < LANES >> 1; i += 2) {
+    for (let i = 0; i < SWEEP_BYTES >> 1; i += 2) {
       store<u8>(inline.always(placeOf(first + i)), present);
       store<u8>(inline.always(placeOf(first + i + 1)), present);
     }
@@ -42,7 +42,7 @@ export function skipBlocks(ring: Ring, now: i64, farthest: i32, end: i32): i32 {
   const last = <usize>now - GRAM_BYTES;
   const present = stamp;
   while (farthest < end && <i32>load<u8>(placeOf(base + ((last - farthest) & mask))) !== present) {
-    farthest += LANES;
+    farthest += SWEEP_BYTES;
   }
   return farthest;
 }

@@ -8,8 +8,8 @@
 // If the needle repeats at that gap throughout, it is periodic and matches all along its own run.
 // Verifying each of those matches would be quadratic, so the search gives up and says so.
 
-import { LANES, laneBits } from "../lanes";
 import { Ring } from "../ring";
+import { SWEEP_BYTES, sweepBits } from "../vectors";
 import { skipBlocks } from "./grams";
 import { Latches } from "./latch";
 
@@ -33,7 +33,7 @@ export function mayRecurNearby(ring: Ring, now: i64, length: i32, from: i32): bo
   const wantedA = v128.load8_splat(base + (first & mask));
   const wantedB = v128.load8_splat(base + (middle & mask));
   const wantedC = v128.load8_splat(base + (last & mask));
-  const farthest = from + LANES - 1;
+  const farthest = from + SWEEP_BYTES - 1;
   const a = base + ((first - farthest) & mask);
   const b = base + ((middle - farthest) & mask);
   const c = base + ((last - farthest) & mask);
@@ -66,9 +66,13 @@ function nextCandidate(
   const tail = v128.load(ring.at(now - 16));
   const outsideNeedle = max(16 - length, 0);
 
-  for (let farthest = from + LANES - 1; farthest < to + LANES; farthest += LANES) {
-    if (byGrams) farthest = skipBlocks(ring, now, farthest, to + LANES);
-    if (farthest >= to + LANES) break;
+  for (
+    let farthest = from + SWEEP_BYTES - 1;
+    farthest < to + SWEEP_BYTES;
+    farthest += SWEEP_BYTES
+  ) {
+    if (byGrams) farthest = skipBlocks(ring, now, farthest, to + SWEEP_BYTES);
+    if (farthest >= to + SWEEP_BYTES) break;
     const a = ring.at(probeA - farthest);
     const b = ring.at(probeB - farthest);
     const c = ring.at(probeC - farthest);
@@ -79,14 +83,14 @@ function nextCandidate(
     if (!v128.any_true(v128.or(v128.or(hits0, hits1), v128.or(hits2, hits3)))) continue;
 
     // The highest bit is the nearest distance.
-    let hits = inline.always(laneBits(hits0, hits1, hits2, hits3));
+    let hits = inline.always(sweepBits(hits0, hits1, hits2, hits3));
     while (hits) {
-      const lane = 63 - clz(hits);
-      const distance = farthest - <i32>lane;
+      const place = 63 - clz(hits);
+      const distance = farthest - <i32>place;
       if (distance > to) return 0;
       const differing = i8x16.bitmask(probe(ring.at(now - 16 - distance), tail)) ^ 0xffff;
       if (!(differing >> outsideNeedle)) return distance;
-      hits ^= (<u64>1) << lane;
+      hits ^= (<u64>1) << place;
     }
   }
   return 0;

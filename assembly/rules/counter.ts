@@ -14,6 +14,7 @@ import { MAX_RECORD_BYTES, Pattern, Series } from "../text/series";
 declare const leadLetters: i32;
 declare const trialBytes: u32;
 declare const trialDecimals: i32;
+declare const trialTurns: i32;
 
 @unmanaged
 export class Counter extends Rule {
@@ -91,12 +92,16 @@ export class Counter extends Rule {
     return letters >= leadLetters;
   }
 
-  /** A short equation with no comment is a line of a table, and decimals are results. */
+  /**
+   * A search sweeps one way. Numbers that go up and down are separate problems, decimals are
+   * results, and a short equation with no comment is a line of a table.
+   */
   private chargeTrying(now: i64): void {
     const trying = this.trying;
     const isTrial =
       trying.gauge.unitBytes >= trialBytes &&
       <i32>popcnt(this.series.decimals) <= trialDecimals &&
+      <i32>popcnt(trying.turns) <= trialTurns &&
       survey(this.ring, now).isWorking;
     trying.gauge.charge(isTrial ? this.trials : null);
   }

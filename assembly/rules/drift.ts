@@ -118,6 +118,7 @@ export class Drift extends Rule {
     const columns = readColumns(this.ring, now);
     // Words with single digits are moves, and an index in sentences is a counter's.
     const informs =
+      text.isDigits ||
       (columns.changes >= tableNumbers && (columns.hasLongNumber || !text.isWords)) ||
       (columns.indexes >= tableNumbers && !text.isSentences);
     // Wording that recurs number for number is a loop, unless records have few values to take.

@@ -14,9 +14,14 @@ import { codeInTile, isPlain, Role, roleOf } from "../text/characters";
 import { survey } from "../text/kinds";
 
 declare const leastNewBytes: i32;
+declare const sentenceReachBytes: i32;
 declare const suspectBytes: i32;
 declare const sentenceNumbers: i32;
 declare const fieldColons: i32;
+
+function isBlank(role: Role): bool {
+  return role === Role.Space || role === Role.Newline;
+}
 
 @unmanaged
 export class Phrases extends Rule {
@@ -30,6 +35,8 @@ export class Phrases extends Rule {
   hash: u64;
   /** Where that phrase began; -1 if it was before this look. */
   start: i64;
+  /** Just after the last full stop. */
+  stopped: i64;
 
   open(): void {
     this.says = "goes round a few phrases in the {span} bytes from byte {start}";
@@ -38,13 +45,14 @@ export class Phrases extends Rule {
     this.sentences = this.setting("sentenceBytes");
     this.formulas = this.setting("formulaBytes");
     this.lines = this.setting("lineBytes");
-    this.tally = Tally.open(this.stream.arena);
     this.due = nextLook(0, false);
   }
 
   read(now: i64): void {
     const gauge = this.gauge;
     const from = now - TILE_BYTES;
+    // Most replies end before the first glance, and need no tally.
+    if (!this.readTo) this.tally = Tally.open(this.stream.arena);
     if (from !== this.readTo) {
       this.start = -1;
       gauge.restart(from);
@@ -65,10 +73,15 @@ export class Phrases extends Rule {
       const code = inline.always(codeInTile(ring, from, text, i));
       if (code < 0) continue;
       const role = inline.always(roleOf(code));
-      if (role === Role.Stop || role === Role.Newline) {
-        if (hash || this.start < 0) knownBytes += this.endPhrase(hash, from + i + 1);
+      const end = from + i + 1;
+      if (role === Role.Stop) this.stopped = end;
+      if (
+        role === Role.Stop ||
+        (role === Role.Newline && end - this.stopped > sentenceReachBytes)
+      ) {
+        if (hash || this.start < 0) knownBytes += this.endPhrase(hash, end);
         hash = 0;
-      } else hash = select(hash, extendByCharacter(hash, code), role === Role.Space);
+      } else hash = select(hash, extendByCharacter(hash, code), isBlank(role));
     }
     this.hash = hash;
 

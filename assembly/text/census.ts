@@ -91,10 +91,10 @@ export function takeCensus(ring: Ring, end: i64, length: i32): Census {
     }
 
     for (let fresh = visible & unseen(lowered); fresh; fresh &= unseen(lowered)) {
-      const lane = ctz(fresh);
-      const letter = (letters >> lane) & 1;
-      const digit = (digits >> lane) & 1;
-      const code = <i32>load<u8>(address + lane) | (letter << 5);
+      const place = ctz(fresh);
+      const letter = (letters >> place) & 1;
+      const digit = (digits >> place) & 1;
+      const code = <i32>load<u8>(address + place) | (letter << 5);
       const column = seenAscii + (code & 15);
       store<u8>(column, <i32>load<u8>(column) | (1 << (code >> 4)));
       census.letters += letter;

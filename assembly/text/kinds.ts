@@ -49,6 +49,11 @@ export class Survey {
     return this.census.letters >= alphabetLetters;
   }
 
+  /** All ten digits and no letter, as in the expansion of a constant. */
+  get isDigits(): bool {
+    return this.census.digits === 10 && !this.census.letters;
+  }
+
   get isRecords(): bool {
     return this.punctuation.marks >= recordMarks;
   }

@@ -1,8 +1,8 @@
 // The numbers in a text. A clock's colons and a decimal point do not end one, so that a time or a
 // price that rises steadily has a value that does too.
 
-import { LANES, laneBits } from "../lanes";
 import { Ring } from "../ring";
+import { SWEEP_BYTES, sweepBits } from "../vectors";
 import { COLON, DOT, ZERO } from "./ascii";
 import { within } from "./characters";
 
@@ -61,9 +61,9 @@ function digitsIn(address: usize): v128 {
 }
 
 function nextDigit(ring: Ring, from: i64, to: i64): i64 {
-  for (let offset = from; offset < to; offset += LANES) {
+  for (let offset = from; offset < to; offset += SWEEP_BYTES) {
     const address = ring.at(offset);
-    const digits = laneBits(
+    const digits = sweepBits(
       digitsIn(address),
       digitsIn(address + 16),
       digitsIn(address + 32),

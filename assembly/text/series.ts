@@ -4,8 +4,8 @@
 
 import { Arena } from "../arena";
 import { Gauge } from "../gauge";
-import { laneBits } from "../lanes";
 import { Ring } from "../ring";
+import { sweepBits } from "../vectors";
 import { NumberReader } from "./numbers";
 
 declare const missRecords: i32;
@@ -28,7 +28,7 @@ class Entry {
 /** A bit for each of the 48 bytes after `address` that equals the one there. */
 function equalsAfter(address: usize): u64 {
   const wanted = v128.load8_splat(address);
-  return laneBits(
+  return sweepBits(
     i8x16.eq(v128.load(address, 1), wanted),
     i8x16.eq(v128.load(address, 17), wanted),
     i8x16.eq(v128.load(address, 33), wanted),
@@ -119,6 +119,8 @@ export class Pattern {
   needsStride: bool;
   /** 0 while there is no guess. */
   lag: i32;
+  /** A bit for each of the latest numbers that moved: set if it went the other way before. */
+  turns: u32;
   /** Whether a number has not fitted since the last guess. */
   isInDoubt: bool;
   // The latest number that fitted and moved, and the latest that cost a record.
@@ -173,7 +175,11 @@ export class Pattern {
     const fits = this.fits(index, lag);
     if (fits) {
       this.gauge.unitBytes = series.distance(index, lag);
-      if (series.stride(index, lag)) this.moved = index;
+      const stride = series.stride(index, lag);
+      if (stride) {
+        this.moved = index;
+        this.turns = (this.turns << 1) | ((stride ^ series.stride(index - lag, lag)) >> 31);
+      }
     } else this.isInDoubt = true;
 
     // Records in which nothing moves are an exact cycle, which is for `period` to judge.

@@ -4,17 +4,17 @@
 // than updating a hash at every byte.
 
 import { finish } from "../hash";
-import { LANES, laneBits } from "../lanes";
 import { TILE_BYTES } from "../offsets";
 import { Ring } from "../ring";
+import { SWEEP_BYTES, sweepBits } from "../vectors";
 
 const WORDING_BYTES = 32;
 const TEMPLATE_BYTES = 48;
 const MAX_SAMPLES_PER_BLOCK = 8;
-const MAX_SAMPLES = (TILE_BYTES / LANES) * MAX_SAMPLES_PER_BLOCK;
+const MAX_SAMPLES = (TILE_BYTES / SWEEP_BYTES) * MAX_SAMPLES_PER_BLOCK;
 
 /** The last tile with every digit made "0", after as much of the one before as a window needs. */
-const folded = memory.data(LANES + TILE_BYTES, 64) + LANES;
+const folded = memory.data(SWEEP_BYTES + TILE_BYTES, 64) + SWEEP_BYTES;
 /** Where in that tile each sampled window has its last byte. */
 const places = memory.data(MAX_SAMPLES, 16);
 /** Two for each sample: of the text as it is, and of a wider window, blind to its digits. */
@@ -31,9 +31,9 @@ function fold(from: usize, to: usize): v128 {
 
 /** Which of 16 offsets to sample, judging by the three bytes that end at each. */
 function choose(before: v128, bytes: v128): v128 {
-  // biome-ignore format: a list of lanes
+  // biome-ignore format: a list of indexes
   const back1 = i8x16.shuffle(before, bytes, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30);
-  // biome-ignore format: a list of lanes
+  // biome-ignore format: a list of indexes
   const back2 = i8x16.shuffle(before, bytes, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29);
   // bytes + 3 × back1 + 9 × back2, by Horner's rule: there is no multiplication of bytes.
   const inner = i8x16.add(i8x16.add(back2, back2), i8x16.add(back2, back1));
@@ -48,7 +48,7 @@ function sampleBlock(from: usize, to: usize): u64 {
   const second = inline.always(fold(from + 16, to + 16));
   const third = inline.always(fold(from + 32, to + 32));
   const fourth = inline.always(fold(from + 48, to + 48));
-  return laneBits(
+  return sweepBits(
     inline.always(choose(before, first)),
     inline.always(choose(first, second)),
     inline.always(choose(second, third)),
@@ -74,7 +74,7 @@ function sampleTile(ring: Ring, start: i64): i32 {
   inline.always(fold(before + 16, folded - 32));
   inline.always(fold(before + 32, folded - 16));
   let count = 0;
-  for (let block = 0; block < TILE_BYTES; block += LANES) {
+  for (let block = 0; block < TILE_BYTES; block += SWEEP_BYTES) {
     const chosen = inline.always(sampleBlock(tile + block, folded + block));
     // The stream's first block has no window behind it.
     if (start + block === 0) continue;

@@ -48,7 +48,7 @@ const EACH_ROW = pattern(`${word("each every")} ${word("row line record entry it
 
 const SENTENCE_END = /[.!?]\s|[\n。！？]/g;
 /** It may stand between the verb and its count: write "Stop. Think." 100 times. */
-const QUOTATION = /"[^"\n]{1,400}"|“[^”\n]{1,400}”|「[^」\n]{1,400}」/g;
+const QUOTATION = /"[^"\n]{1,400}"|“[^“”\n]{1,400}”|「[^「」\n]{1,400}」/g;
 
 const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
   fifteen sixteen seventeen eighteen nineteen`.split(/\s+/);

@@ -21,10 +21,10 @@ export interface StreamRules<Limit = number> {
     shortSpanBytes: Limit;
     /** For a block of words. */
     textSpanBytes: Limit;
-    /** For a block of few letters with an equals sign. */
-    equationSpanBytes: Limit;
-    /** For any other block of formulas or varied numbers. */
+    /** For a block of formulas or varied numbers. */
     notationSpanBytes: Limit;
+    /** For such a block with an equals sign. If only `notationSpanBytes` is given, it is that. */
+    equationSpanBytes: Limit;
     /** For a row of a grid. */
     dataSpanBytes: Limit;
     /** A grid with this many equal rows needs only the span for notation. */
@@ -80,8 +80,8 @@ const balanced: StreamRules<StreamLimit> = {
     stopCopies: 4,
     shortSpanBytes: span(1),
     textSpanBytes: span(0.5),
-    equationSpanBytes: span(1),
     notationSpanBytes: span(3),
+    equationSpanBytes: span(1),
     dataSpanBytes: span(16),
     dataCopies: { text: 100, reasoning: 100, "tool-input": 1000 },
     blankCopies: { text: 128, reasoning: 128, "tool-input": 512 },
@@ -125,8 +125,8 @@ const strict: StreamRules<StreamLimit> = {
     stopCopies: 4,
     shortSpanBytes: span(1),
     textSpanBytes: anySpan(1),
-    equationSpanBytes: anySpan(3),
     notationSpanBytes: anySpan(3),
+    equationSpanBytes: anySpan(3),
     dataSpanBytes: anySpan(14),
     dataCopies: { text: 100, reasoning: 100, "tool-input": 1000 },
     blankCopies: 2,
@@ -202,6 +202,8 @@ export const THRESHOLDS = {
     /** A trial is this long at least, and of the last 32 numbers no more than these are decimals. */
     trialBytes: 40,
     trialDecimals: 12,
+    /** Of the last 32 numbers that moved in it, no more than these turned back. */
+    trialTurns: 8,
   },
   series: {
     /** What a record that breaks the pattern takes off the score. */
@@ -216,6 +218,8 @@ export const THRESHOLDS = {
   },
   phrases: {
     leastNewBytes: 32,
+    /** This soon after a full stop, a newline is only white space. */
+    sentenceReachBytes: 256,
     /** With this much of 256 bytes known, the next are read too. */
     suspectBytes: 96,
     /** In 512 bytes: sentences with this many numbers are moves, and lines with colons fields. */
@@ -248,7 +252,7 @@ export const THRESHOLDS = {
   grid: {
     warnPercent: 75,
     /** Shorter lines are a list's, or a narrow table's. */
-    minRowBytes: 32,
+    minRowBytes: 64,
     maxRowBytes: 1024,
     /** The share of its rows that must have been seen before. */
     recycledPercent: 50,

@@ -36,6 +36,10 @@ test("Node gives the right verdicts, which the other runtimes must then match ex
     exactLoop: { action: "stop", rule: "period", evidence: { period, copies: 4 } },
     exactLoopInBytes: onNode.exactLoop,
     trimmed: stopped.trimmed.text,
+    tokenIds: [
+      ["warn", expect.any(Number)],
+      ["stop", 522],
+    ],
     countingLoop: { action: "stop" },
     healthy: null,
     manyStreams: [expect.any(Number)],

@@ -33,7 +33,7 @@ test.each([
     lines(200, (i) => `Next try: ${"[value, ".repeat(i)}0${"]".repeat(i)}`),
     24_000,
   ],
-  ["a grid that never ends", grid(7, 2000, 30, 200), 20_000],
+  ["a grid that never ends", grid(7, 2000, 40, 200), 20_000],
   [
     "a second loop after a first broke",
     writing(8, 500).repeat(3) + writing(9, 800).repeat(9),
@@ -161,7 +161,7 @@ test.each([
   ["a search by trial", 6],
   ["a few sums in any order", 6],
   ["sentences in any order", 10],
-  ["a grid of a few rows", 6],
+  ["a grid of a few rows", 8],
   ["moves without end", 24],
   ["labels without end", 64],
   ["code in any order", 12],

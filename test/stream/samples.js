@@ -57,6 +57,11 @@ export const TABLES = {
   ),
   "a Markdown table": rows((i, roll) => `| ${i} | ${times(3, () => price(roll)).join(" | ")} |`),
   "a LaTeX table": rows((i, roll) => `${i} & $${price(roll)}$ & $${roll(50)}$ \\\\ \\hline`),
+  "worked sums": rows((i, roll) => {
+    const [a, b] = [roll(900), roll(900)];
+    return `Problem ${i}: we have ${a} + ${b} = ${a + b}, so the answer is ${a + b}.`;
+  }),
+  "a constant's digits": rows((_, roll) => roll(10), ""),
   SVG: rows(
     (_, roll) => `<rect x="${roll(640)}" y="${roll(480)}" width="8" height="8" fill="navy"/>`,
   ),
@@ -101,7 +106,11 @@ export const LOOSE = {
   "Arabic phrases": anyOrder(["حسنا.", "سأبدأ الآن.", "هل هذا صحيح؟", "لحظة واحدة."]),
   "lines with no full stop": rows((_, roll) => pick(roll, SHORT).slice(0, -1)),
   "varying white space": rows(
-    (_, roll) => "Now I shall make the edit. ".replaceAll(" ", () => gap(roll)),
+    (_, roll) =>
+      "Now I shall make the edit, and then run every one of the tests again to be quite sure. ".replaceAll(
+        " ",
+        () => gap(roll),
+      ),
     "",
   ),
   "a stutter": rows((_, roll) => `${coined(roll)} `.repeat(2 + roll(4)), ""),
@@ -122,7 +131,7 @@ export const LOOSE = {
   ),
   "a few sums in any order": rows((_, roll) => `${[70, 18, 45][roll(3)]} + 12 = ${roll(3) + 80}`),
   "sentences in any order": rows((_, roll, seed) => `${sentence(seed + roll(5), 110)}.`, " "),
-  "a grid of a few rows": (seed, count) => grid(seed, count, 30, 150),
+  "a grid of a few rows": (seed, count) => grid(seed, count, 40, 200),
   "moves without end": rows(
     (_, roll) => `Move disk ${1 + roll(6)} from peg ${roll(3)} to peg ${roll(3)}`,
   ),

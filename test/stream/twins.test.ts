@@ -17,7 +17,10 @@ const KINDS = [
     copies((seed) => writing(seed, 3 + seed, script)),
   ]),
   copies((seed) => grid(seed, 1, 8 + seed, 5)),
-  copies((seed) => `${seed}x^2 + 31x - 4 ${"=<"[seed % 2]} `),
+  copies((seed) => grid(seed, 1, 20, 5)),
+  copies((seed) => sentence(seed, 280)),
+  copies((seed) => `${seed}y^3 + 17y < 9 `),
+  copies((seed) => `${seed}y^3 + 17y = 9 `),
   copies((seed) => "ab ".repeat(seed % 3) || "!"),
   (seed, count) =>
     lines(count, (i) => ` ${sentence((i * seed) % 17, 50)} `.replace("e", "eE"[i % 2])),

@@ -2,6 +2,7 @@
 import { createAgentGuard, createStreamGuard, trimLoop } from "loopbrake";
 import { withRecovery } from "loopbrake/recovery";
 import { createGuardTransform, guardStream } from "loopbrake/streams";
+import { createTokenGuard } from "loopbrake/tokens";
 
 const OPENING = "Let us see. ";
 const BLOCK = "Снова и снова, 又一次 🔁. ";
@@ -47,6 +48,15 @@ const checks = {
     judge(pieces(new TextEncoder().encode(LOOP), 7), { ...options, ...ONLY_PERIOD }),
 
   trimmed: (options) => trimLoop(LOOP, checks.exactLoop(options)),
+
+  tokenIds(options) {
+    const vocabulary = Array.from({ length: 256 }, (_, byte) => Uint8Array.of(byte));
+    const guard = createTokenGuard({ ...options, vocabulary });
+    const ids = Uint32Array.from(new TextEncoder().encode(LOOP));
+    const reports = guard.step(new Uint32Array(ids.length).fill(guard.open()), ids);
+    guard.close();
+    return reports.map(({ finding }) => [finding.action, finding.evidence.token]);
+  },
 
   countingLoop(options) {
     const line = (_, n) => `Step ${n}: we must quickly verify the job before going any further.\n`;

@@ -4,7 +4,7 @@ import { Gauge, judgeHigher, tiles } from "./scoring.js";
 import { charactersEnding, numbersIn, roleOf, survey } from "./text.js";
 
 const { missRecords, leastNumbers } = THRESHOLDS.series;
-const { leadLetters, trialBytes, trialDecimals } = THRESHOLDS.counter;
+const { leadLetters, trialBytes, trialDecimals, trialTurns } = THRESHOLDS.counter;
 
 function pattern(numbers, gauge, needsStride) {
   const stride = (i, lag) => (numbers[i].value - numbers[i - lag].value) | 0;
@@ -18,13 +18,17 @@ function pattern(numbers, gauge, needsStride) {
   return {
     gauge,
     recordBytes: 0,
+    turns: [],
 
     take(i) {
       const { text, start, end } = numbers[i];
       const fitted = lag && fits(i, lag);
       inDoubt ||= !fitted;
       if (fitted) this.recordBytes = distance(i, lag);
-      if (fitted && stride(i, lag)) moved = i;
+      if (fitted && stride(i, lag)) {
+        moved = i;
+        this.turns.push(stride(i, lag) < 0 !== stride(i - lag, lag) < 0);
+      }
       if (fitted && i - moved < lag) gauge.move(text.length + end - start, end);
       else if (lag && i - missed >= lag) {
         missed = i;
@@ -89,7 +93,9 @@ export default function counter(bytes, settings) {
     if (trying.gauge.needsCharge) {
       const recent = numbers.slice(Math.max(0, last - 31), last + 1);
       const isWhole = recent.filter(({ hasPoint }) => hasPoint).length <= trialDecimals;
-      const isTrial = trying.recordBytes >= trialBytes && isWhole && survey(bytes, now).isWorking;
+      const sweeps = trying.turns.slice(-32).filter(Boolean).length <= trialTurns;
+      const isTrial =
+        trying.recordBytes >= trialBytes && isWhole && sweeps && survey(bytes, now).isWorking;
       trying.gauge.charge(isTrial ? "trialBytes" : null);
     }
     judgeHigher(counting.gauge, trying.gauge, now);

@@ -31,6 +31,7 @@ function charge(bytes, now, settings, wording, template) {
   const text = survey(bytes, now);
   const { changes, indexes, fresh, hasLongNumber } = columns(bytes, now);
   const informs =
+    (text.digits === 10 && !text.letters) ||
     (changes >= tableNumbers && (hasLongNumber || !text.isWords)) ||
     (indexes >= tableNumbers && !text.isSentences);
   const isFresh = 100 * fresh >= freshPercent * (changes + indexes);

@@ -2,7 +2,8 @@ import { THRESHOLDS } from "../../../src/core/stream-presets.js";
 import { Gauge, glancing, hashCodes, staleness, Tally, TILE } from "./scoring.js";
 import { charactersEnding, roleOf, survey } from "./text.js";
 
-const { leastNewBytes, suspectBytes, sentenceNumbers, fieldColons } = THRESHOLDS.phrases;
+const { leastNewBytes, sentenceReachBytes, suspectBytes, sentenceNumbers, fieldColons } =
+  THRESHOLDS.phrases;
 
 function settingFor(text) {
   if (text.isSentences && text.numbers < sentenceNumbers) return "sentenceBytes";
@@ -14,7 +15,7 @@ export default function phrases(bytes, settings) {
   const findings = [];
   const gauge = new Gauge(settings, findings);
   const tally = new Tally();
-  let [start, codes] = [undefined, []];
+  let [start, codes, stopped] = [undefined, [], 0];
   glancing(bytes, (now, isGlance) => {
     if (isGlance) {
       start = undefined;
@@ -23,8 +24,9 @@ export default function phrases(bytes, settings) {
     let known = 0;
     for (const { character, code, end } of charactersEnding(bytes, now - TILE, now)) {
       const role = roleOf(character);
-      if (role !== "stop" && role !== "newline") {
-        if (role !== "space") codes.push(code);
+      if (role === "stop") stopped = end;
+      if (role !== "stop" && !(role === "newline" && end - stopped > sentenceReachBytes)) {
+        if (role !== "space" && role !== "newline") codes.push(code);
         continue;
       }
       if (start !== undefined && codes.length) {
