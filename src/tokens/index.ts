@@ -4,3 +4,4 @@ export {
   type TokenGuard,
   type TokenGuardOptions,
 } from "./guard.js";
+export type { Markers, Vocabulary } from "./vocabulary.js";
