@@ -5,7 +5,8 @@
 // last stride of bytes is sought in that scale's band of distances. A run that has matched for
 // two strides contains such a block, so it is latched by then. Strides double, and so do bands,
 // which makes every scale cost the same for each byte. A fixed window or a hash of recent
-// shingles would be cheaper, but either lets some periods through.
+// shingles would be cheaper, but either lets some periods through. The first scale's stride is as
+// long as the limits allow, so the smaller scales fall away as those grow.
 //
 // When the block is itself periodic (a row of zeros, say), a longer period may be hiding behind
 // it. Such a period must repeat the place where the short run starts or the place where it ends.

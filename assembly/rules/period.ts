@@ -4,18 +4,12 @@
 import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../offsets";
 import { Finder } from "../period/finder";
 import { Latch, Latches, shortestPeriod } from "../period/latch";
+import { blockBytes, Spans } from "../period/spans";
 import { Rule } from "../rule";
-import { Growth, Setting } from "../settings";
-import { hasBlank } from "../text/blanks";
-import { takeCensus } from "../text/census";
-import { isGrid } from "../text/kinds";
+import { Setting } from "../settings";
 
 declare const warnPercent: f64;
-declare const blockBytes: i32;
-declare const wordLetters: i32;
 
-/** The kind of a block is judged on no more of it than this. */
-const CENSUS_BYTES = 2048;
 /** How often the finder is told how far the limits have grown. */
 const PACE_BYTES = 4096;
 
@@ -29,37 +23,17 @@ export class Period extends Rule {
 
   warnCopies: Setting;
   stopCopies: Setting;
-  shortSpan: Setting;
-  textSpan: Setting;
-  equationSpan: Setting;
-  notationSpan: Setting;
-  dataSpan: Setting;
-  dataCopies: Setting;
-  blankCopies: Setting;
-  growth: Growth;
+  spans: Spans;
   /** The fewest copies in any finding. */
   leastCopies: f64;
-  /** The least span of any block that is not short. */
-  leastSpan: f64;
 
   open(): void {
     this.says = "repeats a {period}-byte block {copies} times from byte {start}";
     this.tells = "repeated one passage {copies} times in a row";
     this.warnCopies = this.setting("warnCopies");
     this.stopCopies = this.setting("stopCopies");
-    this.shortSpan = this.setting("shortSpanBytes");
-    this.textSpan = this.setting("textSpanBytes");
-    this.equationSpan = this.setting("equationSpanBytes");
-    this.notationSpan = this.setting("notationSpanBytes");
-    this.dataSpan = this.setting("dataSpanBytes");
-    this.dataCopies = this.setting("dataCopies");
-    this.blankCopies = this.setting("blankCopies");
-    this.growth = this.growthSettings();
+    this.spans = Spans.open(this);
     this.leastCopies = min(this.warnCopies.value, this.stopCopies.value);
-    this.leastSpan = min(
-      min(this.textSpan.value, this.equationSpan.value),
-      min(this.notationSpan.value, this.dataSpan.value),
-    );
 
     this.latches = Latches.open(this.stream.arena);
     this.finder = this.create<Finder>();
@@ -108,8 +82,8 @@ export class Period extends Rule {
   /** The fewest bytes, after its first copy, that a run from `start` on has when it is reported. */
   private leadBytes(start: i64): f64 {
     const copies = this.leastCopies;
-    const span = this.warnSpan(this.growth.limit(this.leastSpan, start));
-    const shortSpan = this.warnSpan(this.growth.limit(this.shortSpan.value, start));
+    const span = this.warnSpan(this.spans.least(blockBytes, start));
+    const shortSpan = this.warnSpan(this.spans.least(1, start));
     const blockLead = max((copies - 1) * blockBytes, span * (1 - 1 / copies));
     return min(blockLead, max(copies - 1, shortSpan - blockBytes));
   }
@@ -129,14 +103,17 @@ export class Period extends Rule {
   private judge(latch: Latch, now: i64): void {
     if (!latch.span) {
       // Most latches drop before the earliest finding, and are never examined.
-      const least = latch.period < blockBytes ? this.shortSpan.value : this.leastSpan;
-      if (this.waitsToWarn(latch, least, now)) return;
-      this.examine(latch, now);
+      const period = latch.period;
+      if (this.waitsToWarn(latch, this.spans.least(period, 0), now)) return;
+      const counts =
+        period <= this.finder.maxPeriod && shortestPeriod(this.ring, now, period) === period;
+      if (counts) this.spans.assign(latch, this.ring, now);
+      else latch.span = Infinity;
     }
     if (this.waitsToWarn(latch, latch.span, now)) return;
     if (!latch.promptRead) {
       latch.promptRead = true;
-      const isWords = latch.setting === this.textSpan;
+      const isWords = latch.setting === this.spans.text;
       latch.span = max(latch.span, this.askedBytes(latch.start, now, latch.period, isWords));
       if (this.waitsToWarn(latch, latch.span, now)) return;
     }
@@ -155,53 +132,11 @@ export class Period extends Rule {
     const period = latch.period;
     const copies = stop ? this.stopCopies : this.warnCopies;
     const byCopies = copies.value * period >= (stop ? latch.span : this.warnSpan(latch.span));
-    const inRows = latch.setting === this.dataCopies || latch.setting === this.blankCopies;
+    const inRows = this.spans.countsCopies(latch.setting);
     const limit = byCopies ? copies.value : inRows ? ceil(latch.span / period) : latch.span;
     this.report(stop, latch.start, now, byCopies ? copies : latch.setting, limit, period);
     this.detail("period", period);
     this.detail("copies", <f64>((now - latch.start) / period));
-  }
-
-  /** Gives the latch the span for its kind of block. */
-  private examine(latch: Latch, now: i64): void {
-    const ring = this.ring;
-    const period = latch.period;
-    if (period > this.finder.maxPeriod || shortestPeriod(ring, now, period) !== period) {
-      latch.span = Infinity;
-    } else if (period < blockBytes) {
-      this.allow(latch, this.shortSpan);
-    } else {
-      // Three more bytes than a copy, so that the character at the cut is whole once.
-      const block = takeCensus(ring, now, min(period + 3, CENSUS_BYTES));
-      if (block.letters >= wordLetters) this.allow(latch, this.textSpan);
-      else if (isGrid(block)) this.allowGrid(latch);
-      else this.allow(latch, block.hasEquals ? this.equationSpan : this.notationSpan);
-
-      const blankSpan = this.blankCopies.value * period;
-      const seenBytes = <i32>min<i64>(now - latch.start, CENSUS_BYTES);
-      if (blankSpan > latch.span && hasBlank(ring, now, seenBytes)) {
-        latch.setting = this.blankCopies;
-        latch.span = blankSpan;
-      }
-    }
-  }
-
-  private allow(latch: Latch, span: Setting): void {
-    latch.setting = span;
-    latch.span = this.growth.limit(span.value, latch.start);
-  }
-
-  /** A narrow grid outgrows any plausible height long before it has a wide grid's bytes. */
-  private allowGrid(latch: Latch): void {
-    const rowsSpan = this.dataCopies.value * latch.period;
-    this.allow(latch, this.notationSpan);
-    if (rowsSpan > latch.span) {
-      latch.setting = this.dataCopies;
-      latch.span = rowsSpan;
-    }
-    if (this.growth.limit(this.dataSpan.value, latch.start) < latch.span) {
-      this.allow(latch, this.dataSpan);
-    }
   }
 }
 

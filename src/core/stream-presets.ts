@@ -189,8 +189,8 @@ export const THRESHOLDS = {
   },
   /** Some rules only glance at healthy text: after this share of the stream, within these bounds. */
   glance: { sharePercent: 50, firstBytes: 2 * KiB, mostBytes: 8 * KiB },
-  period: {
-    warnPercent: 75,
+  period: { warnPercent: 75 },
+  spans: {
     /** Shorter blocks are dividers, padding and dot leaders, and have a span of their own. */
     blockBytes: 12,
     /** A block with this many distinct letters is words. */

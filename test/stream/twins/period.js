@@ -3,7 +3,8 @@ import { times } from "../text.js";
 import { grown } from "./scoring.js";
 import { census, hasBlank, isGrid } from "./text.js";
 
-const { warnPercent, blockBytes, wordLetters } = THRESHOLDS.period;
+const { warnPercent } = THRESHOLDS.period;
+const { blockBytes, wordLetters } = THRESHOLDS.spans;
 
 function hasPeriod(bytes, start, length, period) {
   for (let i = start + period; i < start + length; i++) {
