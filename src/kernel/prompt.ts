@@ -3,16 +3,29 @@ import { ASKED } from "../core/stream-presets.js";
 
 /** Of a longer request, only this much of each end is searched. */
 const EDGE_CHARS = 128 * 1024;
-/** Pieces of a sample this long are sought, since the model may have quoted or edited the rest. */
 const NEEDLE_CHARS = 24;
+const NEEDLE_SPACING = 7;
 
-const looseForm = (text: string) => text.replace(/\d+/g, "0").replace(/\s+/g, " ");
+/** Blind to digits and to white space, escaped or not. */
+const looseForm = (text: string) => text.replace(/\d+/g, "0").replace(/(?:\s|\\[nrt])+/g, " ");
 
 function occurrences(text: string, needle: string): number {
   let count = 0;
   for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + needle.length))
     count++;
   return count;
+}
+
+/**
+ * How often `text` holds a sample, judging by pieces of it, since the model may have quoted or
+ * edited some. A third of the pieces must agree, or one stock phrase would speak for all.
+ */
+function timesHeld(text: string, sample: string, width: number): number {
+  const counts: number[] = [];
+  for (let at = 0; at + width <= sample.length; at += NEEDLE_SPACING) {
+    counts.push(occurrences(text, sample.slice(at, at + width)));
+  }
+  return counts.sort((a, b) => b - a)[Math.floor(counts.length / 3)] ?? 0;
 }
 
 interface Reading extends Asked {
@@ -37,20 +50,15 @@ export class Prompt {
   allows(sample: string, unitBytes: number, isVerbatim: boolean): number {
     this.#reading ??= this.#read();
     const { copies, items, loose, scale } = this.#reading;
-    // A short block may be shorter than a needle, and a request may quote just one copy.
     const sought = looseForm(sample);
-    const width = Math.max(1, Math.min(NEEDLE_CHARS, sought.length, (unitBytes || Infinity) - 1));
-    let held = 0;
-    for (let at = 0; at + width <= sought.length; at += Math.ceil(NEEDLE_CHARS / 4) + 1) {
-      held = Math.max(held, occurrences(loose, sought.slice(at, at + width)));
-    }
-    const count = Math.max(
-      isVerbatim && !held ? 0 : items,
-      held >= ASKED.heldCopies ? held * scale : 0,
-    );
+    const itemBytes = unitBytes || ASKED.itemBytes;
+    // Pieces from within one copy, since the request may quote only one.
+    const isQuoted = () => timesHeld(loose, sought, Math.min(NEEDLE_CHARS, itemBytes >> 1)) > 0;
+    const held = timesHeld(loose, sought, NEEDLE_CHARS);
     const bytes = Math.max(
-      count * (unitBytes || ASKED.itemBytes),
       copies * (unitBytes || ASKED.passageBytes),
+      !isVerbatim || isQuoted() ? items * itemBytes : 0,
+      held >= ASKED.heldCopies ? held * scale * Math.max(itemBytes, NEEDLE_CHARS) : 0,
     );
     return Math.ceil((bytes * ASKED.roomPercent) / 100);
   }

@@ -19,6 +19,8 @@ test.each([
   ["Write the next paragraph 40 times", `${writing(1, 900)}\n`.repeat(40)],
   ["Write it 300 times, numbered", lines(300, (i) => `${i + 1}. ${vow.trim()}`)],
   ["Write it 40 times, numbered", lines(40, (i) => `${i}. ${sentence(1, 900)}`)],
+  ["Give me 400 lines that read: all is well", "all is well\n".repeat(400)],
+  [`Decode this: ${"A".repeat(5000)}`, "A".repeat(5000)],
   ["Print 9000 dashes", "-".repeat(9000)],
   ["Generate 4,000 members as CSV", COUNTED.CSV(1, 4000)],
   ["Sing all 99 verses", times(99, (i) => verse(99 - i)).join("")],
@@ -45,6 +47,11 @@ test.each([
   `What went wrong here?\n${log}`,
 ])("request %# excuses no loop on a sentence", (prompt) => {
   expect(stopAt(vow.repeat(2000), prompt)).toBe(stopAt(vow.repeat(2000)));
+});
+
+test.each([" \n", "0", "e ", "!"])("a long request does not excuse %j without end", (block) => {
+  const prompt = lines(2000, (i) => `${i}. ${sentence(i, 60)}!`);
+  expect(stopAt(block.repeat(9000), prompt)).toBe(1024);
 });
 
 test("strict pays it no heed", () => {
