@@ -89,10 +89,11 @@ const partText = (part: unknown): string => string(fields(part).text ?? part);
 export const textOf = (content: unknown): string =>
   partsOf(content).map(partText).filter(Boolean).join("\n");
 
-/** A tool's output as text if that is all it holds, and otherwise as it stands. */
+/** A tool's output as text if that is all it holds. A part of feedback that follows it is left out. */
 export function outputOf(content: unknown): unknown {
-  const allText = Array.isArray(content) && content.every((part) => partText(part) !== "");
-  return allText ? textOf(content) : (content ?? "");
+  if (!Array.isArray(content)) return content ?? "";
+  const parts = content.filter((part, at) => at === 0 || !isFeedback(partText(part)));
+  return parts.every((part) => partText(part) !== "") ? textOf(parts) : parts;
 }
 
 /**

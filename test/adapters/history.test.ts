@@ -165,3 +165,57 @@ test("what it cannot read is refused by name", async () => {
   await expect(checkMessages([], await createAgentGuard())).rejects.toThrow("not a guard");
   await expect(checkMessages([], { mode: "watch" })).rejects.toThrow("watch");
 });
+
+test.each([
+  [
+    "a part",
+    (id, more) => [
+      { role: "assistant", content: [{ type: "tool_use", id, name: "ls", input: {} }] },
+      {
+        role: "user",
+        content: [
+          {
+            type: "tool_result",
+            tool_use_id: id,
+            content: ["a.txt", ...more].map((text) => ({ type: "text", text })),
+          },
+        ],
+      },
+    ],
+  ],
+  [
+    "a field of Gemini's response",
+    (_, [loopbrake]) => [
+      { role: "model", parts: [{ functionCall: { name: "ls" } }] },
+      {
+        parts: [
+          {
+            functionResponse: {
+              name: "ls",
+              response: { files: 1, ...(loopbrake && { loopbrake }) },
+            },
+          },
+        ],
+      },
+    ],
+  ],
+])("feedback that was added as %s changes no verdict", async (_, step) => {
+  const plain = [];
+  const advised = [];
+  let verdict = { action: "continue" };
+  while (verdict.action !== "stop") {
+    const id = `${plain.length}`;
+    plain.push(...step(id, []));
+    verdict = await checkMessages(plain);
+    advised.push(...step(id, verdict.feedback ? [`[loopbrake] ${verdict.feedback}`] : []));
+    expect(await checkMessages(advised)).toEqual(verdict);
+  }
+});
+
+test.each([
+  { role: "assistant", refusal: "No." },
+  { role: "assistant", audio: { id: "a" } },
+  { role: "model" },
+])("%j is a reply, though it has no content", async (reply) => {
+  expect(await checkMessages([reply])).toEqual({ action: "continue" });
+});

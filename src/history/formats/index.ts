@@ -12,13 +12,14 @@ import { langchain } from "./langchain.js";
 import { openaiAgents } from "./openai-agents.js";
 
 const ROLES = /^(system|developer|user|assistant|tool|function)$/;
+const BODY_FIELDS = ["content", "tool_calls", "function_call", "refusal", "audio"];
 const LANGCHAIN_TYPES = /^(human|ai|tool|system)$/;
 const RESPONSES_ITEM = /^(reasoning|item_reference|compaction|mcp_\w+)$|_call$|_output$/;
 
 /** Other SDKs have messages with `parts` too, but theirs name each part's type. */
 const isGeminiContent = ({ role = "user", parts }: Json): boolean =>
   /^(user|model|function|tool)$/.test(string(role)) &&
-  (items(parts).length > 0 || (role === "model" && Array.isArray(parts))) &&
+  (items(parts).length > 0 || (role === "model" && Array.isArray(parts ?? []))) &&
   items(parts).every((part) => isRecord(part) && !(part.type ?? part.kind ?? part.part_kind));
 
 function formatWithoutRole(item: Readonly<Json>): MessageFormat | undefined {
@@ -34,7 +35,7 @@ export function formatOf(value: unknown): MessageFormat | undefined {
   if (!("role" in message)) return formatWithoutRole(message);
   const parts = items(message.content).map(fields);
   const hasPart = (type: RegExp) => parts.some((part) => type.test(string(part.type)));
-  const hasBody = ["content", "tool_calls", "function_call"].some((field) => field in message);
+  const hasBody = BODY_FIELDS.some((field) => field in message);
   // Calls in yet another dialect would go unseen, and the run would pass for a clean one.
   const foreign =
     "toolCalls" in message || parts.some((part) => "toolUse" in part || "functionCall" in part);

@@ -1,7 +1,7 @@
 import type { Edit } from "../edit-json.js";
-import { addToContent } from "../feedback.js";
+import { addToContent, isFeedback } from "../feedback.js";
 import { type HistoryEntry, textEntries, userEntries } from "../history.js";
-import { fields, idOf, items, type Json, string } from "../json.js";
+import { fields, idOf, items, type Json, string, without } from "../json.js";
 import type { HistoryFormat } from "../protocol.js";
 
 export const partsIn = (content: unknown): Readonly<Json>[] =>
@@ -18,9 +18,15 @@ function modelEntries(part: Readonly<Json>): HistoryEntry[] {
   return [{ kind: "call", id: idOf(id), name: string(name), args }];
 }
 
+/** Where feedback goes in a response that has no text to add it to. */
+const FEEDBACK_FIELD = "loopbrake";
+
 /** A response is any object, but by convention holds just an `output` or an `error`. */
 function resultEntry(part: Readonly<Json>): HistoryEntry {
-  const { id, name, response } = fields(part[resultKey(part) ?? ""]);
+  const { id, name, response: given } = fields(part[resultKey(part) ?? ""]);
+  const response = isFeedback(fields(given)[FEEDBACK_FIELD])
+    ? without(given, FEEDBACK_FIELD)
+    : given;
   const { output, error } = fields(response);
   const isAlone = Object.keys(fields(response)).length === 1;
   return {
@@ -56,7 +62,7 @@ function addFeedback(content: Readonly<Json>, nth: number, feedback: string): Ed
   const path = ["parts", index, key, "response"];
   if (Object.keys(response).length === 0) return { path, set: { output: feedback } };
   const field = ["output", "error"].find((name) => typeof response[name] === "string");
-  return addToContent([...path, field ?? "loopbrake"], field && response[field], feedback);
+  return addToContent([...path, field ?? FEEDBACK_FIELD], field && response[field], feedback);
 }
 
 export const history: HistoryFormat = {
