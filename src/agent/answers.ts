@@ -26,7 +26,7 @@ const UNFINISHED_ABROAD = [
 const NOT_YET = new RegExp(
   [
     String.raw`(?:^\W{0,4}|\t|  |[:=] ?["']?|\b(?:is|are|currently|job|task|build|process|\d) )${UNFINISHED}(?: *(?:$|[^\w ])|  | (?:with session|checks?|for)\b)`,
-    String.raw`\bstill (?:\w+ing|queued|busy|in )|(?:\b|_)in[ _-]progress\b|\b202 Accepted|ContainerCreating|PodInitializing|\bnot (?:yet|ready|finished|done|complete)|\b(?:check back|please wait|(?:try|check) again (?:in|later|shortly))`,
+    String.raw`\bstill (?:\w+ing|queued|busy|in )|(?:\b|_)in[ _-]progress\b|\b202 Accepted|\bETA:? #|\bno new output|ContainerCreating|PodInitializing|\bnot (?:yet|ready|finished|done|complete)|\b(?:check back|please wait|(?:try|check) again (?:in|later|shortly))`,
     String.raw`\b(?:done|ready|finished|completed?)"?[:=] ?false`,
     String.raw`(?:status|state|phase)"?[:=] ?"?(?!missing|failing|passing|warning|nothing)(?:\w{3,20}ing|submitted|accepted|started)\b`,
     UNFINISHED_ABROAD,

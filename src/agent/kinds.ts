@@ -120,6 +120,8 @@ export function classify(name: string, args: unknown): Kind {
   const fields = isRecord(args) ? args : {};
   if (typeof fields.code === "string" && onlyPrints(fields.code))
     return { category: "exploration", manner: "echo" };
+  // To type nothing into a terminal is to wait for what it prints.
+  if ((fields.keystrokes ?? fields.chars) === "") return { category: "wait" };
   const { category, manner } = kindByName(name, parts, fields);
   const path = fields.path ?? fields.file_path ?? fields.filePath ?? fields.filename ?? fields.file;
   if (typeof path === "string")

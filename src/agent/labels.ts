@@ -1,6 +1,8 @@
 // Blanks the numbers that only label a thing, and may be dealt afresh while the thing stays the
 // same. Each kind is content elsewhere, so each is blanked only where it is known for a label.
 
+import { PROGRESS } from "../core/agent-presets.js";
+
 /** The text with each match that passes `test` blanked, and how many those were. */
 function blankAll(text: string, pattern: RegExp, test?: RegExp): [string, number] {
   let count = 0;
@@ -55,4 +57,13 @@ export function blankIds(text: string): string {
   // A link to the thing holds its id too.
   const ids = Array.from(text.matchAll(NAMED_ID), ([, id]) => id);
   return blanked.replace(LINKED_NUMBER, (number) => (ids.includes(number) ? "#" : number));
+}
+
+const EDGE_CHARS = 120;
+
+/** A long result has its own id at one end. Those in the middle are its content. */
+export function blankOwnIds(text: string): string {
+  if (text.length < PROGRESS.receiptChars) return blankIds(text);
+  const middle = text.slice(EDGE_CHARS, -EDGE_CHARS);
+  return blankIds(text.slice(0, EDGE_CHARS)) + middle + blankIds(text.slice(-EDGE_CHARS));
 }

@@ -4,7 +4,7 @@
 import { PROGRESS } from "../core/agent-presets.js";
 import type { Manner } from "./call.js";
 import { hash64 } from "./fingerprint.js";
-import { blankElements, blankIds, blankScores, isPage } from "./labels.js";
+import { blankElements, blankIds, blankOwnIds, blankScores, isPage } from "./labels.js";
 import { hashLines, type Lines } from "./lines.js";
 import { mask } from "./mask.js";
 import { BLOCK_CHARS, parseJson, serialize, type Write, writeText } from "./serialize.js";
@@ -67,7 +67,7 @@ export function readOutput(output: unknown, manner?: Manner): Output {
     if (manner === "search") text = blankScores(text);
     pending = pending.slice(length);
     raw = hash64(block, raw);
-    masked = hash64(length < PROGRESS.receiptChars ? blankIds(text) : text, masked);
+    masked = hash64(blankOwnIds(text), masked);
     chars += block.length;
     keptChars += steady.length;
     hashLines(text, hashes);

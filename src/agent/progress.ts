@@ -93,17 +93,31 @@ function outcomeOf({ step, args, output }: Reading): string {
   return step.call.manner === "handover" ? withoutEchoes(output.ends, echoesOf(args)) : step.masked;
 }
 
+/** Whether a failure has new content beside its error. */
+function showsNewContent(
+  { call, short }: Step,
+  output: Output,
+  { unseen }: Content,
+  cause: Gain,
+): boolean {
+  // An editor prints back the edit that it refuses, and a build's log differs a little each time.
+  if (isWrite(call)) return false;
+  const many = unseen >= PROGRESS.advanceLines;
+  const half = 2 * unseen >= output.lines.length;
+  if (call.shell) return many && half;
+  // Beside an old error, a document may be one long line.
+  return many || (half && !short && !isFresh(cause));
+}
+
 function failureOf(
   { step, output, recall }: Reading,
   content: Content,
   changed: boolean,
 ): Progress {
-  const { call, newArgs, error, pace } = step;
+  const { newArgs, error, pace } = step;
   const cause = recall.see(hash32(JSON.stringify(error)));
   if (newArgs && foundNothing(output)) return { gain: "empty" };
-  // A build's log differs a little each time, and an editor prints back the edit that it refuses.
-  const enough = call.shell ? output.lines.length / 2 : 0;
-  const advanced = !isWrite(call) && content.unseen >= Math.max(PROGRESS.advanceLines, enough);
+  const advanced = showsNewContent(step, output, content, cause);
   if (advanced || newArgs || pace) return { gain: best(cause, content.gain), advanced };
   // With nothing changed since the call last ran, what differs around the same error is noise.
   const gain = changed ? best(cause, content.gain) : cause;

@@ -63,6 +63,9 @@ const each = (table, make) => Object.entries(table).map(([name, value]) => make(
 const repeatedly = (name, haltBy, make) => [name, haltBy, times(200, make)];
 
 const STUCK = [
+  repeatedly("a long report under a fresh id", 16, (at) =>
+    step("get_report", {}, { id: uuid(at), rows: times(9, (row) => ({ text: paragraph(row) })) }),
+  ),
   repeatedly("a receipt that links to its fresh number", 16, (at) =>
     step("comment", { body: "Hello" }, { id: 900 + at, url: `https://example.org/c/${900 + at}` }),
   ),
@@ -293,6 +296,15 @@ const POLLS = {
 
 const WORKING = [
   [
+    "one error beside documents of one long line",
+    times(30, (at) => failure("fetch", { at }, `Error: some images are missing\n${paragraph(at)}`)),
+  ],
+  ["a poll that counts down", times(30, (at) => step("job", {}, `ETA ${90 - at}s`))],
+  [
+    "nothing typed into a terminal that is busy",
+    times(30, () => step("bash_command", { keystrokes: "", duration: 30 }, "Compiling ledger")),
+  ],
+  [
     "clicks that time out, each with a new screenshot",
     times(30, (at) => failure("click", { at }, ["TimeoutError", { data: base64(at) }])),
   ],
@@ -348,6 +360,7 @@ const WORKING = [
     '{"StackStatus":"CREATE_IN_PROGRESS"}',
     '{"phase":"training"}',
     "web-1 0/1 ContainerCreating",
+    "The command has no new output after 30 seconds.",
     "HTTP/1.1 202 Accepted",
     "任务正在处理，请稍候",
     "処理中です",
