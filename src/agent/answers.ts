@@ -46,6 +46,9 @@ export const changedNothing = (output: Output): boolean =>
 export const saysNotYet = (output: Output): boolean =>
   isShortAnd(NOT_YET, output, PROGRESS.receiptChars);
 
+/** Nothing, or one word such as "ok" or "Clicked". */
+export const isBareReceipt = ({ printed }: Output): boolean => /^\p{L}{0,12}\.?$/u.test(printed);
+
 export const isTerse = ({ printed }: Output): boolean => /^[\p{L} _"]{1,24}\.?$/u.test(printed);
 
 export const isCountOrTruth = ({ printed }: Output): boolean =>

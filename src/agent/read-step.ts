@@ -3,7 +3,7 @@
 import type { StepRef } from "../core/agent-evidence.js";
 import type { ToolResult } from "../core/agent-options.js";
 import { CAPS, PROGRESS } from "../core/agent-presets.js";
-import { foundNothing, saysNotYet } from "./answers.js";
+import { foundNothing, isBareReceipt, saysNotYet } from "./answers.js";
 import { type Call, isOnScreen, isWrite } from "./call.js";
 import { causesIn, hasFailed, printError } from "./failure.js";
 import { hash32 } from "./fingerprint.js";
@@ -34,6 +34,8 @@ function paceOf(
   // A scroll that shows the page is judged by that. A key may move a cursor that no page shows.
   if (manner === "key")
     return !failed && (category === "action" || isShort(output)) ? "key" : undefined;
+  // A button such as "+" is pressed as a key is, if nothing that comes back tells of its effect.
+  if (manner === "screen") return !failed && !newArgs && isBareReceipt(output) ? "key" : undefined;
   const mayPoll = !newArgs && category !== "plan" && (!manner || manner === "search");
   return mayPoll && saysNotYet(output) ? "wait" : undefined;
 }

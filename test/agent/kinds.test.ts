@@ -563,6 +563,7 @@ const WORKING = [
       send_keys: step("send_keys", { keys: "Down" }, ""),
       computer: step("computer", { action: "key", text: "Tab" }, "ok"),
       scroll: step("mouse_scroll", { by: 3 }, "Scrolled down"),
+      button: step("click", { x: 40, y: 90 }, "Clicked"),
       xdotool: shell("xdotool key Right", ""),
     },
     (name, press) => [
