@@ -2,11 +2,9 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { clientsOf } from "./adapters/support/clients.js";
 import { examplesIn, runExample } from "./support/examples.js";
-import { playing, startUpstream } from "./support/upstream.js";
 
-const [streamExample, agentExample, sdkExample, ...untested] = examplesIn("README.md");
+const [streamExample, agentExample, ...untested] = examplesIn("README.md");
 const loop = readFileSync("examples/loop.txt", "utf8");
 
 test("the first example stops a loop early and says why", async () => {
@@ -24,12 +22,6 @@ test("the agent example warns the model, and then halts", async () => {
   expect(run).toHaveBeenCalledTimes(5);
   expect(tellModel.mock.calls.length).toBeGreaterThan(1);
   expect(log).toHaveBeenCalledExactlyOnceWith(expect.stringContaining("read_file"));
-});
-
-test("the SDK example throws on a loop", async () => {
-  const { origin } = await startUpstream(playing({ text: loop }));
-  const names = { ...clientsOf(origin), model: "m", messages: [], console: { log() {} } };
-  await expect(runExample(sdkExample, names)).rejects.toMatchObject({ name: "StreamStoppedError" });
 });
 
 test("no example goes untested", () => {
@@ -52,7 +44,7 @@ test("every link between the pages leads to a file and a heading", () => {
         .replaceAll(" ", "-"),
     );
   const docs = readdirSync("docs").filter((name) => name.endsWith(".md"));
-  for (const page of ["README.md", ...docs.map((name) => join("docs", name))]) {
+  for (const page of ["README.md", "CONTRIBUTING.md", ...docs.map((name) => join("docs", name))]) {
     for (const [, file, anchor] of readFileSync(page, "utf8").matchAll(
       /\]\(([\w./-]*)(?:#(.+?))?\)/g,
     )) {
