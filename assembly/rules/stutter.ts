@@ -11,11 +11,11 @@ import { Setting } from "../settings";
 import { codeInTile, Role, roleOf } from "../text/characters";
 import { survey } from "../text/kinds";
 
+declare const recentWords: i32;
 declare const suspectBytes: i32;
 declare const relief: i32;
 declare const newlineBytes: i32;
 
-const RECENT_WORDS = 6;
 /** A stutter shows within a few words. */
 const GLANCE_BYTES = 64;
 
@@ -43,7 +43,7 @@ export class Stutter extends Rule {
     this.tells = "said word after word several times over";
     this.gauge = Gauge.open(this, this.growthSettings());
     this.stop = this.setting("stopBytes");
-    this.recent = this.stream.arena.take(RECENT_WORDS * offsetof<Word>());
+    this.recent = this.stream.arena.take(recentWords * offsetof<Word>());
     this.due = nextLook(0, false);
   }
 
@@ -52,7 +52,7 @@ export class Stutter extends Rule {
     const isGlance = this.readTo !== now - TILE_BYTES;
     const from = now - (isGlance ? GLANCE_BYTES : TILE_BYTES);
     if (isGlance) {
-      memory.fill(this.recent, 0, RECENT_WORDS * offsetof<Word>());
+      memory.fill(this.recent, 0, recentWords * offsetof<Word>());
       this.hash = 0;
       this.lastEnd = from;
       gauge.restart(from);
@@ -90,7 +90,7 @@ export class Stutter extends Rule {
     const bytes = end - this.lastEnd;
     this.lastEnd = end;
     let repeats = false;
-    for (let i = 0; i < RECENT_WORDS; i++) {
+    for (let i = 0; i < recentWords; i++) {
       const word = this.word(i);
       if (word.hash !== hash) continue;
       word.loneBytes = 0;
@@ -100,6 +100,6 @@ export class Stutter extends Rule {
     this.gauge.move((repeats ? bytes : 0) - relief * oldest.loneBytes, end);
     oldest.hash = hash;
     oldest.loneBytes = repeats ? 0 : bytes;
-    this.oldest = (this.oldest + 1) % RECENT_WORDS;
+    if (++this.oldest === recentWords) this.oldest = 0;
   }
 }

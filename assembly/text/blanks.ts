@@ -17,6 +17,8 @@ import {
 } from "./ascii";
 import { codeEndingAt } from "./characters";
 
+declare const ruleCharacters: i32;
+
 const NO_BREAK_SPACE = 0xa0;
 const BOX_WALL = 0x2502;
 
@@ -51,7 +53,7 @@ export function hasBlank(ring: Ring, end: i64, length: i32): bool {
     if (isWall(code) && inARow >= 2 && (inARow > 2 || ring.byte(offset - 1) !== code)) return true;
     if (visible === AMPERSAND && code === BACKSLASH && ring.byte(offset + 1) === BACKSLASH)
       return true;
-    if ((code === UNDERSCORE || code === DOT) && inARow >= 6) return true;
+    if ((code === UNDERSCORE || code === DOT) && inARow >= ruleCharacters) return true;
     visible = code;
   }
   return false;

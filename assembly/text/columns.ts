@@ -6,10 +6,11 @@ import { ZERO } from "./ascii";
 import { within } from "./characters";
 import { NumberReader } from "./numbers";
 
+declare const leastIndex: u32;
+declare const indexNumbers: i32;
+
 const WINDOW_BYTES = 2048;
 const MAX_CELLS = 192;
-/** How far back a number may stand from the one that counts on from it. */
-const INDEX_CELLS = 32;
 
 /** Counts of the numbers in the later half of the window that have a column. */
 @unmanaged
@@ -44,9 +45,8 @@ function leadAt(cell: i32): u64 {
 
 function isIndex(cell: i32): bool {
   const value = valueAt(cell);
-  // Small values follow one another by chance.
-  if (value < 10) return false;
-  for (let earlier = max(0, cell - INDEX_CELLS); earlier < cell; earlier++) {
+  if (value < leastIndex) return false;
+  for (let earlier = max(0, cell - indexNumbers); earlier < cell; earlier++) {
     if (abs(<i32>(value - valueAt(earlier))) === 1) return true;
   }
   return false;

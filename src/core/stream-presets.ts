@@ -182,6 +182,10 @@ export const THRESHOLDS = {
     gridCharacters: 7,
     gridLetters: 3,
   },
+  /** So many underscores or dots in a row are a line to write on. */
+  blanks: { ruleCharacters: 6 },
+  /** An index follows one of so many numbers before it. Smaller values do so by chance. */
+  columns: { indexNumbers: 32, leastIndex: 10 },
   /** What a byte adds to a score, in halves, at each sighting of its text. */
   staleness: { newHalves: -20, secondHalves: 0, thirdHalves: 1, laterHalves: 2 },
   gauge: {
@@ -227,6 +231,7 @@ export const THRESHOLDS = {
     fieldColons: 4,
   },
   stutter: {
+    recentWords: 6,
     /** With this score, the next bytes are read too. */
     suspectBytes: 24,
     /** What a byte that is no part of a stutter takes off, and the bytes that a newline counts as. */

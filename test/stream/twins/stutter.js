@@ -2,7 +2,7 @@ import { THRESHOLDS } from "../../../src/core/stream-presets.js";
 import { Gauge, glancing, TILE } from "./scoring.js";
 import { charactersEnding, roleOf, survey } from "./text.js";
 
-const { suspectBytes, relief, newlineBytes } = THRESHOLDS.stutter;
+const { recentWords, suspectBytes, relief, newlineBytes } = THRESHOLDS.stutter;
 const NO_WORD_BYTES = { newline: newlineBytes, digit: 1, sign: 1 };
 
 export default function stutter(bytes, settings) {
@@ -22,10 +22,13 @@ export default function stutter(bytes, settings) {
       }
       if (role === "letter") continue;
       if (letters) {
-        const equals = words.slice(-6).filter((word) => word.letters === letters);
+        const equals = words.slice(-recentWords).filter((word) => word.letters === letters);
         for (const word of equals) word.loneBytes = 0;
         const length = end - lastEnd;
-        gauge.move((equals.length ? length : 0) - relief * (words.at(-6)?.loneBytes ?? 0), end);
+        gauge.move(
+          (equals.length ? length : 0) - relief * (words.at(-recentWords)?.loneBytes ?? 0),
+          end,
+        );
         words.push({ letters, loneBytes: equals.length ? 0 : length });
         [letters, lastEnd] = ["", end];
       }

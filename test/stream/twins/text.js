@@ -116,6 +116,7 @@ export function numbersIn(bytes, from, to) {
 }
 
 export function columns(bytes, end) {
+  const { indexNumbers, leastIndex } = THRESHOLDS.columns;
   const cells = numbersIn(bytes, Math.max(8, end - 2048), end)
     .filter(({ known }) => known <= end)
     .slice(0, 192)
@@ -127,8 +128,9 @@ export function columns(bytes, end) {
   cells.forEach(({ lead, value }, i) => {
     const column = cells.slice(0, i).filter((cell) => cell.lead === lead);
     if (i < cells.length >> 1 || !column.length || column.at(-1).value === value) return;
-    const recent = cells.slice(Math.max(0, i - 32), i);
-    const isIndex = value >= 10 && recent.some((cell) => Math.abs((cell.value - value) | 0) === 1);
+    const recent = cells.slice(Math.max(0, i - indexNumbers), i);
+    const isIndex =
+      value >= leastIndex && recent.some((cell) => Math.abs((cell.value - value) | 0) === 1);
     counts[isIndex ? "indexes" : "changes"]++;
     if (column.every((cell) => cell.value !== value)) counts.fresh++;
   });
