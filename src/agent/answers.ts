@@ -14,13 +14,16 @@ const UNFINISHED =
   "(?:in[ _-]?progress|pending|queued|running|processing|waiting|building|deploying|provisioning|starting|creating|initiali[sz]ing|rendering|loading|scheduled|busy)";
 
 /** The same in Chinese, Japanese, Korean, Russian, German, Spanish, Portuguese, French and Italian. */
-const UNFINISHED_ABROAD = [
-  "(?:处理|處理|进行|進行|运行|執行|执行|排队|等待|生成|构建|部署|処理|実行|進行|待機|保留)中|正在(?:处理|运行|执行|生成|构建|部署)|请稍|請稍|尚未完成|お待ちください",
-  "(?:처리|진행|실행|대기) ?중",
-  "выполняется|обрабатывается|в (?:процессе|очереди|обработке)|подождите|не готов",
-  "in bearbeitung|wird (?:noch )?(?:bearbeitet|verarbeitet|ausgeführt)|läuft noch|ausstehend|noch nicht (?:fertig|bereit|abgeschlossen)",
-  String.raw`\b(?:pendi?ente|en (?:proceso|progreso|curso|cola|cours|attente)|em (?:andamento|processamento)|process?ando|in (?:corso|attesa))\b`,
-].join("|");
+const NOT_YET_ABROAD = new RegExp(
+  [
+    "(?:处理|處理|进行|進行|运行|執行|执行|排队|等待|生成|构建|部署|処理|実行|進行|待機|保留)中|正在(?:处理|运行|执行|生成|构建|部署)|请稍|請稍|尚未完成|お待ちください",
+    "(?:처리|진행|실행|대기) ?중",
+    "выполняется|обрабатывается|в (?:процессе|очереди|обработке)|подождите|не готов",
+    "in bearbeitung|wird (?:noch )?(?:bearbeitet|verarbeitet|ausgeführt)|läuft noch|ausstehend|noch nicht (?:fertig|bereit|abgeschlossen)",
+    String.raw`\b(?:pendi?ente|en (?:proceso|progreso|curso|cola|cours|attente)|em (?:andamento|processamento)|process?ando|in (?:corso|attesa))\b`,
+  ].join("|"),
+  "i",
+);
 
 /** The word must stand as a state: a test run that begins "running 5 tests" has finished. */
 const NOT_YET = new RegExp(
@@ -29,7 +32,6 @@ const NOT_YET = new RegExp(
     String.raw`\bstill (?:\w+ing|queued|busy|in )|(?:\b|_)in[ _-]progress\b|\b202 Accepted|\bETA:? #|\bno new output|ContainerCreating|PodInitializing|\bnot (?:yet|ready|finished|done|complete)|\b(?:check back|please wait|(?:try|check) again (?:in|later|shortly))`,
     String.raw`\b(?:done|ready|finished|completed?)"?[:=] ?false`,
     String.raw`(?:status|state|phase)"?[:=] ?"?(?!missing|failing|passing|warning|nothing)(?:\w{3,20}ing|submitted|accepted|started)\b`,
-    UNFINISHED_ABROAD,
   ].join("|"),
   "im",
 );
@@ -44,7 +46,8 @@ export const changedNothing = (output: Output): boolean =>
   isShortAnd(NO_CHANGE, output, PROGRESS.listChars);
 
 export const saysNotYet = (output: Output): boolean =>
-  isShortAnd(NOT_YET, output, PROGRESS.receiptChars);
+  isShortAnd(NOT_YET, output, PROGRESS.receiptChars) ||
+  isShortAnd(NOT_YET_ABROAD, output, PROGRESS.answerChars);
 
 /** Nothing, or one word such as "ok" or "Clicked". */
 export const isBareReceipt = ({ printed }: Output): boolean => /^\p{L}{0,12}\.?$/u.test(printed);

@@ -61,9 +61,11 @@ export function blankIds(text: string): string {
 
 const EDGE_CHARS = 120;
 
-/** A long result has its own id at one end. Those in the middle are its content. */
+/** A long JSON object has its own id at one end. Those in the middle are its content. */
 export function blankOwnIds(text: string): string {
   if (text.length < PROGRESS.receiptChars) return blankIds(text);
+  // Plain text seldom has one, and every step would pay for the search.
+  if (!text.startsWith("{")) return text;
   const middle = text.slice(EDGE_CHARS, -EDGE_CHARS);
   return blankIds(text.slice(0, EDGE_CHARS)) + middle + blankIds(text.slice(-EDGE_CHARS));
 }
