@@ -42,6 +42,8 @@ export function blankScores(text: string): string {
 const NAMED_ID = /(?:(?<![a-z])id|(?<![A-Z])I[dD]|uuid|etag)["'=: #]{1,4}([\w-]{1,64})/g;
 /** Found first and tested one by one: a single search for ids took a third of a step's time. */
 const WORD_WITH_DIGIT = /(?<![\w-])(?=[\w-]{7})[A-Za-z_-]{0,40}\d[\w-]{0,100}(?![\w-])/g;
+/** Every such word has this. A search that starts at digits is far quicker than one at words. */
+const DIGIT_IN_WORD = /\d(?:[\w-]{3}|(?<=[\w-]{4}))/;
 /** A UUID or a digest, or a token in which letters and digits alternate, as `msg_01XF7a` does. */
 const RANDOM = /(?:^|[_-])(?=\d*[a-f])[\da-f]{7,64}(?:$|-)|-[\da-f]{12}$|\d[A-Za-z]+\d+[A-Za-z]/;
 const LINKED_NUMBER = /(?<=[/=#-])\d+/g;
@@ -51,7 +53,9 @@ const RECEIPT_IDS = 8;
 /** For comparing two results of one call: to a new question, an id may be the answer. */
 export function blankIds(text: string): string {
   const [unnamed, named] = blankAll(text, NAMED_ID);
-  const [blanked, random] = blankAll(unnamed, WORD_WITH_DIGIT, RANDOM);
+  const [blanked, random] = DIGIT_IN_WORD.test(unnamed)
+    ? blankAll(unnamed, WORD_WITH_DIGIT, RANDOM)
+    : [unnamed, 0];
   if (named + random > RECEIPT_IDS) return text;
   if (named === 0 || !blanked.includes("/")) return blanked;
   // A link to the thing holds its id too.
