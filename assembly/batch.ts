@@ -7,6 +7,8 @@ import { Slot } from "./slot";
 
 const ENTRY_BYTES: usize = 16;
 const VECTOR_ROWS = 4;
+/** Rows keep pace, so their rings would all double in one step. An engine can spare the memory. */
+const RING_BYTES = 128 * 1024;
 
 /** A short token's bytes overlay all but `shortLength`. */
 @unmanaged
@@ -169,6 +171,7 @@ export class Batch {
     const sequence = this.sequence(number);
     const left = sequence.slot;
     if (left && slot) sequence.flush(left);
+    if (slot && !slot.length) slot.ring.reserve(RING_BYTES);
     sequence.attach(slot);
   }
 

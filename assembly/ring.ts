@@ -23,6 +23,12 @@ export class Ring extends Block {
     this.maxSize = max(this.maxSize, 1 << ceilLog2(bytes));
   }
 
+  /** Takes up to `bytes` at once, before any are written, to spare the doublings. */
+  reserve(bytes: i32): void {
+    const size = min(bytes, this.maxSize);
+    if (size > this.size) this.grow(size / this.size, 0);
+  }
+
   /** How far the writer may run ahead of the rules. */
   @inline get lead(): i32 {
     return this.maxSize >> 3;

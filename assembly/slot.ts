@@ -84,6 +84,18 @@ export class Slot {
     const length = this.length + written;
     this.ring.commit(this.length, length);
     this.length = length;
+    const first = this.rules!;
+    // Under `strict` only the first rule is due, nearly every time.
+    if (
+      this.due <= length &&
+      length < min(first.laterDue, nextMultiple(this.due - 1, TILE_BYTES))
+    ) {
+      first.dispatch(first, length);
+      this.due = this.stream.stoppedAt === NEVER ? min(first.due, first.laterDue) : NEVER;
+    } else this.readTiles(length);
+  }
+
+  private readTiles(length: i64): void {
     while (this.due <= length) {
       const to = min(length, nextMultiple(this.due - 1, TILE_BYTES));
       const due = read(this.rules!, to);

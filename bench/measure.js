@@ -12,11 +12,11 @@ export const floor = (tokens) => () => {
 };
 
 /** The median nanoseconds of each task. Tasks take turns, so a busy moment hits them alike. */
-export function measure(tasks) {
-  const rounds = Array.from({ length: 7 }, () => {
+export function measure(tasks, { turns = 7, iterations = 3 } = {}) {
+  const results = Array.from({ length: turns }, () => {
     const bench = new Bench({
       time: 40,
-      iterations: 3,
+      iterations,
       warmupTime: 10,
       warmupIterations: 1,
       throws: true,
@@ -24,7 +24,7 @@ export function measure(tasks) {
     for (const [name, task] of Object.entries(tasks)) bench.add(name, task);
     return bench.runSync().map(({ result }) => result.latency.p50 * 1e6);
   });
-  const median = (i) => rounds.map((round) => round[i]).sort((a, b) => a - b)[3];
+  const median = (i) => results.map((turn) => turn[i]).sort((a, b) => a - b)[turns >> 1];
   return Object.fromEntries(Object.keys(tasks).map((name, i) => [name, median(i)]));
 }
 

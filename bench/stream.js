@@ -62,7 +62,11 @@ show(
   "Against llm-output-guard, chat preset",
   { "190 KB": texts.healthy, "1.9 MB": long },
   ({ tokens }) => {
-    const ns = measure({ ours: guarded(tokens, false), peer: peerGuarded(tokens) });
+    const ns = measure(
+      { ours: guarded(tokens, false), peer: peerGuarded(tokens) },
+      // The peer takes seconds over the longer text.
+      { turns: 3, iterations: 1 },
+    );
     return {
       "ns a token": round(ns.ours / tokens.length),
       "peer's ns a token": round(ns.peer / tokens.length),

@@ -30,15 +30,21 @@ export class Finder {
   firstNeedle: i32;
   firstBandEnd: i32;
   lastStride: i32;
+  /**
+   * A quick look starts at this distance, and sees a shorter period by its multiples. Loading bytes
+   * that have only just been stored, one at a time, stalls the processor.
+   */
+  nearest: i32;
   /** The strides of all the scales, one bit each. */
   scales: i32;
-  /** Those whose band one probe covers. */
+  /** The later ones whose band one or two probes cover. */
   narrowScales: i32;
   /** A scale's band starts at this many strides, and ends before twice as many. */
   bandStart: i32;
 
   /** No finding comes before a run has `copies` copies. */
-  open(ring: Ring, maxPeriod: i32, copies: f64): void {
+  open(ring: Ring, maxPeriod: i32, copies: f64, nearest: i32): void {
+    this.nearest = nearest;
     ring.allow(2 * maxPeriod);
     this.maxPeriod = maxPeriod;
     this.lastStride = ring.lead;
@@ -60,19 +66,24 @@ export class Finder {
     const bandEnd = max(SWEEP_BYTES, 2 * stride * this.bandStart);
     this.firstBandEnd = stride === this.lastStride ? this.maxPeriod : bandEnd - 1;
     this.scales = stride | ((2 * this.lastStride - 1) & -(bandEnd / this.bandStart));
-    this.narrowScales = bandEnd === SWEEP_BYTES ? stride | (SWEEP_BYTES / this.bandStart) : 0;
+    this.narrowScales = ((3 * SWEEP_BYTES) / this.bandStart) & this.scales & ~stride;
   }
 
   /** Of the scales whose stride ends at `now`, those that a quick look does not rule out. */
   @inline scalesDue(ring: Ring, now: i64): i32 {
     let due = <i32>(now ^ (now - 1)) & this.scales;
     // `strict` comes here every eight bytes, and a call to `search` would double its cost.
+    const first = this.firstStride;
+    if (this.firstBandEnd >= SWEEP_BYTES) return due;
+    const needle = this.firstNeedle;
+    const nearest = this.nearest;
+    if (!inline.always(mayRecurNearby(ring, now, needle, nearest))) due &= ~first;
     for (let narrow = due & this.narrowScales; narrow; narrow &= narrow - 1) {
       const stride = narrow & -narrow;
-      const isFirst = stride === this.firstStride;
-      const needle = isFirst ? this.firstNeedle : stride;
-      const from = isFirst ? 1 : stride * this.bandStart;
-      if (!inline.always(mayRecurNearby(ring, now, needle, from))) due ^= stride;
+      const bandStart = stride * this.bandStart;
+      let from = bandStart;
+      while (from < 2 * bandStart && !mayRecurNearby(ring, now, stride, from)) from += SWEEP_BYTES;
+      if (from === 2 * bandStart) due ^= stride;
     }
     return due;
   }

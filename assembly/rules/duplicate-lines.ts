@@ -63,14 +63,21 @@ export class DuplicateLines extends Rule {
       const blanks = i8x16.bitmask(within(bytes, 0, SPACE + 1));
       const others = blanks ^ i8x16.bitmask(matching(bytes, SPACE));
       const unusual = others | (blanks & ((blanks << 1) | i32(!this.takesSpace)));
-      // All up to the first white space that is not one space between words is taken as it is.
-      const plain = min(ctz(unusual | (1 << 16)), <i32>(to - offset));
       const capitals = v128.and(within(bytes, UPPER_A, 26), i8x16.splat(0x20));
       v128.store(this.line + this.held, v128.or(bytes, capitals));
+      // A branch, so that the next load need not wait for this one's result.
+      if (!unusual && to - offset >= 16) {
+        this.held += 16;
+        this.takesSpace = !(blanks >> 15);
+        offset += 16;
+        continue;
+      }
+      // All up to the first white space that is not one space between words is taken as it is.
+      const plain = min(ctz(unusual | (1 << 16)), <i32>(to - offset));
       this.held += plain;
       offset += plain;
       if (plain) this.takesSpace = !((blanks >> (plain - 1)) & 1);
-      if (plain === 16 || offset === to) continue;
+      if (offset === to) continue;
 
       if (this.takesSpace) store<u8>(this.line + this.held++, SPACE);
       this.takesSpace = false;

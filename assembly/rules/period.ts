@@ -38,7 +38,9 @@ export class Period extends Rule {
     this.latches = Latches.open(this.stream.arena);
     this.finder = this.create<Finder>();
     const maxPeriod = <i32>this.setting("maxPeriodBytes").value;
-    this.finder.open(this.ring, maxPeriod, this.leastCopies);
+    // A short block has its multiples in good time, unless its span is tiny.
+    const isShortEarly = this.warnSpan(this.spans.least(1, 0)) < 8 * blockBytes;
+    this.finder.open(this.ring, maxPeriod, this.leastCopies, isShortEarly ? 1 : blockBytes);
     this.finder.pace(this.leadBytes(0), TILE_BYTES);
     this.due = this.nextWork = this.finder.firstStride;
   }

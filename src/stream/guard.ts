@@ -55,7 +55,8 @@ class Guard implements StreamGuard {
 
   push(chunk: string | Uint8Array): StreamVerdict {
     if (typeof chunk === "string" && this.#halfPair === "" && this.#slot.writeShort(chunk)) {
-      return this.#slot.isDue ? this.#verdict(this.#advance()) : this.#standing;
+      const found = this.#slot.isDue ? this.#advance() : undefined;
+      return found ? this.#verdict(found) : this.#standing;
     }
     if (this.#failure) throw this.#failure();
     if (typeof chunk === "string") return this.#verdict(this.#pushText(chunk));

@@ -125,6 +125,8 @@ test.concurrent("when memory runs out in a batch, one sequence goes unguarded an
     const rows = Uint32Array.of(guard.open(), guard.open());
     const crowd = [];
     thrown(() => { for (;;) crowd.push(guard.open()); });
+    const others = [];
+    thrown(() => { for (;;) others.push(createStreamGuard()); });
     const { code, message } = thrown(() => guard.step(rows, Uint32Array.of(0, 1)));
     const later = guard.step(rows, Uint32Array.of(1, 1));
     const before = heapBytes();
