@@ -133,7 +133,7 @@ export class Drift extends Rule {
 
   /** An exemption only ever raises a limit. */
   private chargeGauge(gauge: Gauge, usual: Setting, exemption: Setting | null): void {
-    const setting = exemption && exemption.value > usual.value ? exemption : usual;
+    const setting = exemption && exemption.value >= usual.value ? exemption : usual;
     const isVerbatim = setting === this.wordingLimits.prose;
     gauge.charge(setting, isVerbatim, setting === this.table ? TABLE_WINDOWS : 1);
   }

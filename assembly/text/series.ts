@@ -106,7 +106,11 @@ export class Series {
     const distance = this.distance(index, lag);
     if (distance > <u32>MAX_RECORD_BYTES) return false;
     const start = this.end - (<u32>this.end - entry.start);
-    return this.ring.matchBefore(start, distance, entry.gap) === entry.gap;
+    const ring = this.ring;
+    if (entry.gap > 8 || !entry.gap)
+      return ring.matchBefore(start, distance, entry.gap) === entry.gap;
+    const differences = load<u64>(ring.at(start - 8)) ^ load<u64>(ring.at(start - 8 - distance));
+    return !(differences >> (64 - 8 * entry.gap));
   }
 }
 
@@ -143,12 +147,13 @@ export class Pattern {
       const lag = <i32>ctz(lags);
       const first = last + 1 - max(lag, leastNumbers);
       if (first < 2 * lag) return;
-      let moved: i64 = -1;
+      // The cheaper test first: in a grid every lag fits, and nothing moves.
+      let moved = last;
+      while (moved >= first && !series.stride(moved, lag)) moved--;
+      if (moved < first || !this.fits(moved, lag)) continue;
       let index = last;
-      for (; index >= first && this.fits(index, lag); index--) {
-        if (series.stride(index, lag)) moved = max(moved, index);
-      }
-      if (index >= first || moved < 0) continue;
+      while (index >= first && this.fits(index, lag)) index--;
+      if (index >= first) continue;
       if (!this.gauge.score) this.gauge.restart(series.end);
       this.lag = lag;
       this.gauge.unitBytes = series.distance(last, lag);

@@ -131,7 +131,8 @@ test.concurrent("when memory runs out in a batch, one sequence goes unguarded an
     const later = guard.step(rows, Uint32Array.of(1, 1));
     const before = heapBytes();
     guard.close();
-    for (const _ of crowd) createStreamGuard();
+    const next = createTokenGuard({ vocabulary: ["a"] });
+    for (const _ of crowd) next.open();
     return [code, message.split(":")[0], later.map((r) => [r.sequence, r.finding.action]), heapBytes() - before];
   `,
   );

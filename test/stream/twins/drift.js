@@ -41,7 +41,7 @@ function charge(bytes, now, settings, wording, template) {
     [template, `template${templateKind}Bytes`, informs],
   ]) {
     const exemption = isTable ? "tableBytes" : text.isRecords && "recordsBytes";
-    const setting = settings[exemption] > settings[usual] ? exemption : usual;
+    const setting = settings[exemption] >= settings[usual] ? exemption : usual;
     gauge.charge(setting, setting === "tableBytes" ? 8 : 1);
   }
 }
