@@ -49,17 +49,29 @@ export const last: Rule = () => {
   };
 };
 
+/** Adding each token to a string leaves a node for each, and flattening those stalls the server. */
+const PIECES_JOINED_AT_ONCE = 256;
+
 /** For a string or a list that comes a piece at a time. */
 export const joined: Rule = () => {
   let value: unknown;
+  const pending: string[] = [];
+  const settled = () => {
+    if (pending.length) value += pending.splice(0).join("");
+    return value;
+  };
   return {
     add(piece) {
-      if (typeof piece === "string" && typeof value === "string") value += piece;
-      else if (!Array.isArray(piece)) value = piece ?? value ?? piece;
+      if (typeof piece === "string" && typeof value === "string") {
+        if (pending.push(piece) === PIECES_JOINED_AT_ONCE) settled();
+        return;
+      }
+      settled();
+      if (!Array.isArray(piece)) value = piece ?? value ?? piece;
       else if (Array.isArray(value)) for (const item of piece) value.push(item);
       else value = [...piece];
     },
-    value: () => value,
+    value: settled,
   };
 };
 
