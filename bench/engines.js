@@ -1,5 +1,5 @@
 // The share of a decode step that the guard takes in each real engine, timed within one generation.
-// It needs the engines: npm ci --ignore-scripts --prefix test/integration/engines
+// It needs the engines: npm install --no-save --ignore-scripts --prefix test/integration/engines
 
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
