@@ -23,7 +23,9 @@ async function startProxy(upstream: string, flags: string[]): Promise<string> {
  */
 export async function startConversation(agent, { proxy }: { proxy?: string[] } = {}) {
   if (!existsSync(new URL("../node_modules", import.meta.url))) {
-    throw new Error("These tests need the coding agents. Run: npm ci --prefix test/clients");
+    throw new Error(
+      "These tests need the coding agents. Run: npm install --no-save --prefix test/clients",
+    );
   }
   const root = mkdtempSync(join(tmpdir(), "agent-"));
   onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
