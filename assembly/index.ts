@@ -1,9 +1,9 @@
 // The kernel's exports. Only numbers cross the boundary: JavaScript writes bytes where it is told
 // to, and knows the layout of nothing.
 
-import { Batch } from "./batch";
+import { Batch } from "./engine/batch";
+import { Slot } from "./engine/slot";
 import { watchRules } from "./rules/index";
-import { Slot } from "./slot";
 
 /** Apart from `open`, so that the caller can close a slot that failed to open. */
 export function reserve(): Slot {

@@ -1,4 +1,4 @@
-import { Ring } from "../ring";
+import { Ring } from "../memory/ring";
 import { Latch, Latches, shortestPeriod } from "./latch";
 import { search } from "./search";
 

@@ -12,8 +12,8 @@
 // it. Such a period must repeat the place where the short run starts or the place where it ends.
 // So the scale seeks the first of these, sleeps through the run, and then seeks the second.
 
-import { Ring } from "../ring";
-import { SWEEP_BYTES } from "../vectors";
+import { Ring } from "../memory/ring";
+import { SWEEP_BYTES } from "../text/vectors";
 import { GRAMS_NEEDLE_BYTES, noteGrams } from "./grams";
 import { Latches, shortestPeriod } from "./latch";
 import { mayRecurNearby, search } from "./search";

@@ -2,8 +2,8 @@
 // eight-byte gram that ends in the stream's last 64 bytes. If those bytes recur at any of 64
 // distances, then one fixed place among the earlier bytes has one of these grams.
 
-import { Ring } from "../ring";
-import { SWEEP_BYTES } from "../vectors";
+import { Ring } from "../memory/ring";
+import { SWEEP_BYTES } from "../text/vectors";
 
 const GRAM_BYTES = 8;
 /** A shorter needle does not hold all the grams. */

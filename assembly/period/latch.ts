@@ -2,10 +2,10 @@
 // with the one a period earlier, and is dropped at the first that differs. So a latch is always
 // a true statement: from `start` to the present, the stream repeats with this period.
 
-import { Arena } from "../arena";
-import { Ring } from "../ring";
-import { Setting } from "../settings";
-import { Warning } from "../warning";
+import { Setting } from "../config/settings";
+import { Warning } from "../engine/warning";
+import { Arena } from "../memory/arena";
+import { Ring } from "../memory/ring";
 
 @unmanaged
 export class Latch {

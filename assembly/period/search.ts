@@ -8,8 +8,8 @@
 // If the needle repeats at that gap throughout, it is periodic and matches all along its own run.
 // Verifying each of those matches would be quadratic, so the search gives up and says so.
 
-import { Ring } from "../ring";
-import { SWEEP_BYTES, sweepBits } from "../vectors";
+import { Ring } from "../memory/ring";
+import { SWEEP_BYTES, sweepBits } from "../text/vectors";
 import { skipBlocks } from "./grams";
 import { Latches } from "./latch";
 

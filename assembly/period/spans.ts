@@ -1,8 +1,8 @@
 // How long a run of copies may go on, by the kind of block that it is made of.
 
-import { Ring } from "../ring";
-import { Rule } from "../rule";
-import { Growth, Setting } from "../settings";
+import { Growth, Setting } from "../config/settings";
+import { Rule } from "../engine/rule";
+import { Ring } from "../memory/ring";
 import { hasBlank } from "../text/blanks";
 import { takeCensus } from "../text/census";
 import { isGrid } from "../text/kinds";

@@ -2,10 +2,10 @@
 // Either they only count, each by a fixed stride, or they are tried in the same equations one after
 // another. It compares every byte, where `drift` samples, so no wording escapes it.
 
-import { Gauge } from "../gauge";
-import { TILE_BYTES } from "../offsets";
-import { Rule } from "../rule";
-import { Growth, Setting } from "../settings";
+import { Growth, Setting } from "../config/settings";
+import { Gauge } from "../engine/gauge";
+import { TILE_BYTES } from "../engine/offsets";
+import { Rule } from "../engine/rule";
 import { NEWLINE } from "../text/ascii";
 import { codeEndingAt, Role, roleOf } from "../text/characters";
 import { SURVEY_BYTES, survey } from "../text/kinds";

@@ -4,13 +4,13 @@
 // To that second gauge any table is a template. So before a rise is charged, the numbers are read,
 // and text in which they inform gets a table's limit.
 
-import { Gauge } from "../gauge";
-import { TILE_BYTES } from "../offsets";
+import { Setting } from "../config/settings";
+import { Gauge } from "../engine/gauge";
+import { TILE_BYTES } from "../engine/offsets";
+import { Rule } from "../engine/rule";
+import { ENOUGH_SIGHTINGS, staleness } from "../engine/staleness";
+import { Tally } from "../engine/tally";
 import { longestCycle } from "../period/cycle";
-import { Rule } from "../rule";
-import { Setting } from "../settings";
-import { ENOUGH_SIGHTINGS, staleness } from "../staleness";
-import { Tally } from "../tally";
 import { readColumns } from "../text/columns";
 import { Kind, survey } from "../text/kinds";
 import { hashes, hashTile, sampleEnd } from "../text/shingles";

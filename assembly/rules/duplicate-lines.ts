@@ -1,14 +1,14 @@
 // The `duplicate-lines` rule: a large share of the long lines have been seen before. Lines are
 // compared by a hash that ignores ASCII case and the amount of white space.
 
-import { extend, finish } from "../hash";
-import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../offsets";
-import { Rule } from "../rule";
-import { Setting } from "../settings";
-import { Tally } from "../tally";
+import { Setting } from "../config/settings";
+import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../engine/offsets";
+import { Rule } from "../engine/rule";
+import { Tally } from "../engine/tally";
+import { Warning } from "../engine/warning";
 import { NEWLINE, SPACE, UPPER_A } from "../text/ascii";
 import { matching, within } from "../text/characters";
-import { Warning } from "../warning";
+import { extend, finish } from "../text/hash";
 
 declare const freshLines: i32;
 

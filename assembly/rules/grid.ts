@@ -3,16 +3,16 @@
 // only the height tells them apart. To count it from the first row, a glance that finds a grid reads
 // back to the glance before.
 
-import { nextLook } from "../glance";
-import { extendByCharacter, finish } from "../hash";
-import { TILE_BYTES } from "../offsets";
-import { Rule } from "../rule";
-import { Setting } from "../settings";
-import { Tally } from "../tally";
+import { Setting } from "../config/settings";
+import { nextLook } from "../engine/glance";
+import { TILE_BYTES } from "../engine/offsets";
+import { Rule } from "../engine/rule";
+import { Tally } from "../engine/tally";
+import { Warning } from "../engine/warning";
 import { NEWLINE } from "../text/ascii";
 import { takeCensus } from "../text/census";
+import { extendByCharacter, finish } from "../text/hash";
 import { isGrid } from "../text/kinds";
-import { Warning } from "../warning";
 
 declare const warnPercent: f64;
 declare const minRowBytes: i32;

@@ -1,11 +1,11 @@
 // The `growing-runs` rule: the text is mostly runs of one character, and they keep getting longer.
 // Each run is a little new, so nothing else sees a repeat.
 
-import { Gauge } from "../gauge";
-import { nextLook } from "../glance";
-import { TILE_BYTES } from "../offsets";
-import { Rule } from "../rule";
-import { Setting } from "../settings";
+import { Setting } from "../config/settings";
+import { Gauge } from "../engine/gauge";
+import { nextLook } from "../engine/glance";
+import { TILE_BYTES } from "../engine/offsets";
+import { Rule } from "../engine/rule";
 import { codeEndingAt } from "../text/characters";
 
 declare const runBytes: i32;

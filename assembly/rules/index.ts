@@ -1,4 +1,4 @@
-import { Slot } from "../slot";
+import { Slot } from "../engine/slot";
 import { Counter } from "./counter";
 import { Drift } from "./drift";
 import { DuplicateLines } from "./duplicate-lines";

@@ -1,8 +1,8 @@
 // The `pass-budget` rule: the stream is longer than it may be, whatever it holds.
 
-import { toOffset } from "../offsets";
-import { Rule } from "../rule";
-import { Setting } from "../settings";
+import { Setting } from "../config/settings";
+import { toOffset } from "../engine/offsets";
+import { Rule } from "../engine/rule";
 
 @unmanaged
 export class PassBudget extends Rule {

@@ -1,12 +1,12 @@
 // The `period` rule: the tail of the stream is back-to-back copies of a block. The finder
 // proposes, the latches verify, and this file decides when a latched run is long enough.
 
-import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../offsets";
+import { Setting } from "../config/settings";
+import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../engine/offsets";
+import { Rule } from "../engine/rule";
 import { Finder } from "../period/finder";
 import { Latch, Latches, shortestPeriod } from "../period/latch";
 import { blockBytes, Spans } from "../period/spans";
-import { Rule } from "../rule";
-import { Setting } from "../settings";
 
 declare const warnPercent: f64;
 

@@ -1,16 +1,16 @@
 // The `phrases` rule: a few sentences or lines come back in any order, with any white space. They
 // may be too short for `drift`, whose every shingle then spans a new pair of them.
 
-import { Gauge } from "../gauge";
-import { nextLook } from "../glance";
-import { extendByCharacter, finish } from "../hash";
-import { TILE_BYTES } from "../offsets";
-import { Rule } from "../rule";
-import { Setting } from "../settings";
-import { ENOUGH_SIGHTINGS, staleness } from "../staleness";
-import { Tally } from "../tally";
+import { Setting } from "../config/settings";
+import { Gauge } from "../engine/gauge";
+import { nextLook } from "../engine/glance";
+import { TILE_BYTES } from "../engine/offsets";
+import { Rule } from "../engine/rule";
+import { ENOUGH_SIGHTINGS, staleness } from "../engine/staleness";
+import { Tally } from "../engine/tally";
 import { SPACE } from "../text/ascii";
 import { codeInTile, isPlain, Role, roleOf } from "../text/characters";
+import { extendByCharacter, finish } from "../text/hash";
 import { survey } from "../text/kinds";
 
 declare const leastNewBytes: i32;

@@ -1,11 +1,11 @@
 // The `run-on` rule: words go on and on, and no sentence or line ever ends. A model that is
 // penalised for repeating itself loops this way, through every word that it has not used yet.
 
-import { Gauge } from "../gauge";
-import { nextLook } from "../glance";
-import { TILE_BYTES } from "../offsets";
-import { Rule } from "../rule";
-import { Setting } from "../settings";
+import { Setting } from "../config/settings";
+import { Gauge } from "../engine/gauge";
+import { nextLook } from "../engine/glance";
+import { TILE_BYTES } from "../engine/offsets";
+import { Rule } from "../engine/rule";
 import { DOT, NEWLINE } from "../text/ascii";
 import { codeInTile, matching, Role, roleOf } from "../text/characters";
 import { survey } from "../text/kinds";

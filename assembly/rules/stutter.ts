@@ -2,13 +2,13 @@
 // block and no phrase recurs. A word that repeats one of the last few adds its bytes. A word that
 // is never repeated takes off several times as many, and so does whatever is not a word.
 
-import { Gauge } from "../gauge";
-import { nextLook } from "../glance";
-import { extendByCharacter } from "../hash";
-import { TILE_BYTES } from "../offsets";
-import { Rule } from "../rule";
-import { Setting } from "../settings";
+import { Setting } from "../config/settings";
+import { Gauge } from "../engine/gauge";
+import { nextLook } from "../engine/glance";
+import { TILE_BYTES } from "../engine/offsets";
+import { Rule } from "../engine/rule";
 import { codeInTile, Role, roleOf } from "../text/characters";
+import { extendByCharacter } from "../text/hash";
 import { survey } from "../text/kinds";
 
 declare const recentWords: i32;

@@ -1,7 +1,7 @@
 // Whether a block has an empty cell, as the blank rows of a form do: in HTML, in LaTeX, between
 // walls in plain text, or as a line to write on.
 
-import { Ring } from "../ring";
+import { Ring } from "../memory/ring";
 import {
   AMPERSAND,
   BACKSLASH,

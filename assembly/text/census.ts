@@ -1,7 +1,7 @@
 // What a piece of text is made of. Healthy data repeats far longer than healthy prose, so the rules
 // pick their limits by this. It runs only on text that is known to repeat.
 
-import { Ring } from "../ring";
+import { Ring } from "../memory/ring";
 import { EQUALS, LOWER_A, NEWLINE, SPACE, TAB, ZERO } from "./ascii";
 import { isWideLetter, matching, within } from "./characters";
 

@@ -1,7 +1,7 @@
 // Characters by what they do in a text, in any script. The classes are coarse on purpose: a table
 // of Unicode properties would be larger than the kernel.
 
-import { Ring } from "../ring";
+import { Ring } from "../memory/ring";
 import { BANG, COMMA, DOT, LOWER_A, NEWLINE, QUERY, SPACE, ZERO } from "./ascii";
 
 export enum Role {

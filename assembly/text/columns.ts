@@ -1,7 +1,7 @@
 // Whether the numbers in a text that repeats its wording say anything. Numbers with the same eight
 // bytes before them, digits aside, are taken as a column, and each is compared with those above it.
 
-import { Ring } from "../ring";
+import { Ring } from "../memory/ring";
 import { ZERO } from "./ascii";
 import { within } from "./characters";
 import { NumberReader } from "./numbers";

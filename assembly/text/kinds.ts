@@ -1,6 +1,6 @@
 // What kind of text a stream is at present, judged on its last bytes.
 
-import { Ring } from "../ring";
+import { Ring } from "../memory/ring";
 import { Census, takeCensus } from "./census";
 import { countPunctuation, Punctuation } from "./punctuation";
 

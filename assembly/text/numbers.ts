@@ -1,10 +1,10 @@
 // The numbers in a text. A clock's colons and a decimal point do not end one, so that a time or a
 // price that rises steadily has a value that does too.
 
-import { Ring } from "../ring";
-import { SWEEP_BYTES, sweepBits } from "../vectors";
+import { Ring } from "../memory/ring";
 import { COLON, DOT, ZERO } from "./ascii";
 import { within } from "./characters";
+import { SWEEP_BYTES, sweepBits } from "./vectors";
 
 /** Finds each number once, in a text that is read a piece at a time. */
 @unmanaged

@@ -1,7 +1,7 @@
 // Whether a text is punctuated as sentences or as records. Each mark is told by its last byte and
 // the two before, sixteen places at a time.
 
-import { Ring } from "../ring";
+import { Ring } from "../memory/ring";
 import {
   AMPERSAND,
   BACKSLASH,

@@ -2,11 +2,11 @@
 // A pattern is a guess at the `lag`, how many numbers a record has. Like a latch, it is checked
 // against every further byte: the text before a number must equal that of `lag` numbers ago.
 
-import { Arena } from "../arena";
-import { Gauge } from "../gauge";
-import { Ring } from "../ring";
-import { sweepBits } from "../vectors";
+import { Gauge } from "../engine/gauge";
+import { Arena } from "../memory/arena";
+import { Ring } from "../memory/ring";
 import { NumberReader } from "./numbers";
+import { sweepBits } from "./vectors";
 
 declare const missRecords: i32;
 declare const leastNumbers: i32;

@@ -3,10 +3,10 @@
 // back. The window is hashed afresh at each sample, in a few vector operations: that is cheaper
 // than updating a hash at every byte.
 
-import { finish } from "../hash";
-import { TILE_BYTES } from "../offsets";
-import { Ring } from "../ring";
-import { SWEEP_BYTES, sweepBits } from "../vectors";
+import { TILE_BYTES } from "../engine/offsets";
+import { Ring } from "../memory/ring";
+import { finish } from "./hash";
+import { SWEEP_BYTES, sweepBits } from "./vectors";
 
 const WORDING_BYTES = 32;
 const TEMPLATE_BYTES = 48;

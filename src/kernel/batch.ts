@@ -24,7 +24,7 @@ function free({ batch, slots }: Holdings): void {
   loadKernel().closeBatch(batch);
 }
 
-/** A vocabulary and its sequences in the kernel. assembly/batch.ts has the other side. */
+/** A vocabulary and its sequences in the kernel. assembly/engine/batch.ts has the other side. */
 export class Batch {
   readonly #kernel: Kernel;
   readonly #id: number;

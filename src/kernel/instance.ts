@@ -7,7 +7,7 @@ import type { Settings } from "../core/options.js";
 import { limitFor, type StreamLimit, THRESHOLDS } from "../core/stream-presets.js";
 import { Prompt } from "./prompt.js";
 
-/** What a rule saw, in bytes from the start of the stream. assembly/rule.ts describes the words. */
+/** What a rule saw, in bytes from the start of the stream. assembly/engine/rule.ts describes the words. */
 export interface Sighting {
   rule: string;
   stop: boolean;

@@ -9,6 +9,7 @@
 // A number that a rule declares (`declare const`) comes from THRESHOLDS in the presets, under the
 // name of the rule's file.
 
+import { Growth, Setting } from "../config/settings";
 import {
   allowedBytes,
   found,
@@ -17,11 +18,10 @@ import {
   foundSample,
   foundWords,
   readSetting,
-} from "./host";
+} from "../host";
+import { Ring } from "../memory/ring";
+import { longestCycle } from "../period/cycle";
 import { NEVER, TILE_BYTES } from "./offsets";
-import { longestCycle } from "./period/cycle";
-import { Ring } from "./ring";
-import { Growth, Setting } from "./settings";
 import { Stream } from "./stream";
 import { Warning } from "./warning";
 

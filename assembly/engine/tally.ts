@@ -3,7 +3,7 @@
 // comparison and forgetting is a shift. A direct-mapped table was turned down: two shingles of a
 // cycle that share an entry evict each other, and look new for ever.
 
-import { Arena, Block } from "./arena";
+import { Arena, Block } from "../memory/arena";
 
 const BUCKET_BYTES = 16;
 const GROWTH = 4;

@@ -2,7 +2,7 @@
 // one vector load and one vector store into the sequence's ring. JavaScript is called back to only
 // for what is rare: the loop pauses after a row that made a finding, or that holds a marker.
 
-import { Arena, Block } from "./arena";
+import { Arena, Block } from "../memory/arena";
 import { Slot } from "./slot";
 
 const ENTRY_BYTES: usize = 16;

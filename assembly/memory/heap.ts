@@ -2,7 +2,7 @@
 // same ones, so blocks are reused as they are and never merged. AssemblyScript's own allocator
 // was turned down because it traps when memory runs out, which cannot be told from a bug.
 
-import { memoryGrew, outOfMemory } from "./host";
+import { memoryGrew, outOfMemory } from "../host";
 
 /** The bytes after a large block that are its owner's too. A ring keeps its mirror there. */
 export const SPARE_BYTES: i32 = 64;

@@ -1,6 +1,6 @@
-import { Arena } from "./arena";
-import { Latches } from "./period/latch";
-import { Ring } from "./ring";
+import { Arena } from "../memory/arena";
+import { Ring } from "../memory/ring";
+import { Latches } from "../period/latch";
 import { Warning } from "./warning";
 
 /** What the rules of one stream share. */

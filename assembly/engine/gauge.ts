@@ -3,9 +3,9 @@
 // limit for the kind of text that caused it, so a stretch that turns from a grid into prose is
 // judged as part grid and part prose.
 
+import { Growth, Setting } from "../config/settings";
+import { SURVEY_BYTES } from "../text/kinds";
 import { Rule } from "./rule";
-import { Growth, Setting } from "./settings";
-import { SURVEY_BYTES } from "./text/kinds";
 import { Warning } from "./warning";
 
 declare const warnPercent: f64;

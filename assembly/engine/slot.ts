@@ -1,11 +1,11 @@
 // One stream's place in the kernel, and the one place that runs its rules. They act at offsets
 // that depend only on the bytes, so the findings are the same however those were split into chunks.
 
-import { Arena } from "./arena";
-import { startRule } from "./host";
+import { startRule } from "../host";
+import { Arena } from "../memory/arena";
+import { Ring } from "../memory/ring";
+import { Latches } from "../period/latch";
 import { NEVER, nextMultiple, TILE_BYTES } from "./offsets";
-import { Latches } from "./period/latch";
-import { Ring } from "./ring";
 import { Rule } from "./rule";
 import { Stream } from "./stream";
 import { Warning } from "./warning";

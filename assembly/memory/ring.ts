@@ -2,9 +2,9 @@
 // doubles when full, and wraps only once it has its largest size. Its first 64 bytes are mirrored
 // after its end, so 64 bytes can be loaded from any offset without a test for the seam.
 
+import { SWEEP_BYTES, sweepBits } from "../text/vectors";
 import { Arena, Block } from "./arena";
 import { ceilLog2, SPARE_BYTES } from "./heap";
-import { SWEEP_BYTES, sweepBits } from "./vectors";
 
 /** Enough for any rule that asks for no more. */
 const LEAST_MAX_BYTES = 16 * 1024;
