@@ -7,11 +7,14 @@ import ts from "typescript";
 
 const manifest = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
 
-/** For each subpath export: src/NAME/index.ts if there is one, or else src/adapters/NAME.ts. */
+/** For each subpath export, the index.ts of src/NAME or else of src/adapters/NAME. */
 const libraries = { index: "src/index.ts" };
 for (const subpath of Object.keys(manifest.exports)) {
   const name = /^\.\/([\w-]+)$/.exec(subpath)?.[1];
-  if (name) libraries[name] = [`src/${name}/index.ts`, `src/adapters/${name}.ts`].find(existsSync);
+  if (name)
+    libraries[name] = [`src/${name}`, `src/adapters/${name}`]
+      .map((folder) => `${folder}/index.ts`)
+      .find(existsSync);
 }
 
 /** What Node, or another program, loads by its path. */

@@ -5,7 +5,8 @@ import ts from "typescript";
 import { expect, test } from "vitest";
 
 /** A folder imports only from those before it. Any that is not listed comes after them all. */
-const LAYERS = "core kernel stream tokens agent protocols reply history clients".split(" ");
+const LAYERS =
+  "core json kernel stream tokens agent conversation protocols reply history clients".split(" ");
 
 type Graph = Map<string, string[]>;
 

@@ -1,7 +1,7 @@
 // Derives the `baseline` rule's setting from a user's own healthy runs.
 
+import { bringsNews } from "../conversation/notes.js";
 import type { Options } from "../core/options.js";
-import { bringsNews } from "../protocols/notes.js";
 import type { Entry } from "../transcripts/format.js";
 
 /** With fewer stretches than this, the longest says too little of the next. */

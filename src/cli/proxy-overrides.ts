@@ -2,7 +2,7 @@
 import { checkTools } from "../agent/tools.js";
 import { badOption, checkKeys, isRecord } from "../core/checks.js";
 import { type Options, resolveOptions } from "../core/options.js";
-import { parseJson } from "../protocols/json.js";
+import { parseJson } from "../json/read.js";
 import { type Limit, limitsOf, withRule, withSetting } from "../scan/settings.js";
 
 const ALLOWED = [

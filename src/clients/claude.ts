@@ -1,7 +1,7 @@
 /** Claude Code. */
 import { hash64 } from "../agent/fingerprint.js";
 import type { ToolResult } from "../core/agent-options.js";
-import { fields, items, type Json, string } from "../protocols/json.js";
+import { fields, items, type Json, string } from "../json/read.js";
 import type { Answer, Client, HookEvent } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import {

@@ -1,6 +1,6 @@
 import type { ToolResult } from "../core/agent-options.js";
 import type { Finding } from "../core/verdict.js";
-import type { Json } from "../protocols/json.js";
+import type { Json } from "../json/read.js";
 
 /** All that is known of one coding agent. */
 export interface Client {

@@ -1,5 +1,5 @@
 /** OpenAI's Codex. */
-import type { Json } from "../protocols/json.js";
+import type { Json } from "../json/read.js";
 import type { Answer, Client } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import {

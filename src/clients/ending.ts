@@ -1,5 +1,5 @@
+import { markFeedback } from "../conversation/feedback.js";
 import type { Finding } from "../core/verdict.js";
-import { markFeedback } from "../protocols/feedback.js";
 import type { Ending } from "./client.js";
 
 /** What a person reads at a stop or a halt. */

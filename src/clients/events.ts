@@ -1,7 +1,8 @@
 /** The fields of a hook's input and output that the clients have in common. */
+
+import { isNote } from "../conversation/notes.js";
 import type { ToolResult } from "../core/agent-options.js";
-import { idOf, type Json, string } from "../protocols/json.js";
-import { isNote } from "../protocols/notes.js";
+import { idOf, type Json, string } from "../json/read.js";
 import type { Answer, HookCall, HookEvent } from "./client.js";
 
 export function callOf(input: Readonly<Json>): HookCall {

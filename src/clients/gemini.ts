@@ -1,6 +1,6 @@
 /** Gemini CLI. */
 import type { ToolResult } from "../core/agent-options.js";
-import { fields, type Json } from "../protocols/json.js";
+import { fields, type Json } from "../json/read.js";
 import type { Answer, Client } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import {

@@ -3,7 +3,7 @@
  * the shape of the other clients' input, and carries out the answer itself.
  */
 import type { ToolResult } from "../core/agent-options.js";
-import { fields, items } from "../protocols/json.js";
+import { fields, items } from "../json/read.js";
 import type { Client } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import { callEvent, callOf, compactionEvent, promptEvent, resultEvent } from "./events.js";

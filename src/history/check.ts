@@ -1,7 +1,7 @@
 import { type AgentGuard, createAgentGuard } from "../agent/guard.js";
+import type { HistoryEntry } from "../conversation/history.js";
 import type { Options } from "../core/options.js";
 import { type Finding, isStreamFinding, stronger } from "../core/verdict.js";
-import type { HistoryEntry } from "../protocols/history.js";
 import type { Advice } from "../protocols/model-request.js";
 import { Replay } from "./replay.js";
 

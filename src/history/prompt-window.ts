@@ -1,5 +1,5 @@
-import type { HistoryEntry, MessageFormat } from "../protocols/history.js";
-import { promptOfMessages } from "../protocols/prompt.js";
+import type { HistoryEntry, MessageFormat } from "../conversation/history.js";
+import { promptOfMessages } from "../conversation/prompt.js";
 
 /** Enough for what a model may be copying, and few enough to read again for every pass. */
 const MAX_RESULTS = 16;

@@ -1,15 +1,15 @@
 import type { AgentGuard } from "../agent/guard.js";
 import { orDefault } from "../agent/util.js";
-import type { Channel } from "../core/stream-presets.js";
-import type { Finding, Verdict } from "../core/verdict.js";
-import { isFeedback } from "../protocols/feedback.js";
+import { isFeedback } from "../conversation/feedback.js";
 import {
   type CallEntry,
   type HistoryEntry,
   inputText,
   type ResultEntry,
-} from "../protocols/history.js";
-import { bringsNews } from "../protocols/notes.js";
+} from "../conversation/history.js";
+import { bringsNews } from "../conversation/notes.js";
+import type { Channel } from "../core/stream-presets.js";
+import type { Finding, Verdict } from "../core/verdict.js";
 import { PassGuard } from "../reply/pass-guard.js";
 import { PromptWindow } from "./prompt-window.js";
 

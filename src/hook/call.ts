@@ -1,10 +1,10 @@
 /** One call of the hook, from a client's input to the output for it. */
 import { loadHash } from "../agent/fingerprint.js";
 import type { Answer, Client, HookEvent } from "../clients/client.js";
+import { markFeedback } from "../conversation/feedback.js";
 import type { Options } from "../core/options.js";
 import type { Finding } from "../core/verdict.js";
-import { markFeedback } from "../protocols/feedback.js";
-import { fields, idOf, type Json, string } from "../protocols/json.js";
+import { fields, idOf, type Json, string } from "../json/read.js";
 import { reason } from "../transcripts/errors.js";
 import { clearOld } from "./files.js";
 import { answerTo, take } from "./judge.js";

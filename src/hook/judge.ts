@@ -2,8 +2,8 @@
 import type { AgentGuard } from "../agent/guard.js";
 import type { Answer, HookCall, HookEvent, HookStep } from "../clients/client.js";
 import { stopNotice } from "../clients/ending.js";
+import { markFeedback } from "../conversation/feedback.js";
 import { type Action, type Finding, stronger } from "../core/verdict.js";
-import { markFeedback } from "../protocols/feedback.js";
 import type { Rounds } from "./rounds.js";
 
 const SILENT_FAILURE = { output: "The call failed.", isError: true };

@@ -1,6 +1,6 @@
 /** The hook inside opencode's own process: passes its events on, and carries out each answer. */
 import type { Answer } from "../clients/client.js";
-import type { Json } from "../protocols/json.js";
+import type { Json } from "../json/read.js";
 
 /** As much of opencode's plugin interface as is used. */
 export interface PluginContext {

@@ -4,7 +4,7 @@ import { fingerprint } from "../agent/fingerprint.js";
 import { type AgentGuard, createAgentGuard } from "../agent/guard.js";
 import type { AgentSnapshot } from "../core/agent-options.js";
 import type { Options } from "../core/options.js";
-import { fields, items, parseJson } from "../protocols/json.js";
+import { fields, items, parseJson } from "../json/read.js";
 import { stateFolder } from "./files.js";
 import { type Ledger, newLedger, Rounds } from "./rounds.js";
 

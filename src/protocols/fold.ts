@@ -4,7 +4,7 @@
  * which keeps assembly linear.
  */
 import { isRecord } from "../core/checks.js";
-import { fields, items, type Json, Verbatim } from "./json.js";
+import { fields, items, type Json, Verbatim } from "../json/read.js";
 
 export interface Fold {
   add(piece: unknown): void;

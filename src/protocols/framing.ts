@@ -1,7 +1,7 @@
 /** Events to and from the text that carries them. */
 import { createParser } from "eventsource-parser";
-import { stringifyExactly } from "./exact-json.js";
-import { fields, type Json, parseJson, string } from "./json.js";
+import { stringifyExactly } from "../json/exact.js";
+import { fields, type Json, parseJson, string } from "../json/read.js";
 
 /**
  * Server-sent events that close with `[DONE]`, ones named after their `type`, or ones with

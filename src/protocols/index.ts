@@ -1,8 +1,8 @@
+import { fields } from "../json/read.js";
 import { anthropic } from "./anthropic/index.js";
 import { chat } from "./chat/index.js";
 import { completions } from "./completions/index.js";
 import { gemini } from "./gemini/index.js";
-import { fields } from "./json.js";
 import { llama } from "./llama/index.js";
 import { ollama } from "./ollama/index.js";
 import type { Protocol } from "./protocol.js";

@@ -1,10 +1,15 @@
+import { markFeedback } from "../conversation/feedback.js";
+import { createHistoryReader, type HistoryEntry, readHistory } from "../conversation/history.js";
+import {
+  messagesOf,
+  openReasoningIn,
+  promptOf,
+  startsInReasoning,
+} from "../conversation/prompt.js";
 import { isRecord } from "../core/checks.js";
-import { type Edit, editJson } from "./edit-json.js";
-import { markFeedback } from "./feedback.js";
+import { type Edit, editJson } from "../json/edit.js";
+import { fields, type Json, parseJson, string } from "../json/read.js";
 import type { Framing } from "./framing.js";
-import { createHistoryReader, type HistoryEntry, readHistory } from "./history.js";
-import { fields, type Json, parseJson, string } from "./json.js";
-import { messagesOf, openReasoningIn, promptOf, startsInReasoning } from "./prompt.js";
 import type { Protocol } from "./protocol.js";
 import type { Rescue } from "./rescue.js";
 

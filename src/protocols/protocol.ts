@@ -1,10 +1,12 @@
 /** All that the rest of the package may ask of a wire format. Each has a folder beside this file. */
+
+import type { HistoryEntry } from "../conversation/history.js";
+import type { PromptFormat } from "../conversation/prompt.js";
 import type { Channel } from "../core/stream-presets.js";
 import type { Finding } from "../core/verdict.js";
-import type { Edit } from "./edit-json.js";
+import type { Edit } from "../json/edit.js";
+import type { Json } from "../json/read.js";
 import type { Framing } from "./framing.js";
-import type { HistoryEntry } from "./history.js";
-import type { Json } from "./json.js";
 import type { Continuation, Rescue } from "./rescue.js";
 
 export interface Protocol extends RequestFormat, EventFormat, ReplyFormat, HistoryFormat {
@@ -23,7 +25,7 @@ export interface RequestChange {
 }
 
 /** A protocol's `request.ts`. */
-export interface RequestFormat {
+export interface RequestFormat extends Omit<PromptFormat, keyof HistoryFormat> {
   /** Matches the end of a path, because hosted APIs put prefixes of their own before it. */
   route: RegExp;
   /** For a protocol that does not name it in the body's `model`. */
@@ -35,12 +37,6 @@ export interface RequestFormat {
   asStream(request: ParsedRequest): RequestChange | undefined;
   /** The few facts of a request that `assemble` needs and that its stream does not show. */
   shapingOf?(body: Readonly<Json>): Json;
-  /** The system prompt, as a string or a list of parts. */
-  instructionsOf?(body: Readonly<Json>): unknown;
-  /** The text of a request that has no messages. */
-  plainPromptOf?(body: Readonly<Json>): unknown;
-  /** Whether the request tells the chat template to have the model reason. */
-  switchesOnReasoning?(body: Readonly<Json>): boolean;
   /** What asks for the answer after a stop in reasoning, if the protocol has a form for the style. */
   continuation?(rescue: Rescue): Continuation | undefined;
 }

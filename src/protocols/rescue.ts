@@ -1,7 +1,8 @@
 /** What the protocols share of a rescue: the second request's last messages, and the usage. */
+
+import { THINK_ENDING, THINK_OPEN } from "../conversation/think.js";
 import { isRecord } from "../core/checks.js";
-import { fields, type Json, Verbatim } from "./json.js";
-import { THINK_ENDING, THINK_OPEN } from "./think.js";
+import { fields, type Json, Verbatim } from "../json/read.js";
 
 export const RESCUE_STYLES = ["llama.cpp", "vllm", "prefill", "ask"] as const;
 export type RescueStyle = (typeof RESCUE_STYLES)[number];

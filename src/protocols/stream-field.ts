@@ -1,4 +1,4 @@
-import type { Edit } from "./edit-json.js";
+import type { Edit } from "../json/edit.js";
 import type { RequestFormat } from "./protocol.js";
 
 export const STREAM_ON: Edit = { path: ["stream"], set: true };

@@ -1,4 +1,4 @@
-import { fields, type Json } from "./json.js";
+import { fields, type Json } from "../json/read.js";
 import type { UpstreamError } from "./protocol.js";
 
 const isErrorStatus = (status: number): boolean =>

@@ -1,6 +1,7 @@
 /** The file that `loopbrake proxy --dump-dir` writes for each stop, and `loopbrake scan` reads. */
+
+import type { HistoryEntry } from "../conversation/history.js";
 import type { Finding } from "../core/verdict.js";
-import type { HistoryEntry } from "../protocols/history.js";
 import type { Delta } from "../protocols/protocol.js";
 
 export const DUMP_FORMAT = "loopbrake-dump";

@@ -7,7 +7,7 @@
  * The result always equals what `JSON.parse` gives, but events share their unchanged parts.
  */
 import { randomUUID } from "node:crypto";
-import { type Json, parseJson } from "../protocols/json.js";
+import { type Json, parseJson } from "../json/read.js";
 
 /**
  * The misses in a row at which it learns. The first few events open the reply and are unlike the

@@ -1,5 +1,5 @@
 import { isAscii } from "node:buffer";
-import { parseExactly } from "../protocols/exact-json.js";
+import { parseExactly } from "../json/exact.js";
 import {
   createEndFinder,
   createEventParser,

@@ -1,6 +1,6 @@
-import { stringifyExactly } from "../protocols/exact-json.js";
+import { stringifyExactly } from "../json/exact.js";
+import { fields } from "../json/read.js";
 import type { Frame } from "../protocols/framing.js";
-import { fields } from "../protocols/json.js";
 import type { RequestSummary } from "../protocols/model-request.js";
 import type { Protocol, Reply, UpstreamError } from "../protocols/protocol.js";
 import { BrokenReply, type Receiver } from "./receiver.js";

@@ -1,11 +1,12 @@
 /** What a client is told when a guard ends its reply, at a stop or at a halt. */
+
+import { markFeedback } from "../conversation/feedback.js";
+import { THINK_ENDING } from "../conversation/think.js";
 import type { Finding } from "../core/verdict.js";
-import { markFeedback } from "../protocols/feedback.js";
+import type { Json } from "../json/read.js";
 import { contentTypeOf, formatEnding } from "../protocols/framing.js";
-import type { Json } from "../protocols/json.js";
 import type { RequestSummary } from "../protocols/model-request.js";
 import type { Finish, Protocol, Reply } from "../protocols/protocol.js";
-import { THINK_ENDING } from "../protocols/think.js";
 import type { LaneStop } from "./pass-guard.js";
 import { isInlineLane } from "./think-tags.js";
 

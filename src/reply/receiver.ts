@@ -1,5 +1,5 @@
+import type { Json } from "../json/read.js";
 import type { Frame } from "../protocols/framing.js";
-import type { Json } from "../protocols/json.js";
 import type { Reply } from "../protocols/protocol.js";
 
 /** The client's side of a reply: a `Relay` if it asked for a stream, or else an `Assembly`. */

@@ -1,3 +1,4 @@
+import { fields, type Json } from "../json/read.js";
 import {
   type Frame,
   type Framing,
@@ -5,7 +6,6 @@ import {
   formatEvent,
   formatFiller,
 } from "../protocols/framing.js";
-import { fields, type Json } from "../protocols/json.js";
 import type { Protocol, Reply } from "../protocols/protocol.js";
 import { CallHold, type HoldLimits } from "./call-hold.js";
 import { BrokenReply, type Receiver } from "./receiver.js";

@@ -2,10 +2,11 @@
  * A model that loops while it reasons has usually done the work and cannot leave. A second request
  * that holds the reasoning, trimmed and closed, gets the answer.
  */
+
+import { markFeedback } from "../conversation/feedback.js";
+import { THINK_OPEN, withoutThinkTags } from "../conversation/think.js";
 import { type Finding, isStreamFinding } from "../core/verdict.js";
-import { markFeedback } from "../protocols/feedback.js";
 import type { Rescue, RescueStyle } from "../protocols/rescue.js";
-import { THINK_OPEN, withoutThinkTags } from "../protocols/think.js";
 import type { PartialReply } from "./partial.js";
 
 /** Whether the stop came in reasoning, with no answer begun. */

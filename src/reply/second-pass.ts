@@ -1,5 +1,5 @@
+import { fields } from "../json/read.js";
 import type { Frame } from "../protocols/framing.js";
-import { fields } from "../protocols/json.js";
 import type { Protocol, Reply, Seam } from "../protocols/protocol.js";
 
 /** Follows the second pass of a rescue, and makes its events part of the first one's reply. */

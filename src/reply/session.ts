@@ -6,14 +6,15 @@
  * request and the upstream takes it, the host calls `resume` and pushes that pass too. Whatever
  * becomes of the second pass, `end` completes the reply.
  */
+
+import { THINK_ENDING } from "../conversation/think.js";
 import type { Options } from "../core/options.js";
 import type { Finding } from "../core/verdict.js";
+import { fields, without } from "../json/read.js";
 import type { Frame } from "../protocols/framing.js";
-import { fields, without } from "../protocols/json.js";
 import type { RequestSummary } from "../protocols/model-request.js";
 import type { Delta, Protocol } from "../protocols/protocol.js";
 import type { Rescue, RescueStyle } from "../protocols/rescue.js";
-import { THINK_ENDING } from "../protocols/think.js";
 import { createStreamGuard } from "../stream/guard.js";
 import { type Ending, stopEvents } from "./ending.js";
 import { EventGuard } from "./event-guard.js";

@@ -6,8 +6,9 @@
  * Many templates open the tag themselves. If that is not known beforehand, it shows when a closing
  * tag comes first: the answer then gets a lane of its own, so that it may restate the reasoning.
  */
+
+import { THINK_CLOSE, THINK_OPEN } from "../conversation/think.js";
 import type { Delta } from "../protocols/protocol.js";
-import { THINK_CLOSE, THINK_OPEN } from "../protocols/think.js";
 
 const THINK_SUFFIX = ".think";
 

@@ -1,6 +1,6 @@
+import type { CallEntry, HistoryEntry } from "../conversation/history.js";
 import { describe } from "../core/errors.js";
-import type { CallEntry, HistoryEntry } from "../protocols/history.js";
-import { idOf, type Json } from "../protocols/json.js";
+import { idOf, type Json } from "../json/read.js";
 import type { Delta } from "../protocols/protocol.js";
 
 /** One thing that happened in a run. */

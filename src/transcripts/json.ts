@@ -1,4 +1,4 @@
-import { parseJson } from "../protocols/json.js";
+import { parseJson } from "../json/read.js";
 import { lineAt } from "./errors.js";
 import type { Line } from "./lines.js";
 import { salvage } from "./salvage.js";

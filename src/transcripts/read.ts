@@ -1,4 +1,4 @@
-import { fields } from "../protocols/json.js";
+import { fields } from "../json/read.js";
 import { type Chunks, cleanBytes, Rewindable } from "./bytes.js";
 import { reason } from "./errors.js";
 import { generations } from "./formats/generations.js";

@@ -1,5 +1,5 @@
 import { isRecord } from "../core/checks.js";
-import { fields } from "../protocols/json.js";
+import { fields } from "../json/read.js";
 import type { Entry, Format, Output, Place, Reader, Recorder, RunInfo } from "./format.js";
 import type { Parsed } from "./json.js";
 

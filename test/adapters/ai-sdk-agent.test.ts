@@ -2,9 +2,9 @@ import { generateText, stepCountIs, streamText, ToolLoopAgent, tool } from "ai";
 import * as ai7 from "ai-7";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { guardSteps, throwIfStopped } from "../../src/adapters/ai-sdk.js";
+import { guardSteps, throwIfStopped } from "../../src/adapters/ai-sdk/index.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
-import { isFeedback } from "../../src/protocols/feedback.js";
+import { isFeedback } from "../../src/conversation/feedback.js";
 import { calls, says, scriptedModel } from "./support/ai-sdk-model.js";
 import { collect, LOOP, rejection } from "./support/texts.js";
 

@@ -9,7 +9,11 @@ import {
 } from "ai";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { guardMiddleware, StreamStoppedError, throwIfStopped } from "../../src/adapters/ai-sdk.js";
+import {
+  guardMiddleware,
+  StreamStoppedError,
+  throwIfStopped,
+} from "../../src/adapters/ai-sdk/index.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
 import { calls, says, scriptedModel } from "./support/ai-sdk-model.js";
 import { collect, HEALTHY, LOOP, ONCE, rejection, stopRecorder } from "./support/texts.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import { guardGoogleGenAI, StreamStoppedError } from "../../src/adapters/google-genai.js";
-import { guardOpenAI } from "../../src/adapters/openai.js";
+import { guardGoogleGenAI, StreamStoppedError } from "../../src/adapters/google-genai/index.js";
+import { guardOpenAI } from "../../src/adapters/openai/index.js";
 import { endless, playing, startUpstream } from "../support/upstream.js";
 import { LOOPING_ARGS } from "../support/upstream-events.js";
 import { clientsOf } from "./support/clients.js";

@@ -1,11 +1,11 @@
 import { AIMessage, HumanMessage, ToolMessage } from "langchain";
 import { describe, expect, test, vi } from "vitest";
-import { checkMessages } from "../../src/adapters/history.js";
+import { checkMessages } from "../../src/adapters/history/index.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
+import { markFeedback } from "../../src/conversation/feedback.js";
+import { readHistory } from "../../src/conversation/history.js";
 import { halts } from "../../src/core/verdict.js";
 import { ANY_FORMAT } from "../../src/history/formats/index.js";
-import { markFeedback } from "../../src/protocols/feedback.js";
-import { readHistory } from "../../src/protocols/history.js";
 
 const strict = { preset: "strict" };
 const user = (content) => ({ role: "user", content });

@@ -4,12 +4,12 @@ import fc from "fast-check";
 import { createAgent, HumanMessage, tool as langchainTool } from "langchain";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { guardSteps } from "../../src/adapters/ai-sdk.js";
-import { checkMessages } from "../../src/adapters/history.js";
-import { guardMiddleware } from "../../src/adapters/langchain.js";
+import { guardSteps } from "../../src/adapters/ai-sdk/index.js";
+import { checkMessages } from "../../src/adapters/history/index.js";
+import { guardMiddleware } from "../../src/adapters/langchain/index.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
+import { markFeedback } from "../../src/conversation/feedback.js";
 import { halts } from "../../src/core/verdict.js";
-import { markFeedback } from "../../src/protocols/feedback.js";
 import { calls, says, scriptedModel } from "./support/ai-sdk-model.js";
 import { ScriptedChatModel } from "./support/langchain-model.js";
 
@@ -177,7 +177,7 @@ describe("an AI SDK guard restored in a new process for each step", () => {
       () => agent.halted,
       async (tools) => {
         vi.resetModules();
-        const fresh = await import("../../src/adapters/ai-sdk.js");
+        const fresh = await import("../../src/adapters/ai-sdk/index.js");
         agent = await guard();
         return fresh.guardSteps(agent, { tools, prepareStep, stopWhen: stepCountIs(1) });
       },

@@ -2,7 +2,7 @@ import { ChatOpenAI } from "@langchain/openai";
 import { createAgent, createMiddleware, tool } from "langchain";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { guardMiddleware } from "../../src/adapters/langchain.js";
+import { guardMiddleware } from "../../src/adapters/langchain/index.js";
 import { endless, playing, startUpstream } from "../support/upstream.js";
 import { LOOPING_ARGS, HEALTHY as SCRIPT } from "../support/upstream-events.js";
 import { chatting } from "./support/chat-server.js";

@@ -2,9 +2,9 @@ import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
 import { createAgent, createMiddleware, ToolMessage, tool } from "langchain";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { guardMiddleware } from "../../src/adapters/langchain.js";
+import { guardMiddleware } from "../../src/adapters/langchain/index.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
-import { isFeedback } from "../../src/protocols/feedback.js";
+import { isFeedback } from "../../src/conversation/feedback.js";
 import { ScriptedChatModel } from "./support/langchain-model.js";
 
 const read = (path: unknown) => ({ name: "read", args: { path } });

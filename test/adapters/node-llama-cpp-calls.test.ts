@@ -1,6 +1,6 @@
 /** Function calls, which the constructed models of test/integration/engines cannot make. */
 import { expect, test } from "vitest";
-import { guardSession, StreamStoppedError } from "../../src/adapters/node-llama-cpp.js";
+import { guardSession, StreamStoppedError } from "../../src/adapters/node-llama-cpp/index.js";
 
 const sessionThat = (generate) => ({
   getChatHistory: () => [],

@@ -1,11 +1,11 @@
 import { Agent, MemorySession, run } from "@openai/agents";
 import { describe, expect, test, vi } from "vitest";
-import { guardOpenAI } from "../../src/adapters/openai.js";
+import { guardOpenAI } from "../../src/adapters/openai/index.js";
 import {
   guardRunner,
   RunHaltedError,
   StreamStoppedError,
-} from "../../src/adapters/openai-agents.js";
+} from "../../src/adapters/openai-agents/index.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
 import { endless, playing, startUpstream } from "../support/upstream.js";
 import { LOOPING_ARGS, HEALTHY as SCRIPT } from "../support/upstream-events.js";

@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
-import { RepeatedStopError, withRecovery } from "../../src/adapters/recovery.js";
-import { guardStream } from "../../src/adapters/streams.js";
+import { RepeatedStopError, withRecovery } from "../../src/adapters/recovery/index.js";
+import { guardStream } from "../../src/adapters/streams/index.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
-import { markFeedback } from "../../src/protocols/feedback.js";
+import { markFeedback } from "../../src/conversation/feedback.js";
 import { collect, HEALTHY, LOOP, ONCE, rejection, stopRecorder, tokens } from "./support/texts.js";
 import { webStreamOf } from "./support/web-stream.js";
 

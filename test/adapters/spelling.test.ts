@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { Spelling, spellingOf } from "../../src/adapters/engine/spelling.js";
+import { Spelling, spellingOf } from "../../src/adapters/shared/engine/spelling.js";
 
 function spell(scheme, pieces, added = []) {
   const spelling = new Spelling({ scheme, pieces, added: new Set(added) });

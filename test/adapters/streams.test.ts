@@ -4,7 +4,7 @@ import {
   createGuardTransform,
   guardStream,
   StreamStoppedError,
-} from "../../src/adapters/streams.js";
+} from "../../src/adapters/streams/index.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
 import {
   BLOCK,

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { readHistory } from "../../src/conversation/history.js";
 import { checkHistory } from "../../src/history/check.js";
 import { chat } from "../../src/protocols/chat/index.js";
 import { gemini } from "../../src/protocols/gemini/index.js";
-import { readHistory } from "../../src/protocols/history.js";
 
 const user = (content) => ({ role: "user", content });
 const check = (messages) => checkHistory(readHistory(chat, [user("Go."), ...messages]), {});

@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { createAgentGuard } from "../../src/agent/guard.js";
+import { markFeedback } from "../../src/conversation/feedback.js";
 import { Replay } from "../../src/history/replay.js";
-import { markFeedback } from "../../src/protocols/feedback.js";
 
 describe("a replay", () => {
   const call = (id, name, round) => ({ kind: "call", id, name, args: {}, round });

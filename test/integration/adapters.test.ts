@@ -1,11 +1,11 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { streamText, wrapLanguageModel } from "ai";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { guardMiddleware, throwIfStopped } from "../../src/adapters/ai-sdk.js";
-import { guardAnthropic } from "../../src/adapters/anthropic.js";
-import { guardOpenAI } from "../../src/adapters/openai.js";
-import { withRecovery } from "../../src/adapters/recovery.js";
-import { findStop } from "../../src/adapters/stopped.js";
+import { guardMiddleware, throwIfStopped } from "../../src/adapters/ai-sdk/index.js";
+import { guardAnthropic } from "../../src/adapters/anthropic/index.js";
+import { guardOpenAI } from "../../src/adapters/openai/index.js";
+import { withRecovery } from "../../src/adapters/recovery/index.js";
+import { findStop } from "../../src/adapters/shared/stopped.js";
 import { clientsOf } from "../adapters/support/clients.js";
 import { collect, rejection, stopRecorder } from "../adapters/support/texts.js";
 import { type LlamaServer, startLlamaServer } from "./support/llama-server.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { editJson } from "../../src/protocols/edit-json.js";
+import { editJson } from "../../src/json/edit.js";
 
 const edit = (json: string, ...edits) => editJson(json, JSON.parse(json), edits);
 

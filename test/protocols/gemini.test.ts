@@ -2,9 +2,9 @@
 import { GoogleGenAI } from "@google/genai";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { readHistory } from "../../src/conversation/history.js";
 import { createEventParser, formatEnding } from "../../src/protocols/framing.js";
 import { gemini } from "../../src/protocols/gemini/index.js";
-import { readHistory } from "../../src/protocols/history.js";
 import { KEY, setUp, signal } from "../proxy/support.js";
 import { cutAt } from "../reply/support.js";
 import { endless, openStream, playing } from "../support/upstream.js";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
+import { isFeedback, markFeedback } from "../../src/conversation/feedback.js";
+import { readHistory } from "../../src/conversation/history.js";
 import { anthropic } from "../../src/protocols/anthropic/index.js";
 import { chat } from "../../src/protocols/chat/index.js";
-import { isFeedback, markFeedback } from "../../src/protocols/feedback.js";
-import { readHistory } from "../../src/protocols/history.js";
 import { ollama } from "../../src/protocols/ollama/index.js";
 import { responses } from "../../src/protocols/responses/index.js";
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { readHistory } from "../../src/conversation/history.js";
 import { anthropic } from "../../src/protocols/anthropic/index.js";
 import { chat } from "../../src/protocols/chat/index.js";
-import { readHistory } from "../../src/protocols/history.js";
 import { ollama } from "../../src/protocols/ollama/index.js";
 import { stopEvents } from "../../src/reply/ending.js";
 import {

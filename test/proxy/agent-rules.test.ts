@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isFeedback, markFeedback } from "../../src/protocols/feedback.js";
+import { isFeedback, markFeedback } from "../../src/conversation/feedback.js";
 import { playing } from "../support/upstream.js";
 import { DIALECTS, HEALTHY, LOOP } from "../support/upstream-events.js";
 import { MESSAGES, setUp } from "./support.js";

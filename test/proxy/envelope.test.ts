@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseJson } from "../../src/protocols/json.js";
+import { parseJson } from "../../src/json/read.js";
 import { createEnvelopeParser } from "../../src/proxy/envelope.js";
 import { chatChunk } from "../support/upstream-events.js";
 

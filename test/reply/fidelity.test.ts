@@ -1,7 +1,7 @@
 /** Any reply, split into any chunks as its server would, is assembled into that reply again. */
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseExactly, stringifyExactly } from "../../src/protocols/exact-json.js";
+import { parseExactly, stringifyExactly } from "../../src/json/exact.js";
 import { chatChunk, DIALECTS, GEMINI, LLAMA } from "../support/upstream-events.js";
 import { play } from "./support.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { isFeedback } from "../../src/protocols/feedback.js";
-import { readHistory } from "../../src/protocols/history.js";
+import { isFeedback } from "../../src/conversation/feedback.js";
+import { readHistory } from "../../src/conversation/history.js";
 import { RESCUE_STYLES } from "../../src/protocols/rescue.js";
 import {
   chatChunk,

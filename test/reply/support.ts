@@ -1,6 +1,6 @@
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
-import { parseExactly } from "../../src/protocols/exact-json.js";
+import { parseExactly } from "../../src/json/exact.js";
 import { createEventParser, formatEvent } from "../../src/protocols/framing.js";
 import { ModelRequest } from "../../src/protocols/model-request.js";
 import { Assembly } from "../../src/reply/assembly.js";

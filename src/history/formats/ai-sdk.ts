@@ -6,8 +6,8 @@ import {
   partsOf,
   textEntries,
   userEntries,
-} from "../../protocols/history.js";
-import { fields, idOf, type Json, string } from "../../protocols/json.js";
+} from "../../conversation/history.js";
+import { fields, idOf, type Json, string } from "../../json/read.js";
 
 // Messages saved by version 4 have `args` for `input`, and a bare `result` for `output`.
 

@@ -1,11 +1,12 @@
 /** Tells a message's format from its shape, for a list that came with no route to name it. */
+
+import type { MessageFormat } from "../../conversation/history.js";
+import { promptOf } from "../../conversation/prompt.js";
 import { isRecord } from "../../core/checks.js";
+import { fields, items, type Json, string } from "../../json/read.js";
 import { anthropic } from "../../protocols/anthropic/index.js";
 import { chat } from "../../protocols/chat/index.js";
 import { gemini } from "../../protocols/gemini/index.js";
-import type { MessageFormat } from "../../protocols/history.js";
-import { fields, items, type Json, string } from "../../protocols/json.js";
-import { promptOf } from "../../protocols/prompt.js";
 import { responses } from "../../protocols/responses/index.js";
 import { aiSdk } from "./ai-sdk.js";
 import { langchain } from "./langchain.js";

@@ -7,8 +7,8 @@ import {
   type ResultEntry,
   textEntries,
   userEntries,
-} from "../../protocols/history.js";
-import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
+} from "../../conversation/history.js";
+import { fields, idOf, items, type Json, string } from "../../json/read.js";
 
 const blockEntries = ({ type, text, reasoning, thinking }: Readonly<Json>): HistoryEntry[] =>
   type === "reasoning" || type === "thinking"

@@ -1,6 +1,6 @@
 /** The items of `@openai/agents`, which are those of the Responses API under other names. */
-import type { MessageFormat } from "../../protocols/history.js";
-import { fields, string } from "../../protocols/json.js";
+import type { MessageFormat } from "../../conversation/history.js";
+import { fields, string } from "../../json/read.js";
 import { responses } from "../../protocols/responses/index.js";
 
 export const openaiAgents: MessageFormat = {

@@ -1,5 +1,5 @@
 import type { Channel } from "../../core/stream-presets.js";
-import { fields, idOf, string } from "../json.js";
+import { fields, idOf, string } from "../../json/read.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
 import { statusOf } from "../upstream-error.js";
 import { isCall } from "./history.js";

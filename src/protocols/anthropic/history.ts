@@ -1,7 +1,13 @@
-import type { Edit } from "../edit-json.js";
-import { addToContent, isFeedback } from "../feedback.js";
-import { type HistoryEntry, outputOf, partsOf, textEntries, userEntries } from "../history.js";
-import { fields, idOf, items, type Json, string } from "../json.js";
+import { addToContent, isFeedback } from "../../conversation/feedback.js";
+import {
+  type HistoryEntry,
+  outputOf,
+  partsOf,
+  textEntries,
+  userEntries,
+} from "../../conversation/history.js";
+import type { Edit } from "../../json/edit.js";
+import { fields, idOf, items, type Json, string } from "../../json/read.js";
 import type { HistoryFormat } from "../protocol.js";
 
 /** Also `server_tool_use` and `mcp_tool_use`. */

@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/verdict.js";
+import { fields, items, type Json, parseJson, string, Verbatim, without } from "../../json/read.js";
 import { type Fold, joined, record } from "../fold.js";
-import { fields, items, type Json, parseJson, string, Verbatim, without } from "../json.js";
 import { CUT_CALL, type Finish, type Reply, type ReplyFormat, type Seam } from "../protocol.js";
 import { sumUsage } from "../rescue.js";
 import { events } from "./events.js";

@@ -1,4 +1,6 @@
 /** How the chunks of chat completions add up, with the fields that other providers add to them. */
+
+import { partsOf } from "../../conversation/history.js";
 import {
   byIndex,
   first,
@@ -12,7 +14,6 @@ import {
   type Rule,
   record,
 } from "../fold.js";
-import { partsOf } from "../history.js";
 import { CallNumbers } from "./events.js";
 
 /** Mistral switches `content` between a string and a list of parts within one reply. */

@@ -1,6 +1,6 @@
 /** The text in the chunks of OpenAI chat completions and completions, by choice and tool call. */
 
-import { fields, items, type Json, parseJson, string } from "../json.js";
+import { fields, items, type Json, parseJson, string } from "../../json/read.js";
 import {
   addDelta,
   type Delta,

@@ -1,5 +1,5 @@
 /** The messages of OpenAI chat completions, which Ollama's chat also uses. */
-import { addToContent } from "../feedback.js";
+import { addToContent } from "../../conversation/feedback.js";
 import {
   type HistoryEntry,
   instructionEntry,
@@ -8,8 +8,8 @@ import {
   textEntries,
   textOf,
   userEntries,
-} from "../history.js";
-import { fields, idOf, items, type Json, string } from "../json.js";
+} from "../../conversation/history.js";
+import { fields, idOf, items, type Json, string } from "../../json/read.js";
 import type { HistoryFormat } from "../protocol.js";
 
 /** OpenRouter's `reasoning_details` or LiteLLM's `thinking_blocks`. */

@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/verdict.js";
+import { fields, items, type Json, without } from "../../json/read.js";
 import type { Fold } from "../fold.js";
-import { fields, items, type Json, without } from "../json.js";
 import {
   CUT_CALL,
   type Finish,

@@ -1,9 +1,10 @@
 /** OpenAI's older completions: chat's chunks with `text` in place of `delta`, and no messages. */
+
+import { NO_HISTORY } from "../../conversation/history.js";
+import { fields, items } from "../../json/read.js";
 import { events } from "../chat/events.js";
 import { ChoiceReply, firstChunk } from "../chat/reply.js";
 import { request } from "../chat/request.js";
-import { NO_HISTORY } from "../history.js";
-import { fields, items } from "../json.js";
 import type { Protocol } from "../protocol.js";
 
 export const completions: Protocol = {

@@ -1,5 +1,5 @@
+import { fields, items } from "../../json/read.js";
 import { choiceOf, indexOf } from "../chat/events.js";
-import { fields, items } from "../json.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
 import { errorField } from "../upstream-error.js";
 import { partsIn } from "./history.js";

@@ -1,7 +1,7 @@
-import type { Edit } from "../edit-json.js";
-import { addToContent, isFeedback } from "../feedback.js";
-import { type HistoryEntry, textEntries, userEntries } from "../history.js";
-import { fields, idOf, items, type Json, string, without } from "../json.js";
+import { addToContent, isFeedback } from "../../conversation/feedback.js";
+import { type HistoryEntry, textEntries, userEntries } from "../../conversation/history.js";
+import type { Edit } from "../../json/edit.js";
+import { fields, idOf, items, type Json, string, without } from "../../json/read.js";
 import type { HistoryFormat } from "../protocol.js";
 
 export const partsIn = (content: unknown): Readonly<Json>[] =>

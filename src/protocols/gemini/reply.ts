@@ -1,7 +1,7 @@
 import type { Finding } from "../../core/verdict.js";
+import { fields, items, type Json, without } from "../../json/read.js";
 import { choiceOf, indexOf } from "../chat/events.js";
 import { byIndex, type Fold, guessed, inRuns, joined, list, type Rule, record } from "../fold.js";
-import { fields, items, type Json, without } from "../json.js";
 import {
   CUT_CALL,
   type Finish,

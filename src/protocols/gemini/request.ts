@@ -1,4 +1,4 @@
-import { fields, items } from "../json.js";
+import { fields, items } from "../../json/read.js";
 import type { RequestFormat } from "../protocol.js";
 
 /** Vertex has a project and a publisher before the model, and calls a tuned one an endpoint. */

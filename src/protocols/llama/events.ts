@@ -1,5 +1,5 @@
+import { fields } from "../../json/read.js";
 import { events as chat, choiceOf, indexOf } from "../chat/events.js";
-import { fields } from "../json.js";
 import { addDelta, type Delta, type EventFormat } from "../protocol.js";
 
 function read(event: unknown): Delta[] {

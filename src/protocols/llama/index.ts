@@ -1,5 +1,5 @@
 /** llama.cpp's own /completion and /infill: a prompt goes in, and pieces of plain text come out. */
-import { NO_HISTORY } from "../history.js";
+import { NO_HISTORY } from "../../conversation/history.js";
 import type { Protocol } from "../protocol.js";
 import { events } from "./events.js";
 import { reply } from "./reply.js";

@@ -1,6 +1,6 @@
+import { fields, type Json } from "../../json/read.js";
 import { choiceOf, indexOf } from "../chat/events.js";
 import { type Fold, joined, omitted, record } from "../fold.js";
-import { fields, type Json } from "../json.js";
 import type { Finish, Reply, ReplyFormat, ReplyOptions } from "../protocol.js";
 
 const RESULT = record({

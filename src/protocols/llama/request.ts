@@ -1,4 +1,4 @@
-import { fields, items } from "../json.js";
+import { fields, items } from "../../json/read.js";
 import type { RequestFormat } from "../protocol.js";
 import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";
 

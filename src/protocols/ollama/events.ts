@@ -1,6 +1,6 @@
+import { inputText } from "../../conversation/history.js";
+import { fields } from "../../json/read.js";
 import { callsOf, readCall } from "../chat/history.js";
-import { inputText } from "../history.js";
-import { fields } from "../json.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
 import { statusOf } from "../upstream-error.js";
 

@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/verdict.js";
+import { fields, type Json, without } from "../../json/read.js";
 import { type Fold, joined, record } from "../fold.js";
-import { fields, type Json, without } from "../json.js";
 import type { Finish, Reply, ReplyFormat, Seam } from "../protocol.js";
 import { sumUsage } from "../rescue.js";
 

@@ -1,7 +1,7 @@
+import { inputText } from "../../conversation/history.js";
 import type { Channel } from "../../core/stream-presets.js";
+import { fields, idOf, type Json, string, without } from "../../json/read.js";
 import { events as chat } from "../chat/events.js";
-import { inputText } from "../history.js";
-import { fields, idOf, type Json, string, without } from "../json.js";
 import {
   addDelta,
   type Delta,

@@ -1,7 +1,6 @@
 /** The items of an OpenAI Responses request's `input`, or of a response's `output`. */
-import { contentEntries, isInstruction } from "../chat/history.js";
-import type { Edit } from "../edit-json.js";
-import { addToContent } from "../feedback.js";
+
+import { addToContent } from "../../conversation/feedback.js";
 import {
   type HistoryEntry,
   instructionEntry,
@@ -9,8 +8,10 @@ import {
   textEntries,
   textOf,
   userEntries,
-} from "../history.js";
-import { fields, idOf, items, type Json, string } from "../json.js";
+} from "../../conversation/history.js";
+import type { Edit } from "../../json/edit.js";
+import { fields, idOf, items, type Json, string } from "../../json/read.js";
+import { contentEntries, isInstruction } from "../chat/history.js";
 import type { HistoryFormat } from "../protocol.js";
 
 function entries(value: unknown): HistoryEntry[] {

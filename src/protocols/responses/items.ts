@@ -1,5 +1,5 @@
 /** The items of a response's output: how one is opened, and how one is closed before its time. */
-import { fields, items, type Json, string } from "../json.js";
+import { fields, items, type Json, string } from "../../json/read.js";
 import type { Place } from "./events.js";
 
 interface Part extends Place {

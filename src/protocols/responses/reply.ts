@@ -1,5 +1,5 @@
 import type { Finding } from "../../core/verdict.js";
-import { fields, items, type Json, string } from "../json.js";
+import { fields, items, type Json, string } from "../../json/read.js";
 import type { Finish, Reply, ReplyFormat, Seam } from "../protocol.js";
 import { sumUsage } from "../rescue.js";
 import { itemKey, KINDS, type Kind } from "./events.js";

@@ -1,5 +1,5 @@
+import { string } from "../../json/read.js";
 import { request as chat } from "../chat/request.js";
-import { string } from "../json.js";
 import type { RequestFormat } from "../protocol.js";
 import { askAgain, type Continuation, flagsOf, inlineMessage, type Rescue } from "../rescue.js";
 import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";

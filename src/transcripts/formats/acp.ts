@@ -1,6 +1,6 @@
 /** The tool calls of an Agent Client Protocol agent, as OpenHands records them. */
-import { outputOf } from "../../protocols/history.js";
-import { fields, items, type Json, string } from "../../protocols/json.js";
+import { outputOf } from "../../conversation/history.js";
+import { fields, items, type Json, string } from "../../json/read.js";
 import type { Entry } from "../format.js";
 
 const RUNNING = new Set<unknown>(["pending", "in_progress"]);

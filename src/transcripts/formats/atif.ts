@@ -1,7 +1,7 @@
 /** The Agent Trajectory Interchange Format, version 1. */
 import { dirname, resolve } from "node:path";
-import { outputOf, textEntries, textOf, userEntries } from "../../protocols/history.js";
-import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
+import { outputOf, textEntries, textOf, userEntries } from "../../conversation/history.js";
+import { fields, idOf, items, type Json, string } from "../../json/read.js";
 import {
   addRun,
   checkRoles,

@@ -1,6 +1,6 @@
 /** What browser-use's `save_history` writes: an item for each pass, with its actions and results. */
-import { textEntries } from "../../protocols/history.js";
-import { fields, items, type Json, string } from "../../protocols/json.js";
+import { textEntries } from "../../conversation/history.js";
+import { fields, items, type Json, string } from "../../json/read.js";
 import { addRun, type Entry, type Format, INVALID_TOOL, identity } from "../format.js";
 
 const REMARKS = ["evaluation_previous_goal", "memory", "next_goal"];

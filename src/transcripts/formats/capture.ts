@@ -1,7 +1,7 @@
 /** The events of streamed replies, from SSE or JSON lines. Each reply is a generation. */
-import { readHistory } from "../../protocols/history.js";
+import { readHistory } from "../../conversation/history.js";
+import { fields, idOf, items, type Json } from "../../json/read.js";
 import { protocolOfEvent } from "../../protocols/index.js";
-import { fields, idOf, items, type Json } from "../../protocols/json.js";
 import type { DeltaReader, Protocol, Reply } from "../../protocols/protocol.js";
 import type { Format, Output, Reader, Recorder } from "../format.js";
 

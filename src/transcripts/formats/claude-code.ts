@@ -1,6 +1,7 @@
 /** Claude Code's session files, and its `stream-json` output: one Anthropic message part a line. */
+
+import { fields, idOf, type Json, string } from "../../json/read.js";
 import { anthropic } from "../../protocols/anthropic/index.js";
-import { fields, idOf, type Json, string } from "../../protocols/json.js";
 import type { Entry, Format, Output, Recorder } from "../format.js";
 import { withExitCode } from "../shell.js";
 

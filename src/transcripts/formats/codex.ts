@@ -1,6 +1,6 @@
 /** Codex rollouts: OpenAI Responses items, among events that repeat them for the screen. */
-import { createHistoryReader } from "../../protocols/history.js";
-import { fields, idOf, type Json, parseJson, string } from "../../protocols/json.js";
+import { createHistoryReader } from "../../conversation/history.js";
+import { fields, idOf, type Json, parseJson, string } from "../../json/read.js";
 import { responses } from "../../protocols/responses/index.js";
 import type { Entry, Format, Recorder, RunInfo } from "../format.js";
 import { exitCodeOf, withExitCode } from "../shell.js";

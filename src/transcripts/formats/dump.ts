@@ -1,7 +1,7 @@
 /** What `loopbrake proxy --dump-dir` writes. It is scanned afresh, under the scan's own options. */
 import { describe } from "../../core/errors.js";
 import { CHANNELS } from "../../core/stream-presets.js";
-import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
+import { fields, idOf, items, type Json, string } from "../../json/read.js";
 import { DUMP_FORMAT, DUMP_VERSION } from "../../proxy/dump.js";
 import { addRun, type Entry, type Format } from "../format.js";
 

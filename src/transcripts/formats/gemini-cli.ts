@@ -1,8 +1,8 @@
 /** Gemini CLI chats: one JSON document, or a header and then a message a line. */
 import { basename, dirname, resolve } from "node:path";
+import { textEntries, textOf, userEntries } from "../../conversation/history.js";
 import { describe } from "../../core/errors.js";
-import { textEntries, textOf, userEntries } from "../../protocols/history.js";
-import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
+import { fields, idOf, items, type Json, string } from "../../json/read.js";
 import type { Entry, Format, Output, Recorder } from "../format.js";
 import { withExitCode } from "../shell.js";
 

@@ -1,5 +1,5 @@
 /** One generation a record, as evaluation harnesses and data sets keep them. */
-import type { Json } from "../../protocols/json.js";
+import type { Json } from "../../json/read.js";
 import { addRun, type Format, identity } from "../format.js";
 import { promptEntries } from "./messages.js";
 

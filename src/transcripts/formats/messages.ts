@@ -1,12 +1,13 @@
 /** Saved requests, replies and lists of messages, as the providers and the agent SDKs write them. */
+
+import { createHistoryReader, type MessageFormat } from "../../conversation/history.js";
 import { aiSdk } from "../../history/formats/ai-sdk.js";
 import { ANY_FORMAT, formatOf, promptIn } from "../../history/formats/index.js";
 import { langchain } from "../../history/formats/langchain.js";
 import { openaiAgents } from "../../history/formats/openai-agents.js";
+import { fields, items, type Json, string } from "../../json/read.js";
 import { anthropic } from "../../protocols/anthropic/index.js";
 import { gemini } from "../../protocols/gemini/index.js";
-import { createHistoryReader, type MessageFormat } from "../../protocols/history.js";
-import { fields, items, type Json, string } from "../../protocols/json.js";
 import { responses } from "../../protocols/responses/index.js";
 import {
   addRun,

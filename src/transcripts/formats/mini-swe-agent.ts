@@ -1,6 +1,6 @@
 /** mini-swe-agent: chat messages in which, without tool calling, the "user" is the shell. */
-import { textOf } from "../../protocols/history.js";
-import { fields, items, type Json, string } from "../../protocols/json.js";
+import { textOf } from "../../conversation/history.js";
+import { fields, items, type Json, string } from "../../json/read.js";
 import { addRun, checkRoles, type Entry, type Format, INVALID_TOOL, identity } from "../format.js";
 import { withExitCode } from "../shell.js";
 import { createMessageReader } from "./messages.js";

@@ -1,7 +1,8 @@
 /** OpenHands events: the `action` and `observation` of the application, and the SDK's `kind`. */
+
+import { outputOf, textEntries, textOf, userEntries } from "../../conversation/history.js";
+import { fields, idOf, items, type Json, string, without } from "../../json/read.js";
 import { callsOf, readCall } from "../../protocols/chat/history.js";
-import { outputOf, textEntries, textOf, userEntries } from "../../protocols/history.js";
-import { fields, idOf, items, type Json, string, without } from "../../protocols/json.js";
 import { addRun, type Entry, type Format, GO_ON, identity, type Recorder } from "../format.js";
 import { exitCodeOf } from "../shell.js";
 import { createAcpReader } from "./acp.js";

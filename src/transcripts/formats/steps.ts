@@ -1,6 +1,6 @@
 /** One agent run a record, as plain `steps`: the layout to convert any other log into. */
-import { textEntries, userEntries } from "../../protocols/history.js";
-import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
+import { textEntries, userEntries } from "../../conversation/history.js";
+import { fields, idOf, items, type Json, string } from "../../json/read.js";
 import { addRun, type Entry, type Format, GO_ON, INVALID_TOOL, identity } from "../format.js";
 import { exitCodeOf } from "../shell.js";
 

@@ -1,6 +1,6 @@
 /** SWE-agent trajectories: each action is a line for the shell, which has the agent's tools too. */
-import { textEntries } from "../../protocols/history.js";
-import { fields, items, type Json, string } from "../../protocols/json.js";
+import { textEntries } from "../../conversation/history.js";
+import { fields, items, type Json, string } from "../../json/read.js";
 import { addRun, type Entry, type Format, GO_ON, identity } from "../format.js";
 
 const OWN_TOOL =

@@ -1,6 +1,6 @@
 /** tau2-bench results: simulated conversations, in which the customer has tools too. */
-import { textEntries } from "../../protocols/history.js";
-import { fields, idOf, items, type Json, string } from "../../protocols/json.js";
+import { textEntries } from "../../conversation/history.js";
+import { fields, idOf, items, type Json, string } from "../../json/read.js";
 import { addRun, checkRoles, type Entry, type Format, identity } from "../format.js";
 
 const ROLES = ["system", "user", "assistant", "tool"];

@@ -4,7 +4,7 @@ import {
   guardSequence,
   guardSession,
   StreamStoppedError,
-} from "../../../src/adapters/node-llama-cpp.js";
+} from "../../../src/adapters/node-llama-cpp/index.js";
 import { createAgentGuard } from "../../../src/index.js";
 import { ANSWER, CYCLE, OPENING, reasoningModel } from "../support/looping-model.js";
 import { temporaryFolder } from "./folder.js";

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { guardGeneration, StreamStoppedError } from "../../../src/adapters/transformers.js";
+import { guardGeneration, StreamStoppedError } from "../../../src/adapters/transformers/index.js";
 import { temporaryFolder } from "./folder.js";
 import { loadPipeline } from "./load.js";
 import { ANSWER, CYCLE, idOf, LONG } from "./onnx-model.js";

@@ -5,8 +5,8 @@ import type {
   TextGenerationPipeline,
 } from "@huggingface/transformers";
 import type { LlamaChatSession, LlamaContextSequence, Token } from "node-llama-cpp";
-import { guardSequence, guardSession } from "../../../src/adapters/node-llama-cpp.js";
-import { guardGeneration } from "../../../src/adapters/transformers.js";
+import { guardSequence, guardSession } from "../../../src/adapters/node-llama-cpp/index.js";
+import { guardGeneration } from "../../../src/adapters/transformers/index.js";
 
 declare const generator: TextGenerationPipeline;
 declare const model: PreTrainedModel;

@@ -1,5 +1,5 @@
 /** Joins an agent's passes to the executions of the calls that they made. */
-import type { CallEntry, HistoryEntry, ResultEntry } from "../../../protocols/history.js";
+import type { CallEntry, HistoryEntry, ResultEntry } from "../../../conversation/history.js";
 import type { Entry } from "../../format.js";
 import type { Exchange, Execution } from "./operation.js";
 import type { Actor } from "./trace.js";

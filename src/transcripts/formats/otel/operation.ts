@@ -1,6 +1,6 @@
 /** What a span says that a model, a tool or an agent did, by the GenAI conventions or the AI SDK's. */
-import { type HistoryEntry, textEntries, userEntries } from "../../../protocols/history.js";
-import { fields, idOf, items, type Json, parseJson, string } from "../../../protocols/json.js";
+import { type HistoryEntry, textEntries, userEntries } from "../../../conversation/history.js";
+import { fields, idOf, items, type Json, parseJson, string } from "../../../json/read.js";
 import type { Span } from "./otlp.js";
 
 type Timed = Pick<Span, "start" | "end">;

@@ -1,5 +1,5 @@
 /** OTLP's JSON encoding of spans, read into plain values. */
-import { fields, items, type Json, string } from "../../../protocols/json.js";
+import { fields, items, type Json, string } from "../../../json/read.js";
 
 export interface Span {
   traceId: string;

@@ -1,0 +1,78 @@
+/**
+ * `loopbrake/google-genai`: the `@google/genai` package. Leaving its stream does not end the
+ * request, and only an `abortSignal` does, so the adapter takes the client and not the stream.
+ */
+import type { GenerateContentParameters, GoogleGenAI, Models } from "@google/genai";
+import type { AgentGuard } from "../../agent/guard.js";
+import { describe } from "../../core/errors.js";
+import type { Options } from "../../core/options.js";
+import { promptIn } from "../../history/formats/index.js";
+import { fields } from "../../json/read.js";
+import { EventInspector } from "../shared/events.js";
+import { overriding } from "../shared/overriding.js";
+import { checkGuarding } from "../shared/pass.js";
+
+export { StreamStoppedError } from "../shared/stopped.js";
+
+type Stream = Awaited<ReturnType<Models["generateContentStream"]>>;
+
+/** The SDK takes text, a part or a whole content, alone or in a list. */
+function promptOf({ contents, config }: GenerateContentParameters): string {
+  const system = config?.systemInstruction;
+  const messages = [contents]
+    .flat()
+    .map((content) => (fields(content).parts ? content : { role: "user", content: [content] }));
+  return promptIn([
+    { role: "system", content: fields(system).parts ?? [system].flat() },
+    ...messages,
+  ]);
+}
+
+async function* guarded(
+  stream: Stream,
+  inspector: EventInspector,
+  request: AbortController,
+): Stream {
+  try {
+    for await (const chunk of stream) {
+      // When the SDK calls functions itself, their results part one pass from the next.
+      if (chunk.candidates?.[0]?.content?.role === "user") inspector.close();
+      else inspector.inspect(chunk);
+      yield chunk;
+    }
+  } finally {
+    inspector.close();
+    request.abort();
+  }
+}
+
+/**
+ * Gives a client whose `models.generateContentStream` and whose chats' `sendMessageStream` are
+ * guarded. A stop cancels the request and throws `StreamStoppedError`.
+ */
+export function guardGoogleGenAI(
+  client: GoogleGenAI,
+  guarding?: Options | AgentGuard,
+): GoogleGenAI {
+  if (typeof client?.models?.generateContentStream !== "function") {
+    const why = "a request can be cancelled only if it was made through the guard";
+    throw new TypeError(`guardGoogleGenAI takes the client, not ${describe(client)}: ${why}`);
+  }
+  checkGuarding(guarding);
+
+  async function generateContentStream(params: GenerateContentParameters): Promise<Stream> {
+    const request = new AbortController();
+    const own = params.config?.abortSignal;
+    const abortSignal = own ? AbortSignal.any([own, request.signal]) : request.signal;
+    const config = { ...params.config, abortSignal };
+    const inspector = new EventInspector(guarding, { prompt: () => promptOf(params) });
+    return guarded(
+      await client.models.generateContentStream({ ...params, config }),
+      inspector,
+      request,
+    );
+  }
+
+  const models = overriding(client.models, { generateContentStream });
+  return overriding(client, { models, chats: overriding(client.chats, { modelsModule: models }) });
+}
