@@ -1,47 +1,32 @@
-import { spawnSync } from "node:child_process";
+/** Every name of the latest release, whose own tests held those of the releases before it. */
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { expect, test } from "vitest";
-
-const EXPORTS = {
-  loopbrake: ["LoopbrakeError", "createAgentGuard", "createStreamGuard", "trimLoop"],
-  "loopbrake/streams": ["StreamStoppedError", "createGuardTransform", "guardStream"],
-  "loopbrake/openai": ["StreamStoppedError", "guardOpenAI"],
-  "loopbrake/anthropic": ["StreamStoppedError", "guardAnthropic"],
-  "loopbrake/ai-sdk": ["StreamStoppedError", "guardMiddleware", "guardSteps", "throwIfStopped"],
-  "loopbrake/langchain": ["guardMiddleware"],
-  "loopbrake/recovery": ["RepeatedStopError", "StreamStoppedError", "withRecovery"],
-};
+import { CLI } from "../cli/command.js";
+import released from "./fixtures/0.1.0-81bcd3b/surface.json";
+import { exportsOf, flagsOf } from "./surface.js";
 
 const require = createRequire(import.meta.url);
 
-/** Node itself resolves the names, as it does for a user. */
-test.each([
-  ["module", "await import"],
-  ["commonjs", "require"],
-])("every subpath has its functions as %s", (type, load) => {
-  const script = `
-    const functions = {};
-    for (const name of ${JSON.stringify(Object.keys(EXPORTS))}) {
-      const exported = ${load}(name);
-      functions[name] = Object.keys(exported).filter((key) => typeof exported[key] === "function");
-    }
-    console.log(JSON.stringify(functions));`;
-  const args = [`--input-type=${type}`, "--eval", script];
-  const { stdout, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
-  expect(stderr).toBe("");
-  const functions = JSON.parse(stdout);
-  for (const [name, released] of Object.entries(EXPORTS)) {
-    expect(functions[name], name).toEqual(expect.arrayContaining(released));
+function expectAllOf(names, offered) {
+  for (const [place, list] of Object.entries(names)) {
+    expect(offered[place], place).toEqual(expect.arrayContaining(list));
   }
+}
+
+test.each(["module", "commonjs"])("every subpath has its functions as %s", (type) => {
+  expectAllOf(released.exports, exportsOf(".", type));
+});
+
+test("every command has its flags", () => {
+  expectAllOf(released.flags, flagsOf(CLI));
 });
 
 test("every subpath has a build for workerd", () => {
   const { exports } = require("loopbrake/package.json");
-  for (const [name, released] of Object.entries(EXPORTS)) {
-    const file = exports[name.replace("loopbrake", ".")].workerd.default;
-    const source = readFileSync(new URL(`../../${file}`, import.meta.url), "utf8");
-    for (const exported of released) expect(source, name).toContain(exported);
+  for (const [subpath, names] of Object.entries(released.exports)) {
+    const source = readFileSync(exports[subpath].workerd.default, "utf8");
+    for (const name of names) expect(source, subpath).toContain(name);
   }
 });
 

@@ -6,7 +6,7 @@ export const healthyText = (seed) =>
   `Shelf ${seed} holds ${seed * 7} jars, and the ones at the back were sealed in autumn.`;
 
 const read = (path, output) => [{ name: "read_file", args: { path } }, { output }];
-const STUCK = [
+export const STUCK = [
   { name: "bash", args: { command: "make seeds" } },
   { output: "Error: no rule to make target 'seeds'", exitCode: 2 },
 ];

@@ -2,24 +2,37 @@ import { createAgentGuard, createStreamGuard, LoopbrakeError, trimLoop } from "l
 import { expect, test } from "vitest";
 import { getStuck, LOOP } from "./made-up.js";
 
+const GROWTH = "growthPercent grownBytes";
 const STREAM_SETTINGS = {
-  period: `warnCopies stopCopies shortSpanBytes textSpanBytes notationSpanBytes dataSpanBytes
-    dataCopies maxPeriodBytes`,
+  period: `warnCopies stopCopies shortSpanBytes textSpanBytes notationSpanBytes equationSpanBytes
+    dataSpanBytes dataCopies blankCopies maxPeriodBytes ${GROWTH}`,
+  counter: `sentenceBytes recordsBytes trialBytes ${GROWTH}`,
   drift: `proseBytes notationBytes dataBytes templateProseBytes templateNotationBytes
-    templateDataBytes`,
+    templateDataBytes recordsBytes tableBytes ${GROWTH}`,
+  phrases: `sentenceBytes formulaBytes lineBytes ${GROWTH}`,
+  stutter: `stopBytes ${GROWTH}`,
+  "run-on": `speechBytes saladBytes ${GROWTH}`,
+  "growing-runs": `stopBytes ${GROWTH}`,
+  grid: "stopRows",
   "duplicate-lines": "warnPercent minLineBytes minRecurringLines",
   "pass-budget": "maxBytes",
 };
 const CALL_SETTINGS = {
-  "identical-call": "warnCalls stopCalls",
+  "identical-call": "warnCalls stopCalls stopRoundCalls",
   "repeated-call": `windowCalls warnCalls blockCalls stopBlockedRounds recentCalls warnRepeats
     replanRepeats askRepeats`,
   "category-streak": "warnCalls stopCalls",
   "error-cluster": "warnFailures stopFailures similarPercent quietCalls",
-  stagnation: "warnSteps replanSteps askSteps reliefSteps emptyPercent waitPercent graceSteps",
+  stagnation: `warnSteps replanSteps askSteps reliefSteps emptyPercent waitPercent neutralPercent
+    graceSteps`,
   revert: "warnReverts stopReverts",
+  "no-effect": "warnActions askActions",
 };
-const PASS_SETTINGS = { "turn-budget": "maxBytes", "repeated-stop": "stopPasses" };
+const PASS_SETTINGS = {
+  baseline: "usualSteps warnFactor",
+  "turn-budget": "maxBytes",
+  "repeated-stop": "stopPasses",
+};
 const ALL_SETTINGS = { ...STREAM_SETTINGS, ...CALL_SETTINGS, ...PASS_SETTINGS };
 
 const mapValues = (object, change) =>
@@ -31,7 +44,7 @@ const allAt = (settings, value) =>
     Object.fromEntries(names.split(/\s+/).map((name) => [name, value])),
   );
 
-const byCategory = { exploration: 9, action: 9, plan: 9, wait: 9, other: 9, mine: 9 };
+const byCategory = { exploration: 9, action: 9, plan: 9, wait: 9, key: 9, other: 9, mine: 9 };
 
 const OPTIONS = {
   "each setting": { rules: allAt(ALL_SETTINGS, 50) },
@@ -61,6 +74,7 @@ const OPTIONS = {
     },
   },
   "the rest": { version: 1, mode: "observe", redact: true, onFinding() {}, feedback() {} },
+  "a prompt": { prompt: "Write it 50 times." },
   reasoning: { channel: "reasoning" },
   "tool input": { channel: "tool-input" },
 };

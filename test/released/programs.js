@@ -1,9 +1,10 @@
 /** The programs that the fixtures' writer and the tests both run. They use nothing from src/. */
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
-import { LOOPING_STREAMS } from "./made-up.js";
+import { LOOPING_STREAMS, STUCK } from "./made-up.js";
 
 /**
  * `loopbrake proxy`, before an upstream that plays the stream named in a request's `x-play` header
@@ -41,4 +42,20 @@ export async function startLoopingProxy(cli, flags = []) {
       return exited;
     },
   };
+}
+
+/** Has Claude Code's hook see one call fail `calls` times. Gives what it last said of each. */
+export function failInHook(cli, stateHome, calls) {
+  const env = { XDG_STATE_HOME: stateHome, XDG_CACHE_HOME: tmpdir() };
+  const send = (event) => {
+    const input = JSON.stringify({ session_id: "garden", ...event });
+    const args = [cli, "hook", "claude", "--preset", "strict"];
+    return spawnSync(process.execPath, args, { env, input, encoding: "utf8" }).stdout;
+  };
+  const [{ args }, { output }] = STUCK;
+  return Array.from({ length: calls }, () => {
+    const call = { tool_name: "Bash", tool_input: args, tool_use_id: crypto.randomUUID() };
+    const refusal = send({ ...call, hook_event_name: "PreToolUse" });
+    return refusal || send({ ...call, hook_event_name: "PostToolUseFailure", error: output });
+  });
 }

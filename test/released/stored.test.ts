@@ -1,11 +1,13 @@
 /** What each release wrote, opened by today's build. */
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createAgentGuard, createStreamGuard } from "loopbrake";
-import { describe, expect, test } from "vitest";
-import { loopbrake } from "../cli/command.js";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { CLI, loopbrake } from "../cli/command.js";
 import { getStuck, LOOP, RUNS } from "./made-up.js";
+import { failInHook } from "./programs.js";
 
 const FIXTURES = fileURLToPath(new URL("fixtures", import.meta.url));
 
@@ -34,6 +36,16 @@ describe.each(readdirSync(FIXTURES))("from %s", (release) => {
     const agent = await createAgentGuard({ preset: "strict", restore: first.snapshot() });
     expect(agent.report()).toMatchObject(report);
     expect(getStuck(agent, 4)).toEqual(next.parent);
+  });
+
+  test.runIf(existsSync(join(cwd, "hook-state")))("the hook's state goes on counting", () => {
+    const copy = mkdtempSync(join(tmpdir(), "loopbrake-released-"));
+    onTestFinished(() => rmSync(copy, { recursive: true }));
+    cpSync(join(cwd, "hook-state"), copy, { recursive: true });
+    // Three failures are stored, and the fifth halts.
+    const said = failInHook(CLI, copy, 3);
+    expect(said[0]).toContain("4 times");
+    expect(JSON.parse(said[2])).toMatchObject({ continue: false });
   });
 
   test("the config file sets a guard's limits, and a command's", () => {

@@ -1,6 +1,7 @@
 /**
- * Has a release write what its users may have stored. Run it once for each release, and never
- * change what it wrote: `node test/released/write-fixtures.js FOLDER_OF_THE_BUILT_RELEASE`.
+ * Records a release's exports and flags, and has it write what its users may have stored. Run it
+ * once for each release, and never change what it wrote:
+ * `node test/released/write-fixtures.js FOLDER_OF_THE_BUILT_RELEASE [NAME]`.
  */
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
@@ -8,20 +9,24 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getStuck, RECORDS, RUNS, stuckMessages } from "./made-up.js";
-import { startLoopingProxy } from "./programs.js";
+import { failInHook, startLoopingProxy } from "./programs.js";
+import { exportsOf, flagsOf } from "./surface.js";
 
 const release = resolve(process.argv[2]);
 const require = createRequire(join(release, "package.json"));
 const { createAgentGuard } = require("loopbrake");
 const cli = join(release, "dist/cli.js");
-const folder = fileURLToPath(
-  new URL(`fixtures/${require("loopbrake/package.json").version}`, import.meta.url),
-);
+const releaseName = process.argv[3] ?? require("loopbrake/package.json").version;
+const folder = fileURLToPath(new URL(`fixtures/${releaseName}`, import.meta.url));
 mkdirSync(folder);
 
 const save = (name, value) => writeFileSync(join(folder, name), `${JSON.stringify(value)}\n`);
 const run = (args, input) =>
   spawnSync(process.execPath, [cli, ...args], { cwd: folder, input, encoding: "utf8" }).stdout;
+
+save("surface.json", { exports: exportsOf(release, "module"), flags: flagsOf(cli) });
+
+failInHook(cli, join(folder, "hook-state"), 3);
 
 for (const [name, play] of Object.entries(RUNS)) {
   const agent = await createAgentGuard({ preset: "strict" });
