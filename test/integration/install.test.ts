@@ -1,4 +1,4 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -23,7 +23,7 @@ test.each([
     const cwd = await install();
     onTestFinished(() => rm(cwd, { recursive: true }));
 
-    const use = 'console.log(createStreamGuard().push("and so on, ".repeat(200)).action)';
+    const use = 'console.log(createStreamGuard().push("and so on, ".repeat(2000)).action)';
     for (const [type, load] of [
       ["module", 'import { createStreamGuard } from "loopbrake"'],
       ["commonjs", 'const { createStreamGuard } = require("loopbrake")'],
@@ -42,3 +42,14 @@ test.each([
   },
   600_000,
 );
+
+test("it installs beside SDKs that are older than its adapters need", async () => {
+  const old = { openai: "5", ai: "5", "@google/genai": "1", "@huggingface/transformers": "3" };
+  const cwd = await installPackedBuild({ ...old, zod: "3" }, "--package-lock-only");
+  onTestFinished(() => rm(cwd, { recursive: true }));
+  const { packages } = JSON.parse(await readFile(join(cwd, "package-lock.json"), "utf8"));
+  expect(packages).toHaveProperty(["node_modules/loopbrake"]);
+  for (const [name, major] of Object.entries(old)) {
+    expect(packages[`node_modules/${name}`].version.split(".")[0]).toBe(major);
+  }
+}, 600_000);
