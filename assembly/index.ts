@@ -2,6 +2,7 @@
 // to, and knows the layout of nothing.
 
 import { Batch } from "./engine/batch";
+import { NEVER } from "./engine/offsets";
 import { Slot } from "./engine/slot";
 import { watchRules } from "./rules/index";
 
@@ -35,6 +36,12 @@ export function advance(slot: Slot, written: i32): i32 {
 
 export function isWarning(slot: Slot, start: f64): bool {
   return slot.stream.isWarning(<i64>start);
+}
+
+/** Where a loop began that the text may be in, or -1. With `tells`, it is reported as a warning. */
+export function suspect(slot: Slot, tells: bool): f64 {
+  const start = slot.suspect(tells);
+  return start === NEVER ? -1 : <f64>start;
 }
 
 export function reserveBatch(): Batch {

@@ -5,9 +5,11 @@
 
 import { Growth, Setting } from "../config/settings";
 import { SURVEY_BYTES } from "../text/kinds";
+import { NEVER } from "./offsets";
 import { Rule } from "./rule";
 import { Warning } from "./warning";
 
+declare const suspectPercent: f64;
 declare const warnPercent: f64;
 
 @unmanaged
@@ -103,6 +105,15 @@ export class Gauge {
     if (stop || (!this.warning.stands && this.rule.raise(this.warning, this.start, 0))) {
       this.rule.report(stop, this.start, now, this.setting, this.limit);
     }
+  }
+
+  /** The start of the stretch, if it is long enough to be taken for a loop; else NEVER. */
+  suspect(now: i64, tells: bool): i64 {
+    if (!this.charged || this.outlook < suspectPercent / 100) return NEVER;
+    const asked = this.rule.askedBytes(this.start, now, this.unitBytes, this.isVerbatim);
+    if (asked >= <f64>this.score) return NEVER;
+    if (tells) this.rule.report(false, this.start, now, this.setting, this.limit);
+    return this.start;
   }
 
   /** Of a rule's two gauges the higher speaks, and they warn once between them. */

@@ -3,6 +3,11 @@
 //   open()    reads its settings, puts its findings into words, and sets `due`.
 //   read(to)  reads on to the offset `to`, and sets `due` again.
 //
+// It may have a third, which changes nothing that the other two depend on:
+//
+//   suspect(now, tells)  returns where a loop began that the text may be in at `now`, or NEVER.
+//                        With `tells`, it reports that loop as a warning.
+//
 // `read` is called once `due` bytes have come, and never passes the end of a tile. A rule must
 // find the same things at the same offsets wherever else `to` falls, since chunks decide that.
 //
@@ -45,6 +50,8 @@ export class Rule {
   next: Rule | null;
   /** Calls `read` on the class that extends this one. */
   dispatch: (rule: Rule, to: i64) => void;
+  /** The same for `suspect`; null if the rule has none. */
+  askSuspect: ((rule: Rule, now: i64, tells: bool) => i64) | null;
   name: string;
   stream: Stream;
   ring: Ring;

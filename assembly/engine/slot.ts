@@ -47,6 +47,10 @@ export class Slot {
     const rule = this.stream.arena.create<T>();
     // Unmanaged classes have no virtual methods.
     rule.dispatch = (self: Rule, to: i64): void => changetype<T>(self).read(to);
+    if (isDefined(rule.suspect)) {
+      rule.askSuspect = (self: Rule, now: i64, tells: bool): i64 =>
+        changetype<T>(self).suspect(now, tells);
+    }
     rule.name = name;
     rule.stream = this.stream;
     rule.ring = this.ring;
@@ -93,6 +97,21 @@ export class Slot {
       first.dispatch(first, length);
       this.due = this.stream.stoppedAt === NEVER ? min(first.due, first.laterDue) : NEVER;
     } else this.readTiles(length);
+  }
+
+  /** Where a loop began that the text may be in, or NEVER. With `tells`, it is reported too. */
+  suspect(tells: bool): i64 {
+    let first = NEVER;
+    let teller: Rule | null = null;
+    for (let rule = this.rules; rule; rule = rule!.next) {
+      const ask = rule.askSuspect;
+      const start = ask ? ask(rule, this.length, false) : NEVER;
+      if (start >= first) continue;
+      first = start;
+      teller = rule;
+    }
+    if (tells && teller) teller.askSuspect!(teller, this.length, true);
+    return first;
   }
 
   private readTiles(length: i64): void {

@@ -55,6 +55,10 @@ export class Counter extends Rule {
     Gauge.judgeHigher(counting.gauge, trying.gauge, now);
   }
 
+  suspect(now: i64, tells: bool): i64 {
+    return this.counting.gauge.suspect(now, tells);
+  }
+
   private pattern(growth: Growth, needsStride: bool): Pattern {
     const pattern = this.create<Pattern>();
     pattern.series = this.series;

@@ -6,7 +6,7 @@
 
 import { Setting } from "../config/settings";
 import { Gauge } from "../engine/gauge";
-import { TILE_BYTES } from "../engine/offsets";
+import { NEVER, TILE_BYTES } from "../engine/offsets";
 import { Rule } from "../engine/rule";
 import { ENOUGH_SIGHTINGS, staleness } from "../engine/staleness";
 import { Tally } from "../engine/tally";
@@ -70,6 +70,12 @@ export class Drift extends Rule {
     this.score(now);
     if (this.wording.needsCharge || this.template.needsCharge) this.charge(now);
     if (this.wording.isHigh || this.template.isHigh) this.judge(now);
+  }
+
+  suspect(now: i64, tells: bool): i64 {
+    const gauge = this.template.outlook > this.wording.outlook ? this.template : this.wording;
+    const isExempt = gauge.setting === this.table || gauge.setting === this.records;
+    return isExempt && !gauge.isHigh ? NEVER : gauge.suspect(now, tells);
   }
 
   private byKind(prose: string, notation: string, data: string): ByKind {

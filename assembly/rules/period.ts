@@ -4,10 +4,12 @@
 import { Setting } from "../config/settings";
 import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../engine/offsets";
 import { Rule } from "../engine/rule";
+import { longestCycle } from "../period/cycle";
 import { Finder } from "../period/finder";
 import { Latch, Latches, shortestPeriod } from "../period/latch";
 import { blockBytes, Spans } from "../period/spans";
 
+declare const suspectPercent: f64;
 declare const warnPercent: f64;
 
 /** How often the finder is told how far the limits have grown. */
@@ -54,6 +56,22 @@ export class Period extends Rule {
     }
     // Any byte may wake a scale, or end a warning.
     this.due = latches.sleepers || this.stream.warnings.next ? this.readTo + 1 : this.nextWork;
+  }
+
+  /** The latches come only in time for a warning, so this makes a search of its own. */
+  suspect(now: i64, tells: bool): i64 {
+    const cycle = longestCycle(this.ring, this.stream.scratch, now);
+    if (!cycle) return NEVER;
+    const period = cycle.period;
+    const span = <f64>(now - cycle.start);
+    if (period > this.finder.maxPeriod) return NEVER;
+    this.spans.assign(cycle, this.ring, now);
+    if (100 * span < suspectPercent * max(cycle.span, this.stopCopies.value * period)) return NEVER;
+    const isWords = cycle.setting === this.spans.text;
+    const start = cycle.start;
+    if (span <= this.askedBytes(start, now, period, isWords)) return NEVER;
+    if (tells) this.tell(cycle, false, now);
+    return start;
   }
 
   /** Verifies the latches up to `to`, or to the first byte that breaks one. */

@@ -189,11 +189,12 @@ export const THRESHOLDS = {
   /** What a byte adds to a score, in halves, at each sighting of its text. */
   staleness: { newHalves: -20, secondHalves: 0, thirdHalves: 1, laterHalves: 2 },
   gauge: {
+    suspectPercent: 8,
     warnPercent: 70,
   },
   /** Some rules only glance at healthy text: after this share of the stream, within these bounds. */
   glance: { sharePercent: 50, firstBytes: 2 * KiB, mostBytes: 8 * KiB },
-  period: { warnPercent: 75 },
+  period: { suspectPercent: 8, warnPercent: 75 },
   spans: {
     /** Shorter blocks are dividers, padding and dot leaders, and have a span of their own. */
     blockBytes: 12,

@@ -32,6 +32,7 @@ export interface Kernel {
   room(slot: number): number;
   advance(slot: number, written: number): number;
   isWarning(slot: number, start: number): number;
+  suspect(slot: number, tells: boolean): number;
   reserveBatch(): number;
   openBatch(batch: number, size: number, bytes: number): number;
   indexVocabulary(batch: number): void;

@@ -119,6 +119,20 @@ export class Slot {
     return this.#kernel.isWarning(this.#id, start) !== 0;
   }
 
+  /** Where a loop began that the text may be in. No rule may be due. */
+  get suspectedFrom(): number | undefined {
+    this.advance();
+    const start = this.#kernel.suspect(this.#id, false);
+    return start < 0 ? undefined : start;
+  }
+
+  /** That loop, as a warning. */
+  tellSuspected(): Sighting[] {
+    this.advance();
+    this.#kernel.suspect(this.#id, true);
+    return sightings.splice(0);
+  }
+
   /** Afterwards `writeShort` refuses everything, and no other method may be called. */
   close(): void {
     if (!this.#id) return;

@@ -19,6 +19,16 @@ type StreamVerdict = typeof CONTINUE | StreamFinding;
 export interface StreamGuard extends Disposable {
   /** Takes the next chunk, and returns the strongest finding in it. After a stop, always that. */
   push(chunk: string | Uint8Array): StreamVerdict;
+  /**
+   * Says that the pass hit its token limit here, and returns a "warn" finding if it was in a loop.
+   * That takes far less evidence than a stop. After a stop, it returns what `push` does.
+   */
+  cutOff(): StreamVerdict;
+  /**
+   * The byte at which a loop began that the text may be in: the one that `cutOff()` would name now,
+   * or the one that was stopped. It clears when the repetition ends.
+   */
+  readonly suspectedFrom: number | undefined;
   /** The active finding. A warning clears when its repetition ends, a stop never. */
   readonly finding: StreamFinding | undefined;
   /** The UTF-8 bytes pushed so far. */
@@ -67,6 +77,18 @@ class Guard implements StreamGuard {
     );
   }
 
+  cutOff(): StreamVerdict {
+    if (this.#failure) throw this.#failure();
+    const sightings = this.#stop ? [] : this.#slot.tellSuspected();
+    return this.#verdict(sightings.length ? this.#report(sightings) : undefined);
+  }
+
+  get suspectedFrom(): number | undefined {
+    const stop = this.#stop;
+    if (stop) return stop.rule === "pass-budget" ? undefined : stop.evidence.start;
+    return this.#failure ? undefined : this.#slot.suspectedFrom;
+  }
+
   get finding(): StreamFinding | undefined {
     if (this.#stop) return this.#stop;
     this.#dropEndedWarnings();
@@ -90,7 +112,7 @@ class Guard implements StreamGuard {
   }
 
   close(): void {
-    this.#fail(() => new LoopbrakeError("CLOSED", "push() was called on a guard after close()"));
+    this.#fail(() => new LoopbrakeError("CLOSED", "A guard was used after close()"));
   }
 
   [Symbol.dispose](): void {
