@@ -1,6 +1,6 @@
-import { finished } from "node:stream/promises";
+import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { detectEncoding, SAMPLE_BYTES } from "./encoding.js";
+import { decoderFor } from "./encoding.js";
 import { reason } from "./errors.js";
 
 export type Chunks = AsyncIterable<Buffer>;
@@ -60,53 +60,26 @@ export class Rewindable {
   }
 }
 
-/** Gzip expands at most a thousandfold, so this bounds what one write can yield. */
-const GZIP_STEP_BYTES = 16 * 1024;
+const GZIP_MARK = Buffer.of(0x1f, 0x8b);
 
-/** Drives zlib by hand: a piped stream that fails drops the good data it had buffered. */
-async function* gunzipped(source: Chunks): Chunks {
+export async function* gunzipped(source: Chunks): Chunks {
   const input = new Rewindable(source);
-  const head = await input.head(2);
-  if (head[0] !== 0x1f || head[1] !== 0x8b) return yield* input.rest();
-  const inflated: Buffer[] = [];
-  const gunzip = createGunzip({ chunkSize: 64 * 1024 }).on("data", (chunk) => inflated.push(chunk));
-  // A write that fails never calls back.
-  let wake: ((value?: unknown) => void) | undefined;
-  gunzip.on("close", () => wake?.());
-  const outcome = finished(gunzip).catch((error: unknown) => error);
-  for await (const chunk of input.rest()) {
-    for (let at = 0; at < chunk.length && !gunzip.destroyed; at += GZIP_STEP_BYTES) {
-      await new Promise((next) => {
-        wake = next;
-        gunzip.write(chunk.subarray(at, at + GZIP_STEP_BYTES), next);
-      });
-      yield* inflated.splice(0);
-    }
-    if (gunzip.destroyed) break;
+  if (!GZIP_MARK.equals(await input.head(2))) return yield* input.rest();
+  const gunzip = pipeline(input.rest(), createGunzip({ chunkSize: 64 * 1024 }), () => {});
+  try {
+    yield* gunzip;
+  } catch (error) {
+    // A stream that fails still holds what it had ready.
+    while (gunzip.readableLength > 0) yield gunzip.read();
+    throw new Error(`the gzip data is cut off or damaged (${reason(error)})`);
   }
-  gunzip.end();
-  const error = await outcome;
-  yield* inflated;
-  if (error) throw new Error(`the gzip data is cut off or damaged (${reason(error)})`);
 }
 
-const BOM = Buffer.from("\ufeff");
-
-/** UTF-8 passes undecoded, so that a broken character does not shift the offsets after it. */
-async function* asUtf8(source: Chunks): Chunks {
+export async function* asUtf8(source: Chunks): Chunks {
   const input = new Rewindable(source);
-  const head = await input.head(SAMPLE_BYTES);
-  const encoding = detectEncoding(head);
-  if (encoding !== "utf-8") {
-    const decoder = new TextDecoder(encoding);
-    for await (const chunk of input.rest())
-      yield Buffer.from(decoder.decode(chunk, { stream: true }));
-    return;
-  }
-  let skip = head.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
+  const decoder = decoderFor(await input.head(2));
   for await (const chunk of input.rest()) {
-    yield chunk.subarray(skip);
-    skip = Math.max(0, skip - chunk.length);
+    yield Buffer.from(decoder.decode(chunk, { stream: true }));
   }
 }
 

@@ -35,7 +35,7 @@ function isMostlyRecords(head: string): boolean {
   return lines.filter((line) => line.startsWith('{"')).length > lines.length / 2;
 }
 
-export const BINARY = { unreadable: "binary data" };
+export const BINARY = { unreadable: "binary data, or UTF-16 with no byte-order mark" };
 
 export function detectFraming(head: string, path: string): Framing {
   if (isBinary(head)) return BINARY;

@@ -31,23 +31,22 @@ interface Pending {
 }
 
 /** With `keepPartial`, what comes before any damage is a value too. */
-function* parsePending(
+function parsePending(
   { line, texts }: Pick<Pending, "line" | "texts">,
   keepPartial: boolean,
-): Iterable<Parsed> {
+): Parsed {
   const text = texts.join("\n");
   const whole = parseJson(text);
-  const { values, damage } = whole === undefined ? salvage(text) : { values: [whole] };
-  for (const value of values) yield { line, value };
-  if (!damage) return;
+  const { value, damage } = whole === undefined ? salvage(text) : { value: whole };
+  if (!damage) return { line, value };
   const message = damage.cutOff ? "the JSON is cut off" : "not valid JSON";
   const problem = { message, line: line + lineAt(text, damage.at) - 1 };
-  yield { line, value: keepPartial ? damage.partial : undefined, problem };
+  return { line, value: keepPartial ? value : undefined, problem };
 }
 
 /** A bracket in the first column starts a value, unless the line before leaves room for one. */
 function interrupts(text: string, { texts, open }: Pending): boolean {
-  if (!/^\ufeff?[{[]/.test(text)) return false;
+  if (!/^[{[]/.test(text)) return false;
   const afterCutRecord = texts.length === 1 && /^\{".*[,:]$/.test(texts[0] ?? "");
   return !open || (afterCutRecord && parseJson(text) !== undefined);
 }
@@ -74,7 +73,7 @@ export async function* jsonValues(
   let oneALine = false;
   for await (const { line, text } of source) {
     if (pending && (text === undefined || interrupts(text, pending))) {
-      yield* parsePending(pending, pending.texts.filter(Boolean).length > 1);
+      yield parsePending(pending, pending.texts.filter(Boolean).length > 1);
       pending = undefined;
     }
     const trimmed = text?.trim().replace(WRAPPING, "");
@@ -86,12 +85,12 @@ export async function* jsonValues(
       oneALine ||= value !== undefined;
       if (value !== undefined) yield { line, value };
       else if (oneALine && trimmed !== "{" && trimmed !== "[") {
-        yield* parsePending({ line, texts: [trimmed] }, false);
+        yield parsePending({ line, texts: [trimmed] }, false);
       } else {
         pending = { line, texts: [], bytes: 0, open: false };
         extend(pending, trimmed, maxBytes);
       }
     }
   }
-  if (pending) yield* parsePending(pending, true);
+  if (pending) yield parsePending(pending, true);
 }

@@ -22,5 +22,4 @@ export const SAVED_FORMS = {
   CRLF: (text) => text.replaceAll("\n", "\r\n"),
   "UTF-16": (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"),
   "big-endian UTF-16": (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
-  "UTF-16 without a mark": (text) => Buffer.from(text, "utf16le"),
 };

@@ -43,9 +43,9 @@ describe("a generation", () => {
     expect((await scanText(looping(), { mode: "observe" })).stopped).toBe(true);
   });
 
-  test("keeps its offsets after a broken character", async () => {
+  test("is read on past a broken character", async () => {
     const bytes = Buffer.concat([Buffer.of(0xe2, 0x82), Buffer.from(looping())]);
-    expect((await scanText(bytes)).findings.at(-1).evidence.offset).toBe(liveStop(bytes).offset);
+    expect((await scanText(bytes)).findings.at(-1).evidence).toEqual(liveStop(bytes.toString()));
   });
 
   test("that loops inside a JSON answer is a loop, and one that is merely cut off is a problem", async () => {

@@ -36,6 +36,7 @@ describe("a bad record is reported with its line, and the rest is read", () => {
       "a",
       "5: not a line of an event",
     ],
+    ["two records on a line", `${A}\n${B}${B}\n${C}`, "a,c", "2: not valid JSON"],
     ["a null", `${A}\nnull\n`, "a", "2: skipped a record in an unknown layout"],
     [
       "a cut-off document",
@@ -128,11 +129,17 @@ test.each([
   ["comments inside a document", `[\n  ${A}, // good\n  /* bad */ ${B}\n]`],
   ["trailing commas", `[\n{"text":"a",},\n${B},\n]`],
   ["a list with a record a line", `[\n${A},\n${B}\n]`],
-  ["files joined without a line end", A + B],
   ["files joined with their byte-order marks", `\ufeff${A}\n\ufeff${B}\n`],
   ["Python's NaN and Infinity", '{"score":NaN,"text":"a"}\n{"score":-Infinity,"text":"b"}\n'],
 ])("%s are no damage", async (_, content) => {
   expect(await texts(content)).toEqual({ texts: "a,b", problems: [] });
+});
+
+test("UTF-16 without its byte-order mark is named, and not guessed at", async () => {
+  expect(await read(Buffer.from(A, "utf16le"))).toEqual({
+    runs: [],
+    problems: [expect.stringMatching(/^-: binary data, or UTF-16 with no byte-order mark/)],
+  });
 });
 
 test("a model's answer in a fence is plain text", async () => {
