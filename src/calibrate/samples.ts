@@ -1,6 +1,7 @@
 import type { Options } from "../core/options.js";
 import type { RunResult } from "../scan/result.js";
 import { RunScan } from "../scan/run.js";
+import { count, placeName } from "../scan/wording.js";
 import type { Entry } from "../transcripts/format.js";
 import type { Event, Problem, Run } from "../transcripts/records.js";
 
@@ -59,12 +60,29 @@ export async function collect(
   return [...samples.values()];
 }
 
+/**
+ * A stop cuts a loop short, so any looser limit lets it through and looks the better for it. A dump
+ * of a whole reply was still chosen for its loop, and is healthy only if a person says so.
+ */
+const isStop = ({ run: { info }, label }: Sample): boolean =>
+  info.ending === "stopped" || (info.format === "proxy-dump" && label === undefined);
+
+function refuseStops(healthy: Sample[]): void {
+  const stops = healthy.filter(isStop);
+  if (!stops[0]) return;
+  const others = stops.length > 1 ? ` and ${count(stops.length - 1, "other run")}` : "";
+  throw new Error(
+    `${placeName(stops[0].run.place)}${others}: a record of a stop cannot stand for a healthy run; give stops with --loops, and ordinary runs with --healthy`,
+  );
+}
+
 export function groupSamples(samples: Sample[]): Group[] {
   return (["generation", "agent"] as const).flatMap((kind) => {
     const all = samples.filter(({ run }) => run.info.kind === kind);
     if (all.length === 0) return [];
     const presumed = !all.some(({ label }) => label === "healthy");
     const healthy = all.filter(({ label }) => (presumed ? !label : label === "healthy"));
+    refuseStops(healthy);
     const loops = all.filter(({ label }) => label === "loop" || label === "stuck");
     return { kind, healthy, loops, presumed, leftOut: all.length - healthy.length - loops.length };
   });

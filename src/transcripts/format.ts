@@ -2,6 +2,7 @@ import type { CallEntry, HistoryEntry } from "../conversation/history.js";
 import { describe } from "../core/errors.js";
 import { idOf, type Json } from "../json/read.js";
 import type { Delta } from "../protocols/protocol.js";
+import type { Ending } from "./ending.js";
 
 /** One thing that happened in a run. */
 export type Entry =
@@ -25,6 +26,8 @@ export interface RunInfo {
   format: string;
   id?: string;
   label?: string;
+  /** Absent if the record does not say. */
+  ending?: Ending;
   /** What other runs know this one by. Only a run that may have a parent or a child has one. */
   key?: string;
   parentKey?: string;

@@ -53,6 +53,45 @@ describe("calibrate", () => {
     expect(stdout).toContain("100 healthy, 1 loop\n");
   });
 
+  describe("never takes a stop for a healthy run", () => {
+    const text = looping(30);
+    const dump = { format: "loopbrake-dump", version: 1, lanes: [{ lane: "0", text }] };
+    const finding = { action: "stop", enforced: true };
+    const run = (record, ...args) => {
+      const cwd = folderWith({
+        runs: jsonLines(healthy),
+        stops: jsonLines(times(80, () => record)),
+      });
+      const flags = [...budgets, "--false-stops", "5%", "--out", "config"];
+      const { status, stderr } = loopbrake(["calibrate", ...args, ...flags], { cwd });
+      return { status, stderr, wrote: existsSync(join(cwd, "config")) };
+    };
+
+    test.each([
+      ["a dump", dump, ["stops"]],
+      ["a dump that is called healthy", dump, ["--healthy", "stops"]],
+      ["a dump of a whole reply", { ...dump, ending: "finished" }, ["stops"]],
+      ["a client's own log", { text, finish_reason: "repetition" }, ["stops"]],
+      [
+        "a stop told as a token limit",
+        { text, stop_reason: "max_tokens", loopbrake: finding },
+        ["stops"],
+      ],
+    ])("such as %s", (_, record, args) => {
+      expect(run(record, ...args)).toEqual({
+        status: 2,
+        stderr: expect.stringMatching(/^loopbrake: stops:1 and 79 other runs: .* --loops/),
+        wrote: false,
+      });
+    });
+
+    test("but takes dumps as loops, and a person's word for a reply that recovered", () => {
+      expect(run(dump, "runs", "--loops", "stops").status).toBe(0);
+      const recovered = { ...dump, ending: "finished", lanes: [{ text: "Yes, yes, yes." }] };
+      expect(run(recovered, "--healthy", "stops").status).toBe(0);
+    });
+  });
+
   test("writes a baseline from a few healthy runs, by which a far longer one is warned", () => {
     const run = (steps) => ({ steps: [{ user: "Go" }, ...times(steps, readingStep)] });
     const flags = ["--sweep", "stagnation.askSteps"];

@@ -3,7 +3,8 @@ import { readHistory } from "../../conversation/history.js";
 import { fields, idOf, items, type Json } from "../../json/read.js";
 import { protocolOfEvent } from "../../protocols/index.js";
 import type { DeltaReader, Protocol, Reply } from "../../protocols/protocol.js";
-import type { Format, Output, Reader, Recorder } from "../format.js";
+import { endingOf } from "../ending.js";
+import type { Format, Output, Reader, Recorder, RunInfo } from "../format.js";
 
 /** Any other protocol's capture is called `NAME-stream`. */
 const FORMATS: Record<string, string> = {
@@ -20,6 +21,7 @@ interface OpenReply {
   protocol: Protocol;
   reader: DeltaReader;
   reply: Reply;
+  info: RunInfo;
   run: Recorder;
   chars: number;
 }
@@ -43,8 +45,9 @@ class CaptureReader implements Reader {
     if (this.#open && startsAnother(this.#open, event)) this.end();
     this.#open ??= this.#start(event);
     if (!this.#open) return;
-    const { reader, reply, run } = this.#open;
+    const { reader, reply, info, run } = this.#open;
     const deltas = reader.read(event);
+    info.ending = endingOf(event) ?? info.ending;
     for (const { text } of deltas) this.#open.chars += text.length;
     if (deltas.length === 0 || this.#open.chars <= MAX_ASSEMBLED_CHARS) reply.add(event);
     run.add(deltas.map((delta) => ({ kind: "delta", ...delta })));
@@ -64,12 +67,13 @@ class CaptureReader implements Reader {
     if (!protocol) return undefined;
     const id = idOf(event.id ?? event.responseId ?? fields(event.message ?? event.response).id);
     const format = FORMATS[protocol.name] ?? `${protocol.name}-stream`;
-    const run = this.#output.open({ kind: "generation", format, id });
+    const info: RunInfo = { kind: "generation", format, id };
     return {
       protocol,
       reader: protocol.createReader(),
       reply: protocol.createReply(),
-      run,
+      info,
+      run: this.#output.open(info),
       chars: 0,
     };
   }

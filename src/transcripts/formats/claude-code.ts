@@ -2,10 +2,12 @@
 
 import { fields, idOf, type Json, string } from "../../json/read.js";
 import { anthropic } from "../../protocols/anthropic/index.js";
-import type { Entry, Format, Output, Recorder } from "../format.js";
+import { endingOf } from "../ending.js";
+import type { Entry, Format, Output, Recorder, RunInfo } from "../format.js";
 import { withExitCode } from "../shell.js";
 
 interface Agent {
+  info: RunInfo;
   run: Recorder;
   /** The reply whose parts are being read. */
   messageId?: string;
@@ -18,12 +20,13 @@ const childOf = (record: Json): string | undefined =>
   record.isSidechain ? (idOf(record.agentId) ?? "sidechain") : idOf(record.parent_tool_use_id);
 
 function openAgent(output: Output, session: string, child: string | undefined): Agent {
-  const info = { kind: "agent", format: "claude-code" } as const;
   const key = `claude-code:${session}`;
-  if (child)
-    return { run: output.open({ ...info, id: child, key: `${key}/${child}`, parentKey: key }) };
-  output.include(`${session}/subagents`);
-  return { run: output.open({ ...info, id: session, key }) };
+  const names = child
+    ? { id: child, key: `${key}/${child}`, parentKey: key }
+    : { id: session, key };
+  const info: RunInfo = { kind: "agent", format: "claude-code", ...names };
+  if (!child) output.include(`${session}/subagents`);
+  return { info, run: output.open(info) };
 }
 
 function* entriesOf(record: Json, agent: Agent): Iterable<Entry> {
@@ -35,6 +38,7 @@ function* entriesOf(record: Json, agent: Agent): Iterable<Entry> {
     const id = idOf(message.id ?? record.uuid);
     if (id !== agent.messageId) yield { kind: "pass" };
     agent.messageId = id;
+    agent.info.ending = endingOf(message);
   }
   for (const entry of anthropic.entries(message)) {
     if (entry.kind === "call") yield { ...entry, round: agent.messageId };

@@ -3,6 +3,7 @@ import { describe } from "../../core/errors.js";
 import { CHANNELS } from "../../core/stream-presets.js";
 import { fields, idOf, items, type Json, string } from "../../json/read.js";
 import { DUMP_FORMAT, DUMP_VERSION } from "../../proxy/dump.js";
+import { ENDINGS } from "../ending.js";
 import { addRun, type Entry, type Format } from "../format.js";
 
 const channelOf = ({ channel }: Json) => CHANNELS.find((name) => name === channel) ?? "text";
@@ -33,7 +34,8 @@ export const dump: Format = {
           `a dump of version ${describe(record.version)} needs a later loopbrake`,
         );
       }
-      const info = { format: "proxy-dump", id: idOf(record.request) };
+      const ending = ENDINGS.find((name) => name === record.ending) ?? "stopped";
+      const info = { format: "proxy-dump", id: idOf(record.request), ending };
       const history = items(record.history).map(fields).filter(isEntry);
       // A dump has no order across lanes, but the stopped one had the last word.
       const lanes = items(record.lanes)

@@ -1,5 +1,6 @@
 /** One generation a record, as evaluation harnesses and data sets keep them. */
 import type { Json } from "../../json/read.js";
+import { endingOf } from "../ending.js";
 import { addRun, type Format, identity } from "../format.js";
 import { promptEntries } from "./messages.js";
 
@@ -36,9 +37,9 @@ export function generations(field?: string): Format {
         // A prompt that is itself being scanned would excuse its own repetition.
         const request = PROMPT_FIELDS.filter((name) => name !== field).map((name) => record[name]);
         const prompt = promptEntries(request.find(Boolean));
+        const info = { format: "generations", ...identity(record), ending: endingOf(record) };
         for (const chunk of textsOf(record)) {
-          const info = { kind: "generation", format: "generations", ...identity(record) } as const;
-          addRun(output, info, [...prompt, { kind: "raw", chunk }]);
+          addRun(output, { kind: "generation", ...info }, [...prompt, { kind: "raw", chunk }]);
         }
       },
     }),

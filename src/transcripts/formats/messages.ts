@@ -9,6 +9,7 @@ import { fields, items, type Json, string } from "../../json/read.js";
 import { anthropic } from "../../protocols/anthropic/index.js";
 import { gemini } from "../../protocols/gemini/index.js";
 import { responses } from "../../protocols/responses/index.js";
+import { type Ending, endingOf } from "../ending.js";
 import {
   addRun,
   type Entry,
@@ -76,17 +77,29 @@ const plainPromptOf = (record: Json): unknown =>
     .flatMap(({ input, prompt }) => [input, prompt])
     .find(string);
 
-/** The messages of each choice in a reply. */
-function repliesOf(record: Json): (readonly unknown[])[] {
-  return bodiesOf(record, "response")
-    .flatMap((body) => [
-      ...items(body.choices).map((choice) => [fields(choice).message]),
-      ...gemini.messagesOfReply(body).map((message) => [message]),
-      items(body.output),
-      body.type === "message" && "stop_reason" in body ? [body] : [],
-    ])
-    .filter(isMessageList);
+interface Choice {
+  list: readonly unknown[];
+  ending?: Ending;
 }
+
+function choicesIn(body: Json): Choice[] {
+  const choice = (list: readonly unknown[], holder: unknown): Choice => ({
+    list,
+    ending: endingOf({ ...fields(holder), loopbrake: body.loopbrake }),
+  });
+  return [
+    ...items(body.choices).map((each) => choice([fields(each).message], each)),
+    ...items(body.candidates).map((each) =>
+      choice(gemini.messagesOfReply({ candidates: [each] }), each),
+    ),
+    choice(body.type === "message" && "stop_reason" in body ? [body] : items(body.output), body),
+  ];
+}
+
+const repliesOf = (record: Json): Choice[] =>
+  bodiesOf(record, "response")
+    .flatMap(choicesIn)
+    .filter(({ list }) => isMessageList(list));
 
 export const messages: Format = {
   matches: (record) =>
@@ -101,15 +114,16 @@ export const messages: Format = {
 
     function addLoose(message: Json): void {
       looseInfo.format = nameOf(looseFormats.add(formatOf(message)));
+      looseInfo.ending = endingOf(message);
       loose ??= output.open(looseInfo);
       loose.add(readLoose(message));
     }
 
-    function addWhole(record: Json, kind: RunInfo["kind"], list: readonly unknown[]): void {
+    function addWhole(record: Json, kind: RunInfo["kind"], { list, ending }: Choice): void {
       const formats = list.map(formatOf);
       const unknown = formats.indexOf(undefined);
       if (unknown >= 0) output.problem(`message ${unknown + 1} is in an unknown layout`);
-      const info = { kind, format: nameOf(new Set(formats)), ...identity(record) };
+      const info = { kind, format: nameOf(new Set(formats)), ...identity(record), ending };
       const prompt =
         kind === "agent" ? [] : promptEntries(historyOf(record) ?? plainPromptOf(record));
       addRun(output, info, [...prompt, ...list.flatMap(createMessageReader())]);
@@ -120,7 +134,10 @@ export const messages: Format = {
         const history = historyOf(record);
         const replies = repliesOf(record);
         if (formatOf(record) && (loose || replies.length === 0)) return addLoose(record);
-        if (history) addWhole(record, "agent", [...history, ...(replies.shift() ?? [])]);
+        if (history) {
+          const { list = [], ending } = replies.shift() ?? {};
+          addWhole(record, "agent", { list: [...history, ...list], ending });
+        }
         for (const reply of replies) addWhole(record, "generation", reply);
       },
     };
