@@ -1,4 +1,3 @@
-import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import { calibrate } from "../calibrate/calibrate.js";
 import { defaultKnobs, parseKnob } from "../calibrate/knobs.js";
@@ -8,11 +7,11 @@ import { Inputs } from "../transcripts/inputs.js";
 import type { Problem } from "../transcripts/records.js";
 import { calibrationText } from "./calibrate-output.js";
 import { EXIT_ERROR, EXIT_FOUND } from "./exit-codes.js";
-import { about, repeated } from "./options.js";
+import { about, readOptions, repeated } from "./options.js";
+import { type FileKind, OutputFile } from "./output-file.js";
 import { Progress } from "./progress.js";
 import {
   addReadingFlags,
-  checkOutput,
   complain,
   pathsOrStdin,
   type ReadingFlags,
@@ -51,6 +50,19 @@ export function define(command: Command): void {
   addReadingFlags(command).addHelpText("after", EXIT_HELP).action(run);
 }
 
+const CONFIG: FileKind = {
+  name: "a loopbrake config file",
+  holds(config) {
+    try {
+      // A record such as { "prompt": "…" } makes valid options too.
+      const { version, preset, rules } = readOptions({ config });
+      return [version, preset, rules].some(Boolean);
+    } catch {
+      return false;
+    }
+  },
+};
+
 /** The sign is required, since a bare 0.5 might mean a half or half a percent. */
 function parseRate(text: string): number {
   const rate = Number(/^([\d.]+) ?%$/.exec(text)?.[1]) / 100;
@@ -73,7 +85,10 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
     defaultKnobs(options);
   const labelled = [...healthy, ...loops];
   const others = labelled.length > 0 ? positionals : pathsOrStdin("calibrate", positionals);
-  if (out !== undefined) checkOutput("--out", out, [...labelled, ...others]);
+  const output =
+    out === undefined
+      ? undefined
+      : await OutputFile.claim("--out", out, [...labelled, ...others], CONFIG);
 
   const inputs = new Inputs(flags, [out, flags.config]);
   const progress = new Progress();
@@ -105,9 +120,9 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
       : calibrationText(calibration, sweep !== undefined),
   );
   const { config } = calibration;
-  if (out !== undefined) {
-    if (config) about(`--out ${out}`, () => writeFileSync(out, configText(config)));
-    process.stderr.write(`${config ? "Wrote" : "Did not write"} ${printable(out)}\n`);
+  if (output) {
+    if (config) await output.write(configText(config));
+    process.stderr.write(`${config ? "Wrote" : "Did not write"} ${printable(output.path)}\n`);
   }
   const recommended = calibration.groups.every(({ advice }) => advice.status === "recommended");
   if (problems > 0) process.exitCode = EXIT_ERROR;

@@ -1,6 +1,4 @@
 /** What `scan` and `calibrate` share: the flags that say how to read, and what is said meanwhile. */
-import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { dirname } from "node:path";
 import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
 import type { Options } from "../core/options.js";
@@ -8,7 +6,7 @@ import { CHANNELS } from "../core/stream-presets.js";
 import { count, placeName, size } from "../scan/wording.js";
 import { type Inputs, STDIN } from "../transcripts/inputs.js";
 import type { Event, Problem } from "../transcripts/records.js";
-import { about, addOptionFlags, type OptionFlags, readOptions } from "./options.js";
+import { addOptionFlags, type OptionFlags, readOptions } from "./options.js";
 import type { Progress } from "./progress.js";
 import { printable } from "./terminal.js";
 
@@ -40,20 +38,6 @@ export function pathsOrStdin(command: string, paths: string[]): string[] {
   if (paths.length > 0) return paths;
   if (!process.stdin.isTTY) return [STDIN];
   throw new Error(`name a file or a folder, or pipe something in; see loopbrake ${command} --help`);
-}
-
-/** Fails before the work, rather than after it, and never lets an output replace an input. */
-export function checkOutput(flag: string, path: string, inputs: string[]): void {
-  about(`${flag} ${path}`, () => {
-    if (!existsSync(path)) return accessSync(dirname(path), constants.W_OK);
-    const target = statSync(path);
-    if (target.isDirectory()) throw new Error("that is a folder");
-    const stats = inputs.map((input) => statSync(input, { throwIfNoEntry: false }));
-    if (stats.some((input) => input?.ino === target.ino && input.dev === target.dev)) {
-      throw new Error("that file is also an input");
-    }
-    accessSync(path, constants.W_OK);
-  });
 }
 
 export async function* withProgress(

@@ -1,17 +1,18 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { createReadStream } from "node:fs";
+import { text } from "node:stream/consumers";
 import type { Command } from "commander";
+import { isReport } from "../report/page.js";
 import { Report } from "../report/report.js";
 import { scan } from "../scan/scan.js";
 import { Summary } from "../scan/summary.js";
 import { Inputs } from "../transcripts/inputs.js";
 import type { Problem } from "../transcripts/records.js";
 import { EXIT_ERROR, EXIT_FOUND } from "./exit-codes.js";
-import { about } from "./options.js";
+import { type FileKind, OutputFile } from "./output-file.js";
 import { Progress } from "./progress.js";
 import {
   addReadingFlags,
-  checkOutput,
   complain,
   pathsOrStdin,
   type ReadingFlags,
@@ -36,9 +37,14 @@ export function define(command: Command): void {
       "Replays saved generations and agent runs through the guards, and shows what they would have stopped. The format is told from the content; gzip is fine.",
     )
     .option("--html <file>", "also write a report as one self-contained page")
-    .option("--all", "list the runs without a finding too");
+    .option("--all", "show the runs without a finding too, and put their text in the report");
   addReadingFlags(command).addHelpText("after", EXIT_HELP).action(run);
 }
+
+const REPORT: FileKind = {
+  name: "a loopbrake report",
+  holds: async (path) => isReport(await text(createReadStream(path, { end: 1024 }))),
+};
 
 /** Those listed in the JSON and the report. Standard error gets every one. */
 const MAX_PROBLEMS = 1000;
@@ -53,12 +59,13 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
   const { html } = flags;
   const options = readingOptions(flags);
   const paths = pathsOrStdin("scan", positionals);
-  if (html !== undefined) checkOutput("--html", html, paths);
+  const output =
+    html === undefined ? undefined : await OutputFile.claim("--html", html, paths, REPORT);
 
   const inputs = new Inputs(flags, [html, flags.config]);
   const progress = new Progress();
   const printer = flags.json ? jsonPrinter() : textPrinter(flags.all === true);
-  const report = html === undefined ? undefined : new Report(options);
+  const report = output && new Report(options, flags.all === true);
   const summary = new Summary();
   const problems: Problem[] = [];
   for await (const scanned of scan(
@@ -73,17 +80,15 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
       if (summary.problems++ < MAX_PROBLEMS) problems.push(scanned.problem);
     } else {
       summary.add(scanned.run);
-      const text = printer.run(scanned.run);
-      if (text === "") continue;
+      const printed = printer.run(scanned.run);
+      if (printed === "") continue;
       progress.clear();
-      await print(text);
+      await print(printed);
     }
   }
   summary.files = inputs.progress.files;
   await print(printer.end(summary, problems));
-  if (report && html !== undefined) {
-    about(`--html ${html}`, () => writeFileSync(html, report.render(summary, problems)));
-  }
+  if (report) await output.write(report.render(summary, problems), { ownerOnly: true });
   if (summary.problems > 0) process.exitCode = EXIT_ERROR;
   else if (summary.stopped > 0) process.exitCode ??= EXIT_FOUND;
 }

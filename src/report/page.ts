@@ -87,6 +87,10 @@ function notes(kind: string, title: string, { total, first }: Notes) {
   </details>`;
 }
 
+/** Whether a file that starts so is a report, of this release or any other. */
+export const isReport = (head: string): boolean =>
+  head.startsWith("<!doctype html>") && head.includes("\n<title>loopbrake report: ");
+
 export function renderPage({ summary, options, problems, skipped, list }: Page): string {
   // Nothing may load, and only this script may run, so a slip in escaping could still do no harm.
   const hash = createHash("sha256").update(script).digest("base64");

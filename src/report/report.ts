@@ -18,17 +18,21 @@ const MAX_SKIPPED = 1000;
 /** Gathers a scan of any length, in bounded memory, into one page. */
 export class Report {
   readonly #options: Options;
+  readonly #all: boolean;
   readonly #runs = new Shortlist<{ run: RunResult; order: number }>(MAX_RUNS);
   /** Kept apart from the runs, since a trace comes before its run's relatives are known. */
   readonly #details = new Shortlist<[RunResult, Details]>(MAX_DETAIL_BYTES);
   readonly #skipped = { total: 0, first: [] as Problem[] };
   #total = 0;
 
-  constructor(options: Options) {
+  /** Only with `all` does the page hold any text of a run that has no finding. */
+  constructor(options: Options, all: boolean) {
     this.#options = options;
+    this.#all = all;
   }
 
   readonly addTrace = (run: RunResult, trace: Trace): void => {
+    if (run.findings.length === 0 && !this.#all) return;
     const waste = wasteOf(run);
     if (!this.#details.wants(waste)) return;
     const details = detailsOf(run, trace, this.#options.redact ?? false);

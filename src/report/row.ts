@@ -63,10 +63,13 @@ function body(run: RunResult, detailsByRun: Map<RunResult, Details>): Html {
   const children = run.children
     .toSorted((a, b) => byWaste(wasteOf(a), wasteOf(b)))
     .map((child) => renderRow(child, detailsByRun));
-  const leftOut = !details && (main !== undefined || run.steps > 0);
+  const leftOut = main
+    ? "Its chart and text did not fit in this report. Scan fewer runs to see them."
+    : run.steps > 0 &&
+      "Its steps are not in this report. To see them, scan it by itself with --all.";
   return html`${main ? explanation(main, run, details) : html`<p>No rule found a loop in this run${children.length > 0 && " itself"}.</p>`}
     ${details && html`<div data-packed="${details.packed}"></div>`}
-    ${leftOut && html`<p class="facts">Its chart and text did not fit in this report. Scan fewer runs to see them.</p>`}
+    ${!details && leftOut && html`<p class="facts">${leftOut}</p>`}
     ${others.length > 0 && html`<ul class="others" aria-label="Other findings">${others}</ul>`}
     <p class="facts"><span class="place">${placeName(run)}</span> · ${facts.filter(Boolean).join(" · ")}</p>
     ${children.length > 0 && html`<h3>Sub-agents</h3><div class="runs">${children}</div>`}`;

@@ -84,7 +84,8 @@ describe("scan", () => {
   });
 
   test("leaves its own report and config out of a folder", () => {
-    const cwd = folderWith({ "a.txt": "a", "report.html": looping(), "config.json": "{}" });
+    const cwd = folderWith({ "a.txt": "a", "config.json": "{}" });
+    loopbrake(["scan", "--html", "report.html"], { cwd, input: looping() });
     const { status, stdout } = loopbrake(
       ["scan", ".", "--html", "report.html", "--config", "config.json"],
       { cwd },

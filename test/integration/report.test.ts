@@ -23,11 +23,20 @@ beforeAll(async () => {
 afterAll(() => browser?.close());
 
 /** Scans the records and opens the report offline. `noise` gathers requests, errors and dialogs. */
-async function report(records, { config = {}, files = {}, ...browsing } = {}) {
+async function report(records, { config = {}, files = {}, flags = [], ...browsing } = {}) {
   const inputs = { runs: jsonLines(records), ...files };
   const cwd = folderWith({ ...inputs, config: JSON.stringify(config) });
   const { stdout } = loopbrake(
-    ["scan", ...Object.keys(inputs), "--config", "config", "--html", "report.html", "--json"],
+    [
+      "scan",
+      ...Object.keys(inputs),
+      "--config",
+      "config",
+      "--html",
+      "report.html",
+      "--json",
+      ...flags,
+    ],
     { cwd, maxBuffer: Infinity },
   );
   const page = await browser.newPage({ offline: true, ...browsing });
@@ -263,7 +272,10 @@ describe("an agent run", () => {
 
   test.each(["keyboard", "touch", "its cell"])("opens a step's whole text by %s", async (way) => {
     const long = { ...readingStep(1), text: "I will read it.", result: prose(7, 12_000) };
-    const { page } = await report([{ steps: [long, readingStep(2)] }], PHONE);
+    const { page } = await report([{ steps: [long, readingStep(2)] }], {
+      flags: ["--all"],
+      ...PHONE,
+    });
     const step = page.locator(".step").first();
     await step.waitFor();
     expect(await step.locator("pre").last().isVisible()).toBe(false);
@@ -290,7 +302,10 @@ describe("an agent run", () => {
       { isSidechain: true, agentId: "helper" },
     );
     const files = { other: "Fine." };
-    const { page } = await report([...claudeSession([readingStep(1)]), ...child], { files });
+    const { page } = await report([...claudeSession([readingStep(1)]), ...child], {
+      files,
+      flags: ["--all"],
+    });
     await page.getByLabel("Search").fill("helper");
     expect(await page.locator(".verdict").first().textContent()).toContain("in a sub-agent");
     await openAll(page);
