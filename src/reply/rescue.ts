@@ -6,15 +6,19 @@
 import { markFeedback } from "../conversation/feedback.js";
 import { THINK_OPEN, withoutThinkTags } from "../conversation/think.js";
 import { type Finding, isStreamFinding } from "../core/verdict.js";
+import type { Protocol } from "../protocols/protocol.js";
 import type { Rescue, RescueStyle } from "../protocols/rescue.js";
-import type { PartialReply } from "./partial.js";
+import type { EventGuard } from "./event-guard.js";
+import { type PartialReply, trimmedReply } from "./partial.js";
+import type { LaneStop } from "./pass-guard.js";
+import { isInlineLane } from "./think-tags.js";
 
 /** Whether the stop came in reasoning, with no answer begun. */
-export const isRescuable = (finding: Finding, { text }: PartialReply): boolean =>
-  isStreamFinding(finding) && finding.evidence.channel === "reasoning" && text.trim() === "";
+export const isRescuable = (finding: Finding, answered: boolean): boolean =>
+  isStreamFinding(finding) && finding.evidence.channel === "reasoning" && !answered;
 
 /** `trimmed` has the loop cut away. `tagged` says that the reasoning came as text, tag or no tag. */
-export function rescueOf(
+function rescueOf(
   style: RescueStyle,
   finding: Finding,
   trimmed: PartialReply,
@@ -24,4 +28,26 @@ export function rescueOf(
   // A server takes an empty field to mean that the reasoning has yet to begin.
   const inline = tagged || reasoning === "" || trimmed.reasoning.startsWith(THINK_OPEN);
   return { style, reasoning, inline, feedback: markFeedback(finding.feedback) };
+}
+
+/** For a second pass that the client gets as part of the first reply, if there can be one. */
+export function rescueAfter(
+  stop: LaneStop,
+  pass: EventGuard,
+  protocol: Protocol,
+  style: RescueStyle,
+): Rescue | undefined {
+  const lanes = pass.textsBeside(stop);
+  const hasOneChoice = lanes.length === pass.texts.length;
+  if (!hasOneChoice || !isRescuable(stop.finding, pass.answered)) return undefined;
+  const rescue = rescueOf(style, stop.finding, trimmedReply(lanes, stop), isInlineLane(stop.lane));
+  return protocol.continuation?.(rescue) && rescue;
+}
+
+/** For a second pass that replaces the first. An answer that had begun is given back to the model. */
+export function retryAfter(finding: Finding, trimmed: PartialReply, style: RescueStyle): Rescue {
+  const answer = trimmed.text.trim();
+  if (isRescuable(finding, answer !== "")) return rescueOf(style, finding, trimmed);
+  const again = rescueOf("ask", finding, trimmed);
+  return { ...again, reasoning: answer || again.reasoning };
 }

@@ -18,10 +18,9 @@ import type { Rescue, RescueStyle } from "../protocols/rescue.js";
 import { createStreamGuard } from "../stream/guard.js";
 import { type Ending, stopEvents } from "./ending.js";
 import { EventGuard } from "./event-guard.js";
-import { trimmedReply } from "./partial.js";
 import type { LaneStop, OpenGuard } from "./pass-guard.js";
 import type { Receiver } from "./receiver.js";
-import { isRescuable, rescueOf } from "./rescue.js";
+import { rescueAfter } from "./rescue.js";
 import { SecondPass } from "./second-pass.js";
 import { isInlineLane } from "./think-tags.js";
 
@@ -86,13 +85,8 @@ export class ReplySession {
   rescue(): Rescue | undefined {
     const stop = this.#stop;
     const style = this.#settings.rescue;
-    if (!stop || !style || this.#second || this.#guard.answered) return undefined;
-    const lanes = this.#guard.textsBeside(stop);
-    const trimmed = trimmedReply(lanes, stop);
-    const hasOneChoice = lanes.length === this.#guard.texts.length;
-    if (!hasOneChoice || !isRescuable(stop.finding, trimmed)) return undefined;
-    const rescue = rescueOf(style, stop.finding, trimmed, isInlineLane(stop.lane));
-    return this.#protocol.continuation?.(rescue) && rescue;
+    if (!stop || !style || this.#second) return undefined;
+    return rescueAfter(stop, this.#guard, this.#protocol, style);
   }
 
   /** The frames that follow are the second pass's. */

@@ -3,8 +3,8 @@
 import { oneOf } from "../../core/checks.js";
 import { type Finding, isStreamFinding } from "../../core/verdict.js";
 import { PROTOCOLS } from "../../protocols/index.js";
-import { RESCUE_STYLES, type Rescue, type RescueStyle } from "../../protocols/rescue.js";
-import { isRescuable, rescueOf } from "../../reply/rescue.js";
+import { RESCUE_STYLES, type RescueStyle } from "../../protocols/rescue.js";
+import { retryAfter } from "../../reply/rescue.js";
 import { findStop, type StreamStoppedError } from "../shared/stopped.js";
 
 export { StreamStoppedError } from "../shared/stopped.js";
@@ -52,13 +52,6 @@ function checkOptions({ rescue = "ask", protocol = "chat" }: RecoveryOptions) {
   return { style, continuation };
 }
 
-/** An answer that has begun cannot be rescued: it is given back, and the model is asked again. */
-function retryOf({ trimmed, finding }: StreamStoppedError, style: RescueStyle): Rescue {
-  if (isRescuable(finding, trimmed)) return rescueOf(style, finding, trimmed);
-  const again = rescueOf("ask", finding, trimmed);
-  return { ...again, reasoning: trimmed.text.trim() || again.reasoning };
-}
-
 /**
  * Runs a guarded pass and returns its result. If it is stopped, runs it again with what came
  * before the loop added to the messages, in the style of `rescue`. Other errors pass through, as
@@ -77,7 +70,7 @@ export async function withRecovery<Message, Result>(
     first = findStop(error);
     if (!first || !isStreamFinding(first.finding)) throw error;
   }
-  const added = continuation?.(retryOf(first, style));
+  const added = continuation?.(retryAfter(first.finding, first.trimmed, style));
   const retry = [...messages, ...(added?.messages ?? [])] as Attempt<Message>["messages"];
   try {
     return await pass({ ...added, messages: retry, attempt: 2 });

@@ -5,6 +5,7 @@ import type { Options } from "../../../core/options.js";
 import type { Delta } from "../../../protocols/protocol.js";
 import type { PartialReply } from "../../../reply/partial.js";
 import { type OpenGuard, PassGuard } from "../../../reply/pass-guard.js";
+import { isRescuable } from "../../../reply/rescue.js";
 import type { Markers } from "../../../tokens/vocabulary.js";
 import { checkGuarding, isAgentGuard, KEPT_TEXT, stopError } from "../pass.js";
 import { StreamStoppedError } from "../stopped.js";
@@ -63,7 +64,8 @@ export class EngineReply {
     if (!stop) return false;
     const error = stopError(stop, this.#pass.texts);
     const first = this.#rescued;
-    if (this.#mayRescue && !first && stop.lane === REASONING.lane && !this.#pass.answered) {
+    const canEnd = this.#mayRescue && !first && stop.lane === REASONING.lane;
+    if (canEnd && isRescuable(stop.finding, this.#pass.answered)) {
       this.#rescued = error;
       this.nextPass();
       return true;
