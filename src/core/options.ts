@@ -38,6 +38,8 @@ export interface Options extends AgentOptions {
   feedback?: (finding: Finding) => string | undefined;
   /** Leaves the model's text, and tools' arguments and output, out of findings and reports. */
   redact?: boolean;
+  /** For adapters and the proxy: holds back a suspected loop, and drops it if it does not end. */
+  trim?: boolean;
   /** What a stream carries. Default `"text"`. */
   channel?: Channel;
   /** The request's text. A count that it asks for, or repetition that it holds, raises limits. */
@@ -51,6 +53,7 @@ export interface Settings extends Pick<Options, "onFinding" | "feedback" | "wasm
   preset: PresetName;
   mode: Mode;
   redact: boolean;
+  trim: boolean;
   channel: Channel;
   prompt: string;
   streamRules: Partial<StreamRules<StreamLimit>>;
@@ -65,6 +68,7 @@ const OPTION_NAMES = [
   "onFinding",
   "feedback",
   "redact",
+  "trim",
   "channel",
   "prompt",
   "wasm",
@@ -87,7 +91,7 @@ function withEquations(rules: Record<string, unknown>): Record<string, unknown> 
 export function resolveOptions(options: Options = {}): Settings {
   if (!isRecord(options as unknown)) throw badOption("options", "an object", options);
   const { version = CONFIG_VERSION, preset = "balanced", rules = {}, mode = "enforce" } = options;
-  const { redact = false } = options;
+  const { redact = false, trim = false } = options;
   if (version !== CONFIG_VERSION) {
     throw badOption("version", `${CONFIG_VERSION} (a later one needs a later loopbrake)`, version);
   }
@@ -100,6 +104,7 @@ export function resolveOptions(options: Options = {}): Settings {
     preset,
     mode: checkMode(mode),
     redact: oneOf("redact", [true, false], redact),
+    trim: oneOf("trim", [true, false], trim),
     channel: "text",
     prompt: "",
     streamRules: mergeRules(stream, withEquations(rules), CHANNELS),

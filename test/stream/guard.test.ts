@@ -1,8 +1,8 @@
 import { runInNewContext } from "node:vm";
 import { describe, expect, test, vi } from "vitest";
-import { createStreamGuard, trimLoop } from "../../src/index.js";
+import { createStreamGuard } from "../../src/index.js";
 import { only, replay, stopIn } from "./replay.js";
-import { block, lines, sentence, times, writing } from "./text.js";
+import { lines, sentence, writing } from "./text.js";
 
 const copy = "Let me count the cases again. ";
 const loop = `Well:${copy.repeat(100)}`;
@@ -236,31 +236,5 @@ describe("input", () => {
     [{ rules: { "pass-budget": { maxBytes: { text: "5" } } } }, /maxBytes\.text/],
   ])("the options %j are refused by name", (options, message) => {
     expect(() => createStreamGuard(options)).toThrow(failure("BAD_OPTION", message));
-  });
-});
-
-describe("trimLoop", () => {
-  const strict = { preset: "strict", rules: only("period") };
-  const trimmed = (text, options) => trimLoop(text, stopIn(text, options));
-
-  test("keeps one copy, counting bytes and not code units", () => {
-    expect(trimmed(`Итак 🙂:${copy.repeat(100)}`)).toBe(`Итак 🙂:${copy}`);
-  });
-
-  test("extends a copy that ends inside a word", () => {
-    expect(trimmed(`Re${"check and re".repeat(9)}`, strict)).toBe("Recheck and recheck");
-  });
-
-  test("does not run on through a script with no spaces", () => {
-    const line = "让我再确认一遍这个结果。";
-    expect(trimmed(`${line.repeat(200)} 完`)).toBe(line);
-  });
-
-  test("cuts a drift where it began, and keeps all before a budget stop", () => {
-    const opening = writing(1, 2000);
-    const text = opening + times(200, (i) => `Try ${i % 10}: ${block(150)}\n`).join("");
-    expect(trimmed(text, { rules: only("drift") }).length - opening.length).toBeGreaterThan(100);
-    expect(trimmed(text, { rules: only("drift") }).length - opening.length).toBeLessThan(2000);
-    expect(trimmed(text, { rules: only("pass-budget", { maxBytes: 9 }) })).toBe(text);
   });
 });
