@@ -12,6 +12,8 @@ export class Growth {
   cap: f64;
 
   @inline limit(setting: f64, start: i64): f64 {
+    // Tested first, since Infinity times a start of 0 is NaN.
+    if (setting >= this.cap) return setting;
     return max(setting, min(floor(setting * this.rate * <f64>start), this.cap));
   }
 }

@@ -81,13 +81,6 @@ function checkCallback<T>(name: string, value: T): T {
   throw badOption(name, "a function", value);
 }
 
-/** Equations are notation, so a span that the caller gives for notation holds for them too. */
-function withEquations(rules: Record<string, unknown>): Record<string, unknown> {
-  const { period } = rules;
-  if (!isRecord(period) || period.equationSpanBytes !== undefined) return rules;
-  return { ...rules, period: { ...period, equationSpanBytes: period.notationSpanBytes } };
-}
-
 export function resolveOptions(options: Options = {}): Settings {
   if (!isRecord(options as unknown)) throw badOption("options", "an object", options);
   const { version = CONFIG_VERSION, preset = "balanced", rules = {}, mode = "enforce" } = options;
@@ -107,7 +100,7 @@ export function resolveOptions(options: Options = {}): Settings {
     trim: oneOf("trim", [true, false], trim),
     channel: "text",
     prompt: "",
-    streamRules: mergeRules(stream, withEquations(rules), CHANNELS),
+    streamRules: mergeRules(stream, rules, CHANNELS),
     agentRules: mergeRules(agent, rules),
     onFinding: checkCallback("onFinding", options.onFinding),
     feedback: checkCallback("feedback", options.feedback),

@@ -76,11 +76,6 @@ describe("under balanced", () => {
     expect(spanAtStop(copy.repeat(1000))).toBe(span);
   });
 
-  test("a span that is given for notation holds for equations too", () => {
-    const rules = only("period", { notationSpanBytes: 5000 });
-    expect(spanAtStop("x^2 + 3x - 14 = 0|".repeat(1000), { rules })).toBe(5000);
-  });
-
   test("a tool's input gets more room, but no immunity", () => {
     expect(spanAtStop(block(50).repeat(100), { ...balanced, channel: "tool-input" })).toBe(2048);
   });

@@ -1,5 +1,6 @@
 /** `loopbrake/transformers`: a stopping criterion for transformers.js. */
 import { badOption } from "../../core/checks.js";
+import { LoopbrakeError } from "../../core/errors.js";
 import { type EngineOptions, readEngineOptions } from "../shared/engine/reply.js";
 import { type Pieces, spellingOf, unknownScheme } from "../shared/engine/spelling.js";
 import { TokenReply, tokenSettings } from "../shared/engine/token-reply.js";
@@ -15,7 +16,8 @@ interface Tokenizer {
 }
 
 interface Model {
-  config: object;
+  config: { model_type?: string | null };
+  can_generate?: boolean;
   generation_config?: object | null;
 }
 
@@ -42,6 +44,21 @@ interface Row {
   forced?: number | undefined;
 }
 
+/** The pipelines that hand a call's options to `model.generate`, and make text. */
+const TEXT_TASKS =
+  /^(?:text-generation|text2text-generation|summarization|translation|image-to-text|document-question-answering|automatic-speech-recognition)/;
+
+/** Refuses what would take the guard and never call it, or call it on tokens that are not text. */
+function checkGuardable({ config, can_generate }: Model, task?: string): void {
+  const type = config.model_type ?? "";
+  const reason =
+    (task !== undefined && !TEXT_TASKS.test(task) && `a ${task} pipeline generates no text`) ||
+    (can_generate === false && `this ${type} model does not generate tokens`) ||
+    (/musicgen|chatterbox/.test(type) && `${type} generates sound, not text`) ||
+    (/whisper/.test(type) && "transformers.js ignores stopping criteria for Whisper");
+  if (reason) throw new LoopbrakeError("BAD_OPTION", `the generator cannot be guarded: ${reason}`);
+}
+
 function listPieces(tokenizer: Tokenizer): Pieces {
   const { decoder, added_tokens } = tokenizer._tokenizerJSON;
   // A decoder may be a sequence of others.
@@ -57,7 +74,8 @@ function listPieces(tokenizer: Tokenizer): Pieces {
 }
 
 function endTokens({ generation_config, config }: Model): number[] {
-  const idsIn = (config?: { eos_token_id?: number | number[] } | null) => config?.eos_token_id;
+  const idsIn = (config?: object | null) =>
+    (config as { eos_token_id?: number | number[] } | undefined)?.eos_token_id;
   return [idsIn(generation_config) ?? idsIn(config) ?? []].flat();
 }
 
@@ -71,10 +89,11 @@ function force({ dims, data }: Logits, row: number, id: number): void {
  * the same step, so one that has stopped or ended stays done, and is filled with the end token.
  */
 export function guardGeneration(
-  generator: { model: Model; tokenizer: Tokenizer },
+  generator: { model: Model; tokenizer: Tokenizer; task?: string },
   options?: EngineOptions,
 ): GenerationGuard {
-  const { model, tokenizer } = generator ?? {};
+  const { model, tokenizer, task } = generator ?? {};
+  if (model?.config) checkGuardable(model, task);
   if (!model?.config || typeof tokenizer?.get_vocab !== "function") {
     throw badOption("the generator", "an awaited pipeline, or { model, tokenizer }", generator);
   }

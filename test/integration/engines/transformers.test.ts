@@ -90,3 +90,23 @@ test("what cannot be guarded is refused at once", () => {
   const wordPiece = new tokenizer.constructor(json, {});
   expect(() => guardGeneration({ model, tokenizer: wordPiece })).toThrow("not WordPiece");
 });
+
+test("so is a pipeline or a model that would never call the guard", async () => {
+  const engine = await import("@huggingface/transformers");
+  const { model, tokenizer } = generator;
+  const ofKind = (Kind, model_type) => new Kind({ ...model.config, model_type }, {}, {});
+  const whisper = ofKind(engine.WhisperForConditionalGeneration, "whisper");
+  const task = "automatic-speech-recognition";
+  for (const [refused, reason] of [
+    [new engine.AutomaticSpeechRecognitionPipeline({ task, model: whisper, tokenizer }), "Whisper"],
+    [{ model: whisper, tokenizer }, "Whisper"],
+    [{ model: ofKind(engine.BertModel, "bert"), tokenizer }, "bert model does not generate"],
+    [{ model: ofKind(engine.MusicgenForConditionalGeneration, "musicgen"), tokenizer }, "sound"],
+    [
+      new engine.FeatureExtractionPipeline({ task: "feature-extraction", model, tokenizer }),
+      "no text",
+    ],
+  ]) {
+    expect(() => guardGeneration(refused)).toThrow(reason);
+  }
+});
