@@ -1,5 +1,8 @@
 /** The flags of a running hook. Commander takes too long to load for a call, and exits on an error. */
+import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { findInProject, findProjectConfig, projectRoot } from "../files/project.js";
 import type { HookSettings } from "../hook/call.js";
 import { readOptions } from "./options.js";
 
@@ -11,9 +14,23 @@ const FLAGS = {
   user: { type: "boolean" },
 } as const;
 
-export function readHookFlags(args: string[]): HookSettings {
+/** `folder` is where the agent works. */
+export function readHookFlags(given: string[], folder: string): HookSettings {
+  // cmd knows no `;`, and hands on the end of the installed command.
+  const args = given.slice(0, [...given, ";"].indexOf(";"));
   const { values } = parseArgs({ args, options: FLAGS });
-  const options = readOptions(values);
+  const found = findProjectConfig(folder);
+  const config = values.config ? (findInProject(folder, values.config) ?? values.config) : found;
+  const options = readOptions({ ...values, config });
   if (values.observe) options.mode = "observe";
-  return { options, user: values.user === true };
+  // What `hook allow` wrote holds under any other config too.
+  if (found !== config) options.tools = { ...readOptions({ config: found }).tools, ...options.tools };
+  const origin = {
+    copy: dirname(dirname(fileURLToPath(import.meta.url))),
+    configs: [...new Set([config, found])].filter((file) => file !== undefined),
+    flags: args,
+    project: projectRoot(folder) ?? resolve(folder),
+    user: values.user === true,
+  };
+  return { options, origin };
 }
