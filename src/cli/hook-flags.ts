@@ -1,8 +1,5 @@
 /** The flags of a running hook. Commander takes too long to load for a call, and exits on an error. */
-import { dirname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { findInProject, findProjectConfig, projectRoot } from "../files/project.js";
 import type { HookSettings } from "../hook/call.js";
 import { readOptions } from "./options.js";
 
@@ -14,23 +11,9 @@ const FLAGS = {
   user: { type: "boolean" },
 } as const;
 
-/** `folder` is where the agent works. */
-export function readHookFlags(given: string[], folder: string): HookSettings {
-  // cmd knows no `;`, and hands on the end of the installed command.
-  const args = given.slice(0, [...given, ";"].indexOf(";"));
+export function readHookFlags(args: string[]): HookSettings {
   const { values } = parseArgs({ args, options: FLAGS });
-  const found = findProjectConfig(folder);
-  const config = values.config ? (findInProject(folder, values.config) ?? values.config) : found;
-  const options = readOptions({ ...values, config });
+  const options = readOptions(values);
   if (values.observe) options.mode = "observe";
-  // What `hook allow` wrote holds under any other config too.
-  if (found !== config) options.tools = { ...readOptions({ config: found }).tools, ...options.tools };
-  const origin = {
-    copy: dirname(dirname(fileURLToPath(import.meta.url))),
-    configs: [...new Set([config, found])].filter((file) => file !== undefined),
-    flags: args,
-    project: projectRoot(folder) ?? resolve(folder),
-    user: values.user === true,
-  };
-  return { options, origin };
+  return { options, user: values.user === true };
 }

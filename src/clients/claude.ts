@@ -9,7 +9,6 @@ import {
   callOf,
   compactionEvent,
   feedbackOutput,
-  forPerson,
   promptEvent,
   replyEvent,
   resultEvent,
@@ -44,7 +43,7 @@ function roundEvent({ tool_calls: calls }: Readonly<Json>): HookEvent {
   const steps = items(calls)
     .map(fields)
     .map((step) => ({ call: callOf(step), result: { output: step.tool_response } }));
-  return { kind: "round", steps, over: true };
+  return { kind: "round", steps };
 }
 
 function output(answer: Answer, eventName: string): Json {
@@ -53,7 +52,7 @@ function output(answer: Answer, eventName: string): Json {
   }
   // From a result a halt is ignored, or obeyed in silence. The round's end comes next, and says it.
   if (eventName.startsWith("PostToolUse")) return {};
-  return { ...turnOutput(answer), systemMessage: forPerson(answer) };
+  return { ...turnOutput(answer), systemMessage: answer.message };
 }
 
 export const claude: Client = {
@@ -75,10 +74,12 @@ export const claude: Client = {
   },
   output,
   setup: {
-    form: "grouped",
+    form: "settings",
     projectFolder: ".claude",
     userFolder: (env, home) => env.CLAUDE_CONFIG_DIR || `${home}/.claude`,
     file: "settings.json",
+    // A hook runs in whichever folder the agent has changed to.
+    projectRoot: () => "$CLAUDE_PROJECT_DIR",
     nextStep: "Restart Claude Code if it is running.",
   },
 };

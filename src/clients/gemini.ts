@@ -39,10 +39,12 @@ export const gemini: Client = {
   },
   output,
   setup: {
-    form: "grouped",
+    form: "settings",
     projectFolder: ".gemini",
     userFolder: (env, home) => `${env.GEMINI_CLI_HOME || home}/.gemini`,
     file: "settings.json",
+    // It reads the settings of the folder that it starts in, and runs its hooks there.
+    projectRoot: () => ".",
     // The "auto" event comes before every pass, whether or not anything is then compressed.
     matchers: { PreCompress: "manual" },
     nextStep: "Restart Gemini CLI if it is running. It runs hooks only in a folder that you trust.",

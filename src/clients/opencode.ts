@@ -32,7 +32,6 @@ export const opencode: Client = {
     // A tool that throws has no `after`: its error is first seen in the next request's messages.
     "experimental.chat.messages.transform": ({ failures }) => ({
       kind: "round",
-      over: true,
       steps: items(failures)
         .map(fields)
         .map((step) => ({ call: callOf(step), result: { output: step.error, isError: true } })),
@@ -46,6 +45,7 @@ export const opencode: Client = {
     userFolder: (env, home) =>
       env.OPENCODE_CONFIG_DIR || `${env.XDG_CONFIG_HOME || `${home}/.config`}/opencode`,
     file: "plugins/loopbrake.js",
+    projectRoot: () => "../..",
     nextStep: "Restart opencode if it is running.",
   },
 };

@@ -26,8 +26,6 @@ export interface Ledger {
   ended: boolean;
   /** Whether the client has ever reported the end of a round. */
   reported: boolean;
-  /** Whether the client has asked permission for a call since it was last trusted to. */
-  asks?: boolean;
   calls: Begun[];
 }
 
@@ -80,17 +78,6 @@ export class Rounds {
   /** From now on the client says where each round ends. */
   trustReports(): void {
     this.#ledger.reported = true;
-  }
-
-  notePermission(): void {
-    this.#ledger.asks = true;
-  }
-
-  /** Whether the client can be trusted to ask. It is trusted once, in case it ignores the answer. */
-  expectPermission(): boolean {
-    const { asks = false } = this.#ledger;
-    this.#ledger.asks = undefined;
-    return asks;
   }
 
   endRound(): void {
