@@ -1,6 +1,6 @@
 export { type AgentGuard, createAgentGuard } from "./agent/guard.js";
-export type { AgentStream } from "./agent/passes.js";
-export type { AgentReport } from "./agent/report.js";
+export type { AgentStream } from "./agent/run/passes.js";
+export type { AgentReport } from "./agent/run/report.js";
 export type { AgentSnapshot, ToolCall, ToolResult, ToolSettings } from "./core/agent-options.js";
 export { type ErrorCode, LoopbrakeError } from "./core/errors.js";
 export type { Options } from "./core/options.js";

@@ -24,7 +24,9 @@ const IMPORTS: Graph = new Map(
 );
 
 const EDGES = [...IMPORTS].flatMap(([from, targets]) => targets.map((to) => ({ from, to })));
-const OWN_EDGES = EDGES.filter(({ to }) => IMPORTS.has(to));
+/** Data and no code. The two readers of it hand it down, so that every host gets it by default. */
+const HARNESSES = "clients/harnesses.ts";
+const OWN_EDGES = EDGES.filter(({ to }) => IMPORTS.has(to) && to !== HARNESSES);
 
 const folderOf = (file: string) => file.split("/")[0];
 const layerOf = (file: string) => [...LAYERS, folderOf(file)].indexOf(folderOf(file));
@@ -76,4 +78,10 @@ test("the reply session and the proxy name no protocol", () => {
     ({ from, to }) => /^(reply|proxy)\//.test(from) && /^protocols\/.+\//.test(to),
   );
   expect(named).toEqual([]);
+});
+
+test("the harnesses' data depends on no client, and enters the lower layers in two places", () => {
+  expect(IMPORTS.get(HARNESSES)).toEqual(["core/harness.ts"]);
+  const below = EDGES.filter(({ from, to }) => to === HARNESSES && layerOf(from) < layerOf(to));
+  expect(below.map(({ from }) => from).sort()).toEqual(["agent/guard.ts", "conversation/notes.ts"]);
 });

@@ -1,22 +1,24 @@
+import { HARNESSES } from "../clients/harnesses.js";
 import type { AgentSnapshot, ToolCall, ToolResult } from "../core/agent-options.js";
 import { CAPS } from "../core/agent-presets.js";
 import { checkMode, type Mode, type Options } from "../core/options.js";
 import type { Channel } from "../core/stream-presets.js";
 import { CONTINUE, type Finding, halts, stronger, type Verdict } from "../core/verdict.js";
-import type { Call } from "./call.js";
-import { Calls, type Outcome } from "./calls.js";
-import { type Family, newFamily } from "./family.js";
-import { findingOf } from "./findings.js";
 import { loadHash } from "./fingerprint.js";
-import { Memory } from "./memory.js";
-import { type AgentStream, Passes } from "./passes.js";
-import { leaveRemnant, takeRemnant } from "./remnants.js";
-import { type AgentReport, addTotals, milestoneData, reportOf, totalsOf } from "./report.js";
+import { Memory } from "./progress/memory.js";
+import type { Call } from "./read/call.js";
+import { stampsOf } from "./read/stamps.js";
+import { readCall } from "./read/tools.js";
 import type { Signal } from "./rules/rule.js";
-import { countIn } from "./settings.js";
-import { seal, unseal } from "./snapshot.js";
-import { newState, newTurn, type Saved, type State, type Totals } from "./state.js";
-import { readCall } from "./tools.js";
+import { Calls, type Outcome } from "./run/calls.js";
+import { type Family, newFamily } from "./run/family.js";
+import { findingOf } from "./run/findings.js";
+import { type AgentStream, Passes } from "./run/passes.js";
+import { leaveRemnant, takeRemnant } from "./run/remnants.js";
+import { type AgentReport, addTotals, milestoneData, reportOf, totalsOf } from "./run/report.js";
+import { countIn } from "./run/settings.js";
+import { newState, newTurn, type Saved, type State, type Totals } from "./run/state.js";
+import { seal, unseal } from "./snapshot/snapshot.js";
 import { append, plain } from "./util.js";
 
 /** Guards one agent's run. */
@@ -322,7 +324,7 @@ export const latestStep = (guard: AgentGuard): Outcome | undefined => Guard.late
 
 /** Only the first call has anything to wait for: xxhash-wasm starts asynchronously. */
 export async function createAgentGuard(options: Options = {}): Promise<AgentGuard> {
-  const family = newFamily(options);
+  const family = newFamily(options, stampsOf(HARNESSES));
   const { restore } = options;
   await loadHash();
   return new Guard(family, restore === undefined ? undefined : unseal(restore));

@@ -1,5 +1,5 @@
 /** Options that one request gives for its own guards, under `--allow-overrides`. */
-import { checkTools } from "../agent/tools.js";
+import { checkTools } from "../agent/read/tools.js";
 import { badOption, checkKeys, isRecord } from "../core/checks.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import { parseJson } from "../json/read.js";

@@ -1,7 +1,5 @@
-/**
- * What a harness writes in the user's role. It is no person's message, and starts no turn. Words
- * that a person might also type, such as "Please continue.", are not listed here.
- */
+/** What a harness writes in the user's role. It is no person's message, and starts no turn. */
+import { HARNESSES } from "../clients/harnesses.js";
 
 /** Other tags, such as `<task>` and `<user_query>`, wrap what a person wrote. */
 const NOTE_TAG =
@@ -10,27 +8,7 @@ const NOTE_TAG =
 const OPENING_TAG = /\s*<([\w-]+)(?:\s[^<>]*)?>/y;
 
 /** How the notes begin that have no tag. */
-const OPENINGS = [
-  // Claude Code
-  "Output token limit hit",
-  "Your response was cut off because it exceeded the output token limit",
-  "[Your previous response had no visible output",
-  "The previous response failed to produce a valid tool call",
-  "Stop hook feedback:",
-  "This session is being continued from a previous conversation",
-  // Codex
-  "# AGENTS.md instructions",
-  // Gemini CLI
-  "System: Please continue.",
-  "System: Potential loop detected",
-  // opencode
-  "Continue if you have next steps, or stop and ask for clarification",
-  "Summarize the task tool output above and continue",
-  // Cline and its forks
-  "[ERROR] You did not use a tool in your previous response",
-  // OpenHands
-  "Please continue working on the task on whatever approach you think is suitable",
-];
+const OPENINGS = /* @__PURE__ */ HARNESSES.flatMap(({ notes }) => notes ?? []);
 
 function isTagged(text: string, anyTag: boolean): boolean {
   const { length } = text.trimEnd();

@@ -1,4 +1,4 @@
-import type { AgentStream } from "../agent/passes.js";
+import type { AgentStream } from "../agent/run/passes.js";
 import type { Channel } from "../core/stream-presets.js";
 import { CONTINUE, isStreamFinding, type Verdict } from "../core/verdict.js";
 import type { Delta } from "../protocols/protocol.js";

@@ -1,14 +1,18 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { hasFailed } from "../../src/agent/failure.js";
 import { fingerprint, loadHash } from "../../src/agent/fingerprint.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
-import { mask } from "../../src/agent/mask.js";
-import { readOutput } from "../../src/agent/output.js";
+import { hasFailed } from "../../src/agent/read/failure.js";
+import { mask } from "../../src/agent/read/mask.js";
+import { readOutput } from "../../src/agent/read/output.js";
+import { stampsOf } from "../../src/agent/read/stamps.js";
 import { parseJson } from "../../src/agent/serialize.js";
+import { HARNESSES } from "../../src/clients/harnesses.js";
 import { firsts, run, sentence, step, times } from "./steps.js";
 
 beforeAll(loadHash);
+
+const stamps = stampsOf(HARNESSES);
 
 describe("fingerprints", () => {
   test("ignore the order of keys at every depth", () => {
@@ -93,7 +97,7 @@ describe("masking", () => {
   test("reaches into structured output, and the middle of a long one", () => {
     const rows = times(5000, sentence).join("\n");
     const [first, second] = [17, 18].map((ms) =>
-      readOutput({ elapsedMs: ms, log: `${rows}\ndone in ${ms}ms\n${rows}` }),
+      readOutput({ elapsedMs: ms, log: `${rows}\ndone in ${ms}ms\n${rows}` }, stamps),
     );
     expect(first.masked).toBe(second.masked);
     expect(first.raw).not.toBe(second.raw);
@@ -102,7 +106,7 @@ describe("masking", () => {
 
 describe("a failure told only in text", () => {
   const failed = (output, reading = false, flags = {}) =>
-    hasFailed({ output, ...flags }, readOutput(output), reading);
+    hasFailed({ output, ...flags }, readOutput(output, stamps), reading);
 
   test.for([
     "loading\nTraceback (most recent call last):\n  File \"a.py\", line 2\nKeyError: 'k'",

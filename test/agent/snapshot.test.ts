@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { loadHash } from "../../src/agent/fingerprint.js";
 import { createAgentGuard } from "../../src/agent/guard.js";
-import { Memory } from "../../src/agent/memory.js";
-import { seal } from "../../src/agent/snapshot.js";
+import { Memory } from "../../src/agent/progress/memory.js";
+import { seal } from "../../src/agent/snapshot/snapshot.js";
 import { CAPS } from "../../src/core/agent-presets.js";
 import { edit, failure, find, play, read, run, sentence, shell, step, times } from "./steps.js";
 
@@ -174,7 +174,7 @@ test.for([
   ["cut short", fixture.slice(0, -40), "not valid JSON"],
   ["altered", fixture.replace('"steps":12', '"steps":13'), "does not match its checksum"],
   ["emptied", { ...JSON.parse(fixture), state: undefined }, "damaged"],
-  ["from a later release", { ...JSON.parse(fixture), version: 3 }, "version 3, newer than 2"],
+  ["from a later release", { ...JSON.parse(fixture), version: 4 }, "version 4, newer than 3"],
   ["something else", { steps: [] }, "expected what snapshot() returned"],
   ["null", null, "expected what snapshot() returned"],
 ])("a snapshot that is %s is refused", async ([, restore, message]) => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createAgentGuard } from "../../src/agent/guard.js";
-import { classify } from "../../src/agent/kinds.js";
+import { classify } from "../../src/agent/read/kinds.js";
 import { find, firsts, only, sentence, step, times } from "./steps.js";
 
 test.for([

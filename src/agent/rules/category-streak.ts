@@ -2,7 +2,7 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import { HALF_STEP } from "../../core/agent-presets.js";
-import { isProgress } from "../gain.js";
+import { isProgress } from "../progress/gain.js";
 import { type Rule, withStep } from "./rule.js";
 
 type State = {
@@ -16,6 +16,7 @@ type State = {
 const initial: State = { category: "", id: "", calls: 0, count: 0, steps: [] };
 
 export const categoryStreak: Rule<"category-streak", State> = {
+  name: "category-streak",
   initial,
 
   next(last, attempt, { limits, lenient }) {

@@ -3,10 +3,10 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS, HALF_STEP, QUARTER_STEP } from "../../core/agent-presets.js";
-import { batchOf, ON_SCREEN } from "../call.js";
-import { type ErrorPrint, similarPercent } from "../failure.js";
-import { isProgress } from "../gain.js";
-import type { Step } from "../step.js";
+import { isProgress } from "../progress/gain.js";
+import type { Step } from "../progress/step.js";
+import { batchOf, ON_SCREEN } from "../read/call.js";
+import { type ErrorPrint, similarPercent } from "../read/failure.js";
 import { append, plural } from "../util.js";
 import { type Context, type Rule, withStep } from "./rule.js";
 
@@ -57,6 +57,7 @@ function resolves(step: Step, { operations }: State): boolean {
 }
 
 export const errorCluster: Rule<"error-cluster", State> = {
+  name: "error-cluster",
   initial,
 
   next(last, attempt, context) {

@@ -3,8 +3,8 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS, HALF_STEP } from "../../core/agent-presets.js";
-import type { Attempt } from "../attempt.js";
-import type { Step } from "../step.js";
+import type { Step } from "../progress/step.js";
+import type { Attempt } from "./attempt.js";
 import { type Context, type Rule, type Signal, subject, withStep } from "./rule.js";
 
 type State = {
@@ -42,6 +42,7 @@ function inRound(
 }
 
 export const identicalCall: Rule<"identical-call", State> = {
+  name: "identical-call",
   initial: { raw: "", masked: "", calls: 0, count: 0, steps: [] },
 
   next(last, attempt, context) {

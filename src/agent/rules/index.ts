@@ -1,15 +1,17 @@
+import { callWindow } from "./call-window.js";
 import { categoryStreak } from "./category-streak.js";
 import { errorCluster } from "./error-cluster.js";
 import { identicalCall } from "./identical-call.js";
+import { idleRepeats } from "./idle-repeats.js";
 import { noEffect } from "./no-effect.js";
-import { repeatedCall } from "./repeated-call.js";
 import { revert } from "./revert.js";
 import { stagnation } from "./stagnation.js";
 
 /** The rules that judge calls. Of two findings that are as strong, the earlier wins. */
 export const RULES = {
   "identical-call": identicalCall,
-  "repeated-call": repeatedCall,
+  "idle-repeats": idleRepeats,
+  "call-window": callWindow,
   "category-streak": categoryStreak,
   "error-cluster": errorCluster,
   revert,
@@ -17,9 +19,10 @@ export const RULES = {
   stagnation,
 };
 
-export type CallRule = keyof typeof RULES;
+/** The names that their settings have. */
+export type CallRule = (typeof RULES)[keyof typeof RULES]["name"];
 
 /** A rule that is absent is in its initial state. */
-export type RuleStates = { [Name in CallRule]?: (typeof RULES)[Name]["initial"] };
+export type RuleStates = { [Key in keyof typeof RULES]?: (typeof RULES)[Key]["initial"] };
 
-export const RULE_NAMES = /* @__PURE__ */ Object.keys(RULES) as CallRule[];
+export const RULE_NAMES = [...new Set(Object.values(RULES).map(({ name }) => name))];

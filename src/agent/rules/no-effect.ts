@@ -2,7 +2,7 @@
 // the file reads the same, or clicks after which the screen does. New output starts the count again.
 
 import type { StepRef } from "../../core/agent-evidence.js";
-import { isFresh } from "../gain.js";
+import { isFresh } from "../progress/gain.js";
 import { plural } from "../util.js";
 import { type Rule, withStep } from "./rule.js";
 
@@ -17,6 +17,7 @@ type State = {
 const initial: State = { target: undefined, looked: true, count: 0, steps: [] };
 
 export const noEffect: Rule<"no-effect", State> = {
+  name: "no-effect",
   initial,
 
   next(last, attempt, { limits, pace }) {

@@ -2,7 +2,7 @@
 // needs an end of its own.
 
 import type { AgentRules } from "../../core/agent-presets.js";
-import { Limits } from "../limits.js";
+import { Limits } from "./limits.js";
 import type { Signal } from "./rule.js";
 
 /** The passes stopped since one ended by itself, and the stream rules that stopped the latest. */

@@ -13,6 +13,7 @@ type Reverts = {
 };
 
 export const revert: Rule<"revert", Reverts[]> = {
+  name: "revert",
   initial: [],
 
   next(last, attempt, { limits }) {

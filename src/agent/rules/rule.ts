@@ -1,10 +1,11 @@
 import type { AgentDetails, Measure, StepRef } from "../../core/agent-evidence.js";
 import { type AgentRules, CAPS } from "../../core/agent-presets.js";
 import type { Action } from "../../core/verdict.js";
-import type { Attempt } from "../attempt.js";
-import type { Limits } from "../limits.js";
-import type { Pace } from "../step.js";
+import type { Pace } from "../progress/step.js";
+import type { Call } from "../read/call.js";
 import { append } from "../util.js";
+import type { Attempt } from "./attempt.js";
+import type { Limits } from "./limits.js";
 
 /** What a rule has to say, before it is worded as a finding. */
 export interface Signal<Name extends keyof AgentRules = keyof AgentRules> extends Measure {
@@ -29,8 +30,17 @@ export interface Context<Name extends keyof AgentRules> {
  * round is judged again from the state before that round.
  */
 export interface Rule<Name extends keyof AgentRules, State> {
+  /** The name that its settings and its findings have. */
+  name: Name;
   initial: State;
   next(state: State, attempt: Attempt, context: Context<Name>): [State, Signal<Name>?];
+  /** For a rule that can refuse a call. `blocked` is the number that this block would have. */
+  before?(
+    state: State,
+    call: Call,
+    blocked: number,
+    context: Context<Name>,
+  ): Signal<Name> | undefined;
   /** For a rule that also counts the calls that were not run. */
   blocked?(state: State, ref: StepRef, context: Context<Name>): [State, Signal<Name>?];
 }
@@ -43,3 +53,6 @@ export const subject = ({ steps, ref }: Attempt): string => {
   if (steps.length > 1) return `round of ${steps.length} calls`;
   return `${JSON.stringify(ref.tool)} call`;
 };
+
+export const WAIT_ADVICE =
+  "If you are waiting for something, make one long wait, or one call that blocks until it is done, in place of many short checks.";

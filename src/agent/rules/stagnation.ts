@@ -3,9 +3,9 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import { halts } from "../../core/verdict.js";
-import type { Attempt } from "../attempt.js";
-import { isProgress } from "../gain.js";
+import { isProgress } from "../progress/gain.js";
 import { plural } from "../util.js";
+import type { Attempt } from "./attempt.js";
 import { type Context, type Rule, type Signal, withStep } from "./rule.js";
 
 type State = {
@@ -37,6 +37,7 @@ function press(
 }
 
 export const stagnation: Rule<"stagnation", State> = {
+  name: "stagnation",
   initial,
 
   next(last, attempt, context) {

@@ -1,0 +1,35 @@
+import type { StepRef } from "../../core/agent-evidence.js";
+import type { Call } from "../read/call.js";
+import type { ErrorPrint } from "../read/failure.js";
+import type { Gain } from "./gain.js";
+import type { FileWrite } from "./recall.js";
+
+/** Why a call may rightly be made many times over: it waits for something, or it presses a key. */
+export type Pace = "wait" | "key";
+
+/** A call with its result: plain JSON, with no content but `sample` and `write.path`. */
+export interface Step {
+  call: Call;
+  ref: StepRef;
+  /** Fingerprints of the output; the masked one covers the exit code too. */
+  raw: string;
+  masked: string;
+  gain: Gain;
+  newArgs: boolean;
+  /** Whether the output is an answer or a receipt, and not content. */
+  short: boolean;
+  /** Whether the output shows a page or a screen. */
+  screen: boolean;
+  pace?: Pace;
+  write?: FileWrite;
+  failed: boolean;
+  /** Absent when the failure came with a screen, which says better what became of the action. */
+  error?: ErrorPrint;
+  /** Whether it failed, and yet showed new content beside its error. */
+  advanced?: boolean;
+  /** Whether it is a new item that failed, in a batch that has had success. */
+  refusedItem?: boolean;
+  /** Whether it went over old ground, even if its gain excuses that. */
+  retraced?: boolean;
+  sample?: string;
+}

@@ -1,0 +1,58 @@
+// The stock things that a short result says: nothing found, nothing changed, not yet.
+
+import { PROGRESS } from "../../core/agent-presets.js";
+import type { Output } from "./output.js";
+
+/** A "#" is what masking leaves of an answer such as a time, and `\w` knows only ASCII. */
+const NO_MATCH =
+  /^[^\w#\u0080-\uffff]*(?:$|(?:found )?(?:no|0|zero) (?:\w+ )?(?:results?|match|files?|hits|items|entries)|nothing |empty\)|(?:\w+ completed with )?no output)/i;
+
+const NO_CHANGE =
+  /\b(?:(?:no|0) (?:changes|replacements|edits)|nothing (?:happen|changed|to )|unchanged)|"(?:changed|modified)":false/i;
+
+const UNFINISHED =
+  "(?:in[ _-]?progress|pending|queued|running|processing|waiting|building|deploying|provisioning|starting|creating|initiali[sz]ing|rendering|loading|scheduled|busy)";
+
+/** The same in Chinese, Japanese, Korean, Russian, German, Spanish, Portuguese, French and Italian. */
+const NOT_YET_ABROAD = new RegExp(
+  [
+    "(?:处理|處理|进行|進行|运行|執行|执行|排队|等待|生成|构建|部署|処理|実行|進行|待機|保留)中|正在(?:处理|运行|执行|生成|构建|部署)|请稍|請稍|尚未完成|お待ちください",
+    "(?:처리|진행|실행|대기) ?중",
+    "выполняется|обрабатывается|в (?:процессе|очереди|обработке)|подождите|не готов",
+    "in bearbeitung|wird (?:noch )?(?:bearbeitet|verarbeitet|ausgeführt)|läuft noch|ausstehend|noch nicht (?:fertig|bereit|abgeschlossen)",
+    String.raw`\b(?:pendi?ente|en (?:proceso|progreso|curso|cola|cours|attente)|em (?:andamento|processamento)|process?ando|in (?:corso|attesa))\b`,
+  ].join("|"),
+  "i",
+);
+
+/** The word must stand as a state: a test run that begins "running 5 tests" has finished. */
+const NOT_YET = new RegExp(
+  [
+    String.raw`(?:^\W{0,4}|\t|  |[:=] ?["']?|\b(?:is|are|currently|job|task|build|process|\d) )${UNFINISHED}(?: *(?:$|[^\w ])|  | (?:with session|checks?|for)\b)`,
+    String.raw`\bstill (?:\w+ing|queued|busy|in )|(?:\b|_)in[ _-]progress\b|\b202 Accepted|\bETA:? #|\bno new output|ContainerCreating|PodInitializing|\bnot (?:yet|ready|finished|done|complete)|\b(?:check back|please wait|(?:try|check) again (?:in|later|shortly))`,
+    String.raw`\b(?:done|ready|finished|completed?)"?[:=] ?false`,
+    String.raw`(?:status|state|phase)"?[:=] ?"?(?!missing|failing|passing|warning|nothing)(?:\w{3,20}ing|submitted|accepted|started)\b`,
+  ].join("|"),
+  "im",
+);
+
+const isShortAnd = (pattern: RegExp, { printed }: Output, chars: number) =>
+  printed.length < chars && pattern.test(printed);
+
+export const foundNothing = (output: Output): boolean =>
+  isShortAnd(NO_MATCH, output, PROGRESS.answerChars);
+
+export const changedNothing = (output: Output): boolean =>
+  isShortAnd(NO_CHANGE, output, PROGRESS.listChars);
+
+export const saysNotYet = (output: Output): boolean =>
+  isShortAnd(NOT_YET, output, PROGRESS.receiptChars) ||
+  isShortAnd(NOT_YET_ABROAD, output, PROGRESS.answerChars);
+
+/** Nothing, or one word such as "ok" or "Clicked". */
+export const isBareReceipt = ({ printed }: Output): boolean => /^\p{L}{0,12}\.?$/u.test(printed);
+
+export const isTerse = ({ printed }: Output): boolean => /^[\p{L} _"]{1,24}\.?$/u.test(printed);
+
+export const isCountOrTruth = ({ printed }: Output): boolean =>
+  /^\P{L}*$|^\W*(?:[a-z_]+\W+)?(?:yes|no|true|false|\d+)\W*$/iu.test(printed);

@@ -1,0 +1,50 @@
+// A call as the rules see it.
+
+import type { ToolLimits } from "../../core/agent-options.js";
+
+/**
+ * What a call does, more finely than its category says:
+ * - `search`: looks for words, so that other words may bring the same hits
+ * - `screen`: acts on a page or a screen
+ * - `key`: does so in a way that is often repeated, as a key press or a scroll is
+ * - `create`: makes a thing, which gets a number
+ * - `edit`, `overwrite`: changes a part of a file, or replaces all of it
+ * - `handover`: passes the conversation to another agent
+ * - `echo`: prints its own words
+ * - `reply`: is no call, but a pass that made none
+ */
+export type Manner =
+  "search" | "screen" | "key" | "create" | "edit" | "overwrite" | "handover" | "echo" | "reply";
+
+/** What is guessed from a call's name and arguments. */
+export interface Kind {
+  category: string;
+  manner?: Manner;
+  /** The file that it names. */
+  path?: string;
+  /** Set for a shell call. */
+  command?: string;
+}
+
+/** Plain JSON, with no content but the tool's name. */
+export interface Call extends Pick<Kind, "category" | "manner"> {
+  tool: string;
+  id: string;
+  shell?: boolean;
+  /** A hash of the path that it names. */
+  target?: number;
+  /** Calls with one operation try the same thing, so the success of one resolves the others. */
+  operation: string;
+  /** Calls of one batch do the same to different things, so some may fail while it goes well. */
+  batch?: string;
+  limits?: ToolLimits;
+}
+
+/** The operation of every action on a screen: whichever of them moves it on resolves the rest. */
+export const ON_SCREEN = "screen";
+
+export const batchOf = ({ batch, operation }: Call): string => batch ?? operation;
+
+export const isOnScreen = ({ manner }: Kind): boolean => manner === "screen" || manner === "key";
+
+export const isWrite = ({ manner }: Kind): boolean => manner === "edit" || manner === "overwrite";

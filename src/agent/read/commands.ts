@@ -1,0 +1,98 @@
+// Reads a shell command as far as is needed to say what kind of call it is. Nothing is run.
+
+import { edges } from "../../core/asked-count.js";
+import { isRecord } from "../../core/checks.js";
+import { words } from "../util.js";
+import type { Kind } from "./call.js";
+
+const SEARCHERS = words("grep egrep rg ag find fd");
+const READERS = words(
+  "cat head tail less ls tree wc nl sed awk cut sort uniq diff cmp stat file du df ps pwd which echo printf jq",
+);
+const GIT_READERS = words("status diff log show blame grep ls-files");
+const WAITS = words("wait sleep watch");
+const PRINTERS = words("echo printf : Write-Host Write-Output print(_) console.log(_)");
+const PREAMBLE = words("cd pushd export source set true");
+
+/** Of each end: the middle of a longer command is nearly always a script or a file's content. */
+const COMMAND_CHARS = 500;
+const ENDS_HERE_DOCUMENT = /^.*?<<-? *["']?(\w{1,40})\b[\s\S]*\n\1\s*$/;
+const WRITES = /(?<![\d&=>-])>>? *(?!\/dev\/null)[\w./~$"']|\bsed +-\w{0,4}i| -(?:delete|exec)\b/;
+const OVERWRITES = /^(?:cat|echo|printf)\b[^\n;&|>]*> *([\w./~-]+)/;
+const INLINE_CODE = /^(?:python3?|node) -[ce] (["'])([\s\S]*)\1$/;
+const PRINTS_LITERAL = /^(?:print|console\.log)\((?:"[^"]*"|'[^']*')\);?$/;
+const PRINTS_HERE_DOCUMENT = /^cat <<-? *["']?(\w{1,40})["']?\n[^$`]*\n\1\s*$/;
+const PRESSES_KEY = /\b(?:xdotool key|tmux send-keys|input keyevent|pyautogui\.(?:press|scroll))\b/;
+
+/** A list is an argument vector, often a shell and its script. */
+export function commandIn(args: unknown): string | undefined {
+  const given = isRecord(args) ? (args.command ?? args.cmd ?? args.script ?? args.content) : args;
+  if (typeof given === "string") return edges(given, COMMAND_CHARS);
+  if (!Array.isArray(given) || !given.every((word) => typeof word === "string")) return undefined;
+  return commandIn(/^-l?c$/.test(given[1] ?? "") ? given[2] : given.slice(0, 16).join(" "));
+}
+
+const unquote = (command: string) => command.replace(/'[^']*'|"[^"]*"/g, "_");
+
+/** The words of each program that does some of the command's work. */
+const programsIn = (unquoted: string): string[][] =>
+  unquoted
+    .split(/&&|[|;\n]/)
+    .map((part) =>
+      part
+        .trim()
+        .replace(/^[!%(]|^(?:sudo|do) /, "")
+        .split(/\s+/),
+    )
+    .filter(([program]) => program && !PREAMBLE.has(program) && !program.startsWith("#"));
+
+const reads = ([program = "", verb = ""]: string[]) =>
+  READERS.has(program) || SEARCHERS.has(program) || (program === "git" && GIT_READERS.has(verb));
+
+/** Whether a script does nothing but print words of its own. */
+export const onlyPrints = (code: string): boolean =>
+  code.length <= 2 * COMMAND_CHARS &&
+  code
+    .trim()
+    .split(/\n+/)
+    .every((line) => PRINTS_LITERAL.test(line));
+
+export function commandKind(command: string): Kind {
+  const unquoted = unquote(command);
+  const programs = programsIn(unquoted);
+  const runs = (set: Set<string>) => programs.filter(([program = ""]) => set.has(program)).length;
+  if (runs(WAITS) > 0) return { category: "wait", command };
+  if (PRESSES_KEY.test(command)) return { category: "action", manner: "key", command };
+  const path = programs.length === 1 ? programs[0]?.slice(1).at(-1) : undefined;
+  if (WRITES.test(unquoted)) {
+    const written = OVERWRITES.exec(unquoted)?.[1];
+    if (written && (programs.length === 1 || ENDS_HERE_DOCUMENT.test(command)))
+      return { category: "action", manner: "overwrite", path: written, command };
+    const edits = programs[0]?.[0] === "sed";
+    return edits
+      ? { category: "action", manner: "edit", path, command }
+      : { category: "action", command };
+  }
+  const echoes =
+    programs.length > 0 && runs(PRINTERS) === programs.length && !/[$`*]/.test(command);
+  if (
+    echoes ||
+    PRINTS_HERE_DOCUMENT.test(command) ||
+    onlyPrints(INLINE_CODE.exec(command)?.[2] ?? "")
+  )
+    return { category: "exploration", manner: "echo", command };
+  if (!programs.every(reads)) return { category: "action", command };
+  return {
+    category: "exploration",
+    manner: runs(SEARCHERS) > 0 ? "search" : undefined,
+    path,
+    command,
+  };
+}
+
+/** What the commands of one batch have in common: the program, its subcommands, and their length. */
+export function outlineOf(command: string): string {
+  const [program = [], ...others] = programsIn(unquote(command));
+  const subcommand = /^[a-z]+$/.test(program[1] ?? "") && program.length > 2 ? program[1] : "";
+  return [program[0], subcommand, program.length, others.length].join(" ");
+}

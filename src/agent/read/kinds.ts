@@ -1,0 +1,130 @@
+// Guesses what kind of call this is, from the words of its tool's name or from its shell command.
+// A guess only says how to read the result and which limits apply: the result decides the rest.
+
+import { isRecord } from "../../core/checks.js";
+import { isProse, words } from "../util.js";
+import type { Kind, Manner } from "./call.js";
+import { commandIn, commandKind, onlyPrints } from "./commands.js";
+
+const THOUGHT = words("think thinking thought reflect hypothesis sequentialthinking");
+/** A plan's name has one of the first, and no word but these: `get_insurance_plan` is no plan. */
+const PLAN = words("plan planning todo todos todowrite");
+const PLANNING = words("write update set manage list tool");
+const WAIT = words("wait sleep poll status watch await");
+const SHELL = words("bash sh zsh shell terminal powershell cmd command exec execute run");
+
+/** The first word of a name that is one of these verbs decides. */
+const VERBS: [verbs: Set<string>, category: string, manner?: Manner][] = [
+  [words("press keypress hotkey swipe"), "action", "key"],
+  [words("click tap type fill hover drag"), "action", "screen"],
+  [words("create add post send submit book record generate"), "action", "create"],
+  [words("edit editor replace patch apply insert append"), "action", "edit"],
+  [words("write overwrite save put"), "action", "overwrite"],
+  [
+    words("update delete remove move rename copy set run exec execute install build commit"),
+    "action",
+  ],
+  [words("search find grep glob retrieve"), "exploration", "search"],
+  [words("scroll"), "exploration", "key"],
+  [
+    words(
+      "read get list ls view open cat fetch lookup query browse show describe inspect extract goto screenshot snapshot",
+    ),
+    "exploration",
+  ],
+];
+const KEYS = words("key keys keystroke keystrokes keyboard");
+const SCREEN = words("browser computer navigate mouse select");
+const HANDOVER = /hand (?:off|over)|hando(?:ff|ver)|transfer to|(?:transfer|switch) agent/;
+/** Nouns as often as verbs, but beside a `description` they make the thing described. */
+const FILING = words("report log file register new make draw schedule");
+const WRITING_QUERY =
+  /^\s*(?:insert into|update \S+ set|delete from|(?:create|alter|drop) table|mutation\b.{0,80}\{)/i;
+const KEY_PRESS: Kind = { category: "action", manner: "key" };
+
+type Fields = Record<string, unknown>;
+
+const hasAny = (parts: string[], set: Set<string>) => parts.some((part) => set.has(part));
+
+const wordsIn = (name: string): string[] =>
+  name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .match(/[a-z]+/g) ?? [];
+
+function verbIn(parts: string[]): Kind | undefined {
+  for (const part of parts) {
+    const found = VERBS.find(([verbs]) => verbs.has(part));
+    if (found) return { category: found[1], manner: found[2] };
+  }
+  return undefined;
+}
+
+/** `name` is read without the server's name that may come before it. */
+function isPlan(name: string, args: Fields): boolean {
+  const parts = wordsIn(name.split(/__|[.:/]/).at(-1) as string);
+  if (hasAny(parts, THOUGHT)) return true;
+  const planning = parts.every((part) => PLAN.has(part) || PLANNING.has(part));
+  if (!planning || parts[0] === "list" || !hasAny(parts, PLAN)) return false;
+  // A plan is prose or a list. A call with an id or with neither keeps someone's records.
+  if (Object.keys(args).some((key) => /^id$|_id$|Id$/.test(key))) return false;
+  const values = Object.values(args);
+  return values.length === 0 || values.some((value) => typeof value === "object" || isProse(value));
+}
+
+/** An editor or a browser may take its verb as an argument: `view`, `left_click` or `click("12")`. */
+function verbInArguments({ action, command }: Fields): Kind | undefined {
+  const given = action ?? command;
+  const verb = typeof given === "string" && /^[\w.]{1,32}(?=$|\()/.exec(given)?.[0];
+  if (!verb) return undefined;
+  if (verb === "wait") return { category: "wait" };
+  return KEYS.has(verb) ? KEY_PRESS : verbIn(wordsIn(verb));
+}
+
+function kindByName(name: string, parts: string[], args: Fields): Kind {
+  if (HANDOVER.test(parts.join(" "))) return { category: "other", manner: "handover" };
+  const verb = verbInArguments(args) ?? verbIn(parts);
+  const mayPlan = verb?.manner !== "create" && (hasAny(parts, THOUGHT) || hasAny(parts, PLAN));
+  if (mayPlan && isPlan(name, args)) return { category: "plan" };
+  const sends = parts.includes("send");
+  if (hasAny(parts, KEYS) ? sends || !verb : sends && parts.includes("input")) return KEY_PRESS;
+  if (verb?.category === "action") return verb;
+  if (!verb && "description" in args && hasAny(parts, FILING))
+    return { category: "action", manner: "create" };
+  if (typeof args.query === "string" && verb?.manner !== "search" && WRITING_QUERY.test(args.query))
+    return { category: "action" };
+  // A tool such as `BashOutput` or `task_output` polls a job in the background.
+  if (hasAny(parts, WAIT) || parts.at(-1) === "output") return { category: "wait" };
+  const manner = verb?.manner ?? ("q" in args || "query" in args ? "search" : undefined);
+  if (verb || manner) return { category: verb?.category ?? "other", manner };
+  if (parts.includes("echo")) return { category: "other", manner: "echo" };
+  return { category: "other", manner: hasAny(parts, SCREEN) ? "screen" : undefined };
+}
+
+/** What a call that names a file does to it. To create a file is to write all of it. */
+function mannerOnFile(
+  manner: Manner | undefined,
+  parts: string[],
+  args: Fields,
+): Manner | undefined {
+  const creates = manner === "create" && (parts.includes("create") || args.command === "create");
+  if (!creates && manner !== "overwrite") return manner;
+  const appends = args.append === true || args.mode === "a" || args.mode === "append";
+  return appends ? "edit" : "overwrite";
+}
+
+export function classify(name: string, args: unknown): Kind {
+  const parts = wordsIn(name);
+  const command = hasAny(parts, SHELL) && commandIn(args);
+  if (command) return commandKind(command);
+  const fields = isRecord(args) ? args : {};
+  if (typeof fields.code === "string" && onlyPrints(fields.code))
+    return { category: "exploration", manner: "echo" };
+  // To type nothing into a terminal is to wait for what it prints.
+  if ((fields.keystrokes ?? fields.chars) === "") return { category: "wait" };
+  const { category, manner } = kindByName(name, parts, fields);
+  const path = fields.path ?? fields.file_path ?? fields.filePath ?? fields.filename ?? fields.file;
+  if (typeof path === "string")
+    return { category, manner: mannerOnFile(manner, parts, fields), path };
+  return { category, manner: manner === "overwrite" ? undefined : manner };
+}

@@ -1,0 +1,100 @@
+// Reduces a tool's output, of any size, to its fingerprints, the hashes of its lines and its two
+// ends. It reads one block at a time, so the extra memory does not grow with the output.
+
+import { PROGRESS } from "../../core/agent-presets.js";
+import { hash64 } from "../fingerprint.js";
+import { BLOCK_CHARS, parseJson, serialize, type Write, writeText } from "../serialize.js";
+import { orDefault } from "../util.js";
+import type { Manner } from "./call.js";
+import { blankElements, blankIds, blankOwnIds, blankScores, isPage } from "./labels.js";
+import { hashLines, type Lines } from "./lines.js";
+import { mask } from "./mask.js";
+import { joinTextBlocks, type Stamps } from "./stamps.js";
+
+export interface Output extends Lines {
+  /** Fingerprints: of all that the tool said, and of that less its times, ids and labels. */
+  raw: string;
+  masked: string;
+  /** The masked text, less its middle if it is long. */
+  ends: string;
+  /** `ends` without the exit code that a harness wrote into it, and that code. */
+  printed: string;
+  exitCode?: number;
+  /** Whether it lists the elements of a page. */
+  page: boolean;
+  /** Whether masking took so much of it that what was masked must be the point. */
+  mostlyMasked: boolean;
+}
+
+const END_CHARS = 8 * 1024;
+
+/** A short output is an answer to a question, or a receipt for an action. A longer one is content. */
+export const isShort = ({ printed, lines }: Pick<Output, "printed" | "lines">): boolean =>
+  printed.length <
+  (lines.length > PROGRESS.answerLines ? PROGRESS.listChars : PROGRESS.answerChars);
+
+function writeOutput(output: unknown, stamps: Stamps, write: Write): void {
+  const given = orDefault(() => joinTextBlocks(output)) ?? output ?? "";
+  // Stamps go first from a text of one block, so that JSON within them is still read as JSON.
+  const isSmall = typeof given === "string" && given.length <= BLOCK_CHARS;
+  const value = parseJson(isSmall ? stamps.remove(given) : given);
+  if (typeof value === "string") writeText(value, write);
+  else {
+    serialize(value, write, (text) => {
+      const edge = text.includes("\n") ? "\n" : '"';
+      write(edge);
+      writeText(text, write);
+      write(edge);
+    });
+  }
+}
+
+export function readOutput(output: unknown, stamps: Stamps, manner?: Manner): Output {
+  const hashes: Lines = { lines: [], shapes: [] };
+  let raw = 0n;
+  let masked = 0n;
+  let chars = 0;
+  let keptChars = 0;
+  let page = false;
+  let ends = "";
+  let pending = "";
+
+  function take(length: number): void {
+    const block = stamps.remove(pending.slice(0, length));
+    const steady = mask(block);
+    page ||= isPage(steady);
+    let text = page ? blankElements(steady) : steady;
+    if (manner === "search") text = blankScores(text);
+    pending = pending.slice(length);
+    raw = hash64(block, raw);
+    masked = hash64(blankOwnIds(text), masked);
+    chars += block.length;
+    keptChars += steady.length;
+    hashLines(text, hashes);
+    ends += text;
+    if (ends.length > 2 * END_CHARS)
+      ends = `${ends.slice(0, END_CHARS)}\n${ends.slice(-END_CHARS)}`;
+  }
+
+  writeOutput(output, stamps, (piece) => {
+    pending += piece;
+    if (pending.length > BLOCK_CHARS) take(pending.lastIndexOf("\n") + 1 || pending.length);
+  });
+  take(pending.length);
+  const { printed, exitCode } = stamps.splitExitCode(ends);
+  const { lines, shapes } = hashes;
+  // The receipt for a thing made gives the thing's number, however it words that.
+  if (manner === "create" && isShort({ printed, lines }))
+    masked = hash64(blankIds(ends).replace(/\d+/g, "#"));
+  return {
+    raw: raw.toString(16),
+    masked: masked.toString(16),
+    lines,
+    shapes,
+    ends,
+    printed,
+    exitCode,
+    page,
+    mostlyMasked: 100 * (chars - keptChars) > PROGRESS.framePercent * chars,
+  };
+}

@@ -1,0 +1,224 @@
+// Gathers calls and results into attempts for the rules, and keeps blocked calls apart from them.
+
+import type { StepRef } from "../../core/agent-evidence.js";
+import type { ToolCall, ToolResult } from "../../core/agent-options.js";
+import { AGENT_PRESETS, type AgentRules, CAPS } from "../../core/agent-presets.js";
+import { ACTIONS, halts } from "../../core/verdict.js";
+import { isProgress } from "../progress/gain.js";
+import type { Memory } from "../progress/memory.js";
+import { readStep } from "../progress/read-step.js";
+import { Recall } from "../progress/recall.js";
+import type { Step } from "../progress/step.js";
+import { type Call, isWrite } from "../read/call.js";
+import { replyCall } from "../read/tools.js";
+import { attemptOf } from "../rules/attempt.js";
+import { baseline } from "../rules/baseline.js";
+import { stopBlocked } from "../rules/blocked-rounds.js";
+import type { Signal } from "../rules/rule.js";
+import { append } from "../util.js";
+import { contextFor, judge, judgeBefore, judgeBlocked } from "./judge.js";
+import type { AgentSettings } from "./settings.js";
+import type { Round, State } from "./state.js";
+
+/** How many rounds late a result may come, and still not be taken for a new round. */
+const LATE_ROUNDS = 4;
+
+const roundKey = ({ round }: Pick<ToolCall, "round">) =>
+  round === undefined || round === null ? undefined : String(round);
+
+/** What the guard made of a step. */
+export interface Outcome {
+  step: number;
+  failed: boolean;
+  progressed: boolean;
+}
+
+export class Calls {
+  /** Of the step that was numbered last. It is no part of a snapshot. */
+  latest: Outcome | undefined;
+  readonly #state: State;
+  readonly #recall: Recall;
+  readonly #settings: AgentSettings;
+
+  constructor(state: State, memory: Memory, settings: AgentSettings) {
+    this.#state = state;
+    this.#recall = new Recall(memory, state);
+    this.#settings = settings;
+  }
+
+  /** Ends the open round unless `call` belongs to it, and returns what was still to be said of it. */
+  enterRound(call: Pick<ToolCall, "round">): Signal[] {
+    const { turn } = this.#state;
+    const { round } = turn;
+    const key = roundKey(call);
+    if (key === round?.key) return [];
+    const signals = this.settle();
+    turn.round =
+      key === undefined
+        ? undefined
+        : { key, calls: 0, allowed: 0, results: 0, open: [], judged: true };
+    if (!round) return signals;
+    turn.endedRounds = append(turn.endedRounds, round.key, LATE_ROUNDS);
+    const limits = this.#settings.agentRules["repeated-call"];
+    const blockedInFull = round.calls > 0 && round.allowed === 0;
+    return limits && blockedInFull ? [...signals, ...this.#blockedRound(limits)] : signals;
+  }
+
+  before(call: Call, given: ToolCall): Signal[] {
+    const state = this.#state;
+    const { turn } = state;
+    const { round } = turn;
+    if (round) round.calls++;
+    const block = judgeBefore(call, state.blockedCalls + 1, turn, this.#settings);
+    if (!block) {
+      if (round) round.allowed++;
+      turn.blockedRounds = 0;
+      turn.blockedSteps = [];
+      turn.refused = turn.refused.filter((id) => id !== call.id);
+      return [];
+    }
+    const ref = this.#nextStep(call, given.timestamp);
+    state.blockedCalls++;
+    turn.blockedSteps = append(turn.blockedSteps, ref, CAPS.evidenceSteps);
+    turn.refused = append(turn.refused, call.id, CAPS.roundCalls);
+    block.steps = append(block.steps, ref, CAPS.evidenceSteps);
+    const signals = [block];
+    const inRound = round && round.calls <= CAPS.roundCalls;
+    const limits = contextFor("repeated-call", call, turn, this.#settings)?.limits.settings;
+    if (limits && !inRound) signals.push(...this.#blockedRound(limits));
+    // A round is one attempt, so only its first block counts against it.
+    if (inRound && round.calls - round.allowed > 1) return signals;
+    const [rules, said] = judgeBlocked(call, ref, turn, this.#settings);
+    turn.rules = rules;
+    return [...signals, ...said.filter(halts)];
+  }
+
+  after(call: Call, given: ToolCall, result: ToolResult): Signal[] {
+    const { turn } = this.#state;
+    if (turn.refused.includes(call.id)) return [];
+    const key = roundKey(given);
+    const late = turn.round && (key === undefined || turn.endedRounds.includes(key));
+    const earlier = late ? [] : this.enterRound(given);
+    const step = this.#takeStep(call, given, result);
+    return [...earlier, ...this.#judge(step, key !== undefined), ...this.#overdue(step)];
+  }
+
+  /** A reply is an attempt of its own. Like a call's arguments, its text is what tells it apart. */
+  reply(text: string): Signal[] {
+    const call = replyCall(text);
+    const given = { name: call.tool, args: undefined };
+    const step = this.#takeStep(call, given, { output: text, isError: false });
+    // A remark straight after a poll is part of the waiting.
+    if (this.#state.turn.polled) step.pace = "wait";
+    return [...this.#commit([step]), ...this.#overdue(step)];
+  }
+
+  /** Counts the open round's results for good. */
+  settle(): Signal[] {
+    const { round } = this.#state.turn;
+    if (!round?.open.length) return [];
+    const signals = this.#commit(round.open.splice(0));
+    return round.judged ? [] : unsaid(round, signals);
+  }
+
+  /** A second grace must be earned, or compacting and reading again could go on for ever. */
+  compacted(): void {
+    const state = this.#state;
+    state.compactions++;
+    state.compactedAt = state.steps;
+    if (!state.graceEarned) return;
+    const { agentRules, preset } = this.#settings;
+    state.graceEarned = false;
+    state.graceSteps = (
+      agentRules.stagnation ?? AGENT_PRESETS[preset].limits.stagnation
+    ).graceSteps;
+    for (const key of ["identical-call", "idle-repeats", "call-window"] as const)
+      delete state.turn.rules[key];
+  }
+
+  #nextStep({ tool }: Call, timestamp: StepRef["timestamp"]): StepRef {
+    const step = ++this.#state.steps;
+    this.#state.stepsSinceMilestone++;
+    this.latest = { step, failed: false, progressed: false };
+    const valid = typeof timestamp === "string" || Number.isFinite(timestamp);
+    return valid ? { step, tool, timestamp } : { step, tool };
+  }
+
+  #takeStep(call: Call, given: ToolCall, result: ToolResult): Step {
+    const state = this.#state;
+    const { turn } = state;
+    const ref = this.#nextStep(call, result.timestamp ?? given.timestamp);
+    const step = readStep(call, ref, given.args, result, this.#recall, this.#settings);
+    this.latest = {
+      step: ref.step,
+      failed: step.failed,
+      progressed: isProgress(step.gain),
+    };
+    if (step.write?.effect === "changed") turn.spending = { bytes: 0, passes: 0 };
+    if (isProgress(step.gain)) {
+      state.newStates++;
+      state.asked = false;
+      state.graceEarned = true;
+      turn.rereadLead = 0;
+    } else turn.rereadLead += step.gain === "reread" ? 1 : -1;
+    if (step.gain === "reread" && state.graceSteps > 0) {
+      state.graceSteps--;
+      step.gain = "neutral";
+    }
+    return step;
+  }
+
+  #judge(step: Step, inRound: boolean): Signal[] {
+    const { turn } = this.#state;
+    const { round } = turn;
+    if (!round || !inRound || round.results >= CAPS.roundCalls) {
+      return [...this.settle(), ...this.#commit([step])];
+    }
+    round.open.push(step);
+    round.results++;
+    // The last result may be the one that brings progress, so the round waits for those it expects.
+    round.judged = round.results >= Math.min(round.allowed, CAPS.roundCalls);
+    if (!round.judged) return [];
+    const [, signals] = judge(attemptOf(round.open), turn, this.#settings);
+    return unsaid(round, signals);
+  }
+
+  #commit(steps: Step[]): Signal[] {
+    const state = this.#state;
+    const { turn } = state;
+    const attempt = attemptOf(steps);
+    const [rules, signals] = judge(attempt, turn, this.#settings);
+    turn.rules = rules;
+    if (isProgress(attempt.gain)) state.progressAt = state.attempts;
+    if (attempt.wrote || attempt.gain === "change") state.changedAt = state.attempts;
+    state.attempts++;
+    const onlyWrote = steps.every(
+      ({ call }) => isWrite(call) || call.category === "plan" || call.manner === "reply",
+    );
+    if (!onlyWrote) state.usedAt = state.attempts;
+    turn.waited = attempt.category === "wait";
+    turn.polled = attempt.pace === "wait" && attempt.category !== "reply";
+    return signals;
+  }
+
+  #overdue({ ref }: Step): Signal[] {
+    const signal = baseline(this.#state, ref, this.#settings.agentRules.baseline);
+    if (!signal) return [];
+    this.#state.baselineWarnedAt = ref.step;
+    return [signal];
+  }
+
+  #blockedRound(settings: AgentRules["repeated-call"]): Signal[] {
+    const { turn, blockedCalls } = this.#state;
+    const stop = stopBlocked(turn.blockedSteps, ++turn.blockedRounds, blockedCalls, settings);
+    return stop ? [stop] : [];
+  }
+}
+
+/** A round may be judged at each of its results, and speaks again only to say something stronger. */
+function unsaid(round: Round, signals: Signal[]): Signal[] {
+  const said = round.said ? ACTIONS.indexOf(round.said) : -1;
+  const strongest = Math.max(said, ...signals.map(({ action }) => ACTIONS.indexOf(action)));
+  round.said = ACTIONS[strongest];
+  return strongest > said ? signals : [];
+}

@@ -1,0 +1,23 @@
+// What a guard keeps of an evicted child that had findings, in case it is asked for by its id again.
+
+import { CAPS } from "../../core/agent-presets.js";
+import { append } from "../util.js";
+import type { Remnant, State } from "./state.js";
+
+export function takeRemnant(parent: State, id: string): Remnant | undefined {
+  const remnant = parent.remnants.find((each) => each.id === id);
+  if (remnant) parent.remnants = parent.remnants.filter((each) => each !== remnant);
+  return remnant;
+}
+
+export function leaveRemnant(parent: State, id: string, child: State): void {
+  if (child.findings.length === 0) return;
+  takeRemnant(parent, id);
+  const remnant = {
+    id,
+    halt: child.turn.halt,
+    findings: child.findings.slice(-CAPS.remnantFindings),
+    findingsByRule: { ...child.findingsByRule },
+  };
+  parent.remnants = append(parent.remnants, remnant, CAPS.remnants);
+}
