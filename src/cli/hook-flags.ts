@@ -12,7 +12,12 @@ const FLAGS = {
 } as const;
 
 export function readHookFlags(args: string[]): HookSettings {
-  const { values } = parseArgs({ args, options: FLAGS });
+  const { values, tokens } = parseArgs({ args, options: FLAGS, tokens: true });
+  for (const [name, flag] of Object.entries(FLAGS)) {
+    if (flag.type === "boolean" || "multiple" in flag) continue;
+    const given = tokens.filter((token) => token.kind === "option" && token.name === name);
+    if (given.length > 1) throw new Error(`--${name} was given twice, and takes one value`);
+  }
   const options = readOptions(values);
   if (values.observe) options.mode = "observe";
   return { options, user: values.user === true };

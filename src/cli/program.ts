@@ -26,6 +26,18 @@ function refuseFlagAsValue(program: Command, command: Command): void {
   }
 }
 
+/** Commander would keep the last value without a word. A flag with a parser collects them all. */
+function refuseRepeats(command: Command): void {
+  for (const option of command.options) {
+    if (!option.required || option.parseArg) continue;
+    let given = 0;
+    command.on(`option:${option.name()}`, () => {
+      if (++given > 1) command.error(`${option.long} was given twice, and takes one value`);
+    });
+  }
+  command.commands.forEach(refuseRepeats);
+}
+
 /** Commander's complaint on one line, without the value of a misspelt flag: it may be a secret. */
 function usageError({ message }: CommanderError, command: string): Error {
   const complaint = message
@@ -52,6 +64,7 @@ async function dispatch(args: string[]): Promise<void> {
   for (const [name, load] of named ? [named] : Object.entries(COMMANDS)) {
     (await load()).define(program.command(name));
   }
+  refuseRepeats(program);
   if (!named) {
     const { version } = createRequire(import.meta.url)("loopbrake/package.json");
     program.version(version, "-v, --version", "show the version");
