@@ -35,7 +35,7 @@ export interface RequestFormat extends Omit<PromptFormat, keyof HistoryFormat> {
   streams(request: ParsedRequest): boolean;
   /** What makes a request stream, unless the stream would not add up to the same reply. */
   asStream(request: ParsedRequest): RequestChange | undefined;
-  /** The few facts of a request that `assemble` needs and that its stream does not show. */
+  /** The few facts of a request that a reader of its reply needs, and its stream does not show. */
   shapingOf?(body: Readonly<Json>): Json;
   /** What asks for the answer after a stop in reasoning, if the protocol has a form for the style. */
   continuation?(rescue: Rescue): Continuation | undefined;
@@ -62,6 +62,9 @@ export interface DeltaReader {
   readonly called: boolean;
 }
 
+/** How a server ended a reply: the model was done, or it had no tokens or context left. */
+export type UpstreamEnding = "finished" | "token-limit";
+
 /** A protocol's `events.ts`. */
 export interface EventFormat {
   framing: Framing;
@@ -72,10 +75,17 @@ export interface EventFormat {
   /** For a protocol whose replies hold alternatives: the one that a lane belongs to. */
   choiceOf?(lane: string): number;
   createReader(): DeltaReader;
+  /**
+   * How a choice (by default the first) ended, if this event or whole body says so and the reason is
+   * no error. `shaping` is what `shapingOf` took from the request.
+   */
+  endingOf(sent: Readonly<Json>, choice?: number, shaping?: Json): UpstreamEnding | undefined;
   /** An error, valid both as an event and as a response's body. */
   error(code: string, message: string, status?: number): Json;
   /** The response that an event's error would have been without streaming. */
   errorOf(event: Readonly<Json>): UpstreamError | undefined;
+  /** For a protocol whose plain reply, like its stream, may end without saying so. */
+  endsUnannounced?: boolean;
   /** An event that says nothing, for a protocol whose clients do not take a comment as a sign of life. */
   ping?: Json;
 }
@@ -83,6 +93,8 @@ export interface EventFormat {
 export interface UpstreamError {
   status: number;
   body: Json;
+  /** The server named no status, so its plain reply may have had another. */
+  guessed: boolean;
 }
 
 /** How a reply that the server did not finish is to end. */
@@ -148,8 +160,8 @@ export interface HistoryFormat {
   /** What one message says. A call's `round` is left to `createHistoryReader`. */
   entries(message: unknown): HistoryEntry[];
   /**
-   * Puts `feedback` at the end of a message's `nth` tool result, or of the message if it has none.
-   * The path starts at the message. A message of its own would break Mistral's order of roles.
+   * Puts `feedback` at the end of a message's `nth` tool result, or of the message if that takes
+   * no text or there is none. The path starts at the message. A message of its own would break Mistral's order of roles.
    */
   addFeedback?(message: Readonly<Json>, nth: number, feedback: string): Edit | undefined;
   /** Takes out of a message what a stop left in it that the upstream would refuse. */

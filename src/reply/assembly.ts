@@ -50,6 +50,7 @@ export class Assembly implements Receiver {
   finish(rest?: Frame): void {
     if (rest) this.take(rest);
     if (this.#error || this.#closed || this.reply.finished) return;
+    if (this.#protocol.endsUnannounced && this.#bytes > 0) return;
     throw new BrokenReply("upstream_failed", "the upstream's stream ended before its reply did");
   }
 

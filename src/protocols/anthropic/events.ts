@@ -1,7 +1,8 @@
 import type { Channel } from "../../core/stream-presets.js";
 import { fields, idOf, string } from "../../json/read.js";
+import { endingFor } from "../finish-reason.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
-import { statusOf } from "../upstream-error.js";
+import { errorResponse, statusOf } from "../upstream-error.js";
 import { isCall } from "./history.js";
 
 const TEXT_FIELDS: [field: string, channel: Channel][] = [
@@ -52,10 +53,12 @@ export const events: EventFormat = {
   recognizes: ({ type }) => /^(message|content_block)_(start|delta|stop)$/.test(string(type)),
   opens: ({ type }) => type === "message_start",
   createReader: () => new BlockReader(),
+  endingOf: (sent) => endingFor(fields(sent.delta ?? sent).stop_reason),
   error: (type, message) => ({ type: "error", error: { type, message } }),
-  errorOf: (event) =>
-    event.type === "error" || event.error
-      ? { status: statusOf(event.error, STATUSES.get(fields(event.error).type)), body: event }
-      : undefined,
+  errorOf(event) {
+    if (event.type !== "error" && !event.error) return undefined;
+    const status = statusOf(event.error) ?? STATUSES.get(fields(event.error).type);
+    return errorResponse(event, { status });
+  },
   ping: { type: "ping" },
 };

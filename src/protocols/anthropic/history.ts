@@ -15,6 +15,12 @@ export const isCall = (block: unknown): boolean => string(fields(block).type).en
 
 const isResult = (block: unknown): boolean => string(fields(block).type).endsWith("tool_result");
 
+/** The API takes no text beside other kinds of block, such as `search_result` or `tool_reference`. */
+const MIXES_WITH_TEXT: unknown[] = ["text", "image", "document"];
+
+const refusesText = (result: unknown): boolean =>
+  items(fields(result).content).some((block) => !MIXES_WITH_TEXT.includes(fields(block).type));
+
 function blockEntries(value: unknown): HistoryEntry[] {
   const block = fields(value);
   if (isCall(block)) {
@@ -59,7 +65,7 @@ export const history: HistoryFormat = {
     const result = blocks.filter(isResult)[nth];
     // The result of a tool that the server ran is in the model's own message, and sealed.
     if (role !== "user") return undefined;
-    if (!result) return addToContent(["content"], content, feedback);
+    if (!result || refusesText(result)) return addToContent(["content"], content, feedback);
     const path = ["content", blocks.indexOf(result), "content"];
     return addToContent(path, fields(result).content, feedback);
   },

@@ -1,6 +1,7 @@
 /** The text in the chunks of OpenAI chat completions and completions, by choice and tool call. */
 
 import { fields, items, type Json, parseJson, string } from "../../json/read.js";
+import { endingFor } from "../finish-reason.js";
 import {
   addDelta,
   type Delta,
@@ -8,11 +9,14 @@ import {
   type EventFormat,
   type UpstreamError,
 } from "../protocol.js";
-import { errorField, statusOf } from "../upstream-error.js";
+import { errorField, errorResponse } from "../upstream-error.js";
 import { callsOf, contentEntries, readCall, reasoningOf } from "./history.js";
 
 export const indexOf = (choice: Readonly<Json>): number =>
   typeof choice.index === "number" ? choice.index : 0;
+
+export const choiceAt = (choices: unknown, index = 0): Readonly<Json> =>
+  fields(items(choices).find((choice) => indexOf(fields(choice)) === index));
 
 /** A lane's name begins with the index of its choice. */
 export const choiceOf = (lane: string): number => Number.parseInt(lane, 10);
@@ -76,7 +80,7 @@ export class ChoiceReader implements DeltaReader {
 
 /** Groq and OpenRouter put an error in an ordinary chunk, and older vLLM makes it the whole event. */
 function errorOf(event: Readonly<Json>): UpstreamError | undefined {
-  if (event.object === "error") return { status: statusOf(event), body: event };
+  if (event.object === "error") return errorResponse(event, event);
   const [choice] = items(event.choices);
   const error = event.error || fields(event.x_groq).error || fields(choice).error;
   const isBare = typeof error === "string" && !event.error;
@@ -88,6 +92,7 @@ export const events: EventFormat = {
   recognizes: ({ choices }) => Boolean(fields(items(choices)[0]).delta),
   choiceOf,
   createReader: () => new ChoiceReader(),
+  endingOf: ({ choices }, choice) => endingFor(choiceAt(choices, choice).finish_reason),
   error: (code, message) => ({ error: { message, type: code, param: null, code } }),
   errorOf,
 };

@@ -1,5 +1,5 @@
 import type { Finding } from "../../core/verdict.js";
-import { fields, items, type Json, without } from "../../json/read.js";
+import { fields, items, type Json, parseJson, without } from "../../json/read.js";
 import type { Fold } from "../fold.js";
 import {
   CUT_CALL,
@@ -27,7 +27,7 @@ const choicesOf = (chunk: unknown) => items(fields(chunk).choices).map(fields);
 
 export class ChoiceReply implements Reply {
   readonly #isChat: boolean;
-  readonly #forcedCall: boolean;
+  readonly #shaping: Readonly<Json>;
   readonly #whole: Fold | undefined;
   readonly #choices = new Map<number, Choice>();
   /** The latest chunk, whose id and model the ending repeats. */
@@ -39,7 +39,7 @@ export class ChoiceReply implements Reply {
   /** `field` is where a chunk's choices have what they add. */
   constructor(field: "delta" | "text", { keepText = true, shaping }: ReplyOptions = {}) {
     this.#isChat = field === "delta";
-    this.#forcedCall = shaping?.forcedCall === true;
+    this.#shaping = fields(shaping);
     this.#whole = keepText ? COMPLETION() : undefined;
   }
 
@@ -166,11 +166,22 @@ export class ChoiceReply implements Reply {
     const members = Object.entries(without(choice, "message"));
     const renamed = members.map(([key, value]) => [key === "delta" ? "message" : key, value]);
     const whole: Json = { ...Object.fromEntries(renamed), message };
-    // Gemini's streams say `stop` beside calls. OpenAI says so too, streamed or not, of a forced one.
-    if (calls.length > 0 && whole.finish_reason === "stop" && !this.#forcedCall) {
-      whole.finish_reason = "tool_calls";
-    }
+    if (calls.length > 0) whole.finish_reason = this.#plainReason(whole.finish_reason, calls);
     return whole;
+  }
+
+  /** The finish reason that a plain reply has beside these calls, where its stream had `reason`. */
+  #plainReason(reason: unknown, calls: Json[]): unknown {
+    const { forcedCall, requiredCall, maxTokens } = this.#shaping;
+    // Gemini's streams say `stop` beside calls. OpenAI says so too, streamed or not, of a forced one.
+    if (reason === "stop" && !forcedCall) return "tool_calls";
+    if (reason !== "tool_calls") return reason;
+    // vLLM's streams say `tool_calls` even when the token limit cut the calls short.
+    const args = fields(calls.at(-1)?.function).arguments;
+    const isBroken = typeof args === "string" && parseJson(args) === undefined;
+    const isAtLimit = Number(fields(this.#usage).completion_tokens) >= Number(maxTokens);
+    // A required call is always JSON if it is finished, though one with no arguments may be empty.
+    return isBroken && (isAtLimit || (requiredCall && args !== "")) ? "length" : reason;
   }
 }
 

@@ -1,11 +1,8 @@
 import { fields, items } from "../../json/read.js";
 import type { RequestFormat } from "../protocol.js";
 import { askAgain, type Continuation, flagsOf, inlineMessage, type Rescue } from "../rescue.js";
-import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";
+import { isStreamable, STREAM_FIELD, STREAM_ON } from "../stream-field.js";
 import { isInstruction } from "./history.js";
-
-/** These ask for something that no stream holds. All but the first are vLLM's. */
-const UNSTREAMED = ["background", "use_beam_search", "prompt_logprobs", "kv_transfer_params"];
 
 function continuation(rescue: Rescue): Continuation {
   const { style, reasoning, inline } = rescue;
@@ -25,12 +22,16 @@ export const request: RequestFormat = {
   ...STREAM_FIELD,
   route: /\/chat\/completions\/?$/,
   asStream({ body }) {
-    if (UNSTREAMED.some((name) => (body[name] ?? false) !== false)) return undefined;
+    if (!isStreamable(body)) return undefined;
     if (Number(body.best_of) > 1 || items(body.modalities).includes("audio")) return undefined;
     // A stream leaves the token counts out unless it is asked for them.
     return { edits: [STREAM_ON, { path: ["stream_options"], set: { include_usage: true } }] };
   },
-  shapingOf: (body) => ({ forcedCall: "function" in fields(body.tool_choice) }),
+  shapingOf: (body) => ({
+    forcedCall: "function" in fields(body.tool_choice),
+    requiredCall: body.tool_choice === "required",
+    maxTokens: Number(body.max_completion_tokens ?? body.max_tokens) || undefined,
+  }),
   continuation,
   switchesOnReasoning({ chat_template_kwargs }) {
     const { enable_thinking, thinking } = fields(chat_template_kwargs);

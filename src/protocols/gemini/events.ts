@@ -1,5 +1,6 @@
 import { fields, items } from "../../json/read.js";
-import { choiceOf, indexOf } from "../chat/events.js";
+import { choiceAt, choiceOf, indexOf } from "../chat/events.js";
+import { endingFor } from "../finish-reason.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
 import { errorField } from "../upstream-error.js";
 import { partsIn } from "./history.js";
@@ -41,6 +42,7 @@ export const events: EventFormat = {
   },
   choiceOf,
   createReader: () => new CandidateReader(),
+  endingOf: ({ candidates }, choice) => endingFor(choiceAt(candidates, choice).finishReason),
   error: (reason, message, code = 502) => ({
     error: { code, message, status: code < 500 ? "INVALID_ARGUMENT" : "UNAVAILABLE", reason },
   }),

@@ -1,5 +1,6 @@
 import { fields } from "../../json/read.js";
 import { events as chat, choiceOf, indexOf } from "../chat/events.js";
+import { endingFor } from "../finish-reason.js";
 import { addDelta, type Delta, type EventFormat } from "../protocol.js";
 
 function read(event: unknown): Delta[] {
@@ -13,6 +14,8 @@ export const events: EventFormat = {
   recognizes: ({ content, stop }) => typeof content === "string" && typeof stop === "boolean",
   choiceOf,
   createReader: () => ({ read, callOpen: false, called: false }),
+  endingOf: (sent, choice = 0) =>
+    endingFor(sent.stop && indexOf(sent) === choice && (sent.stop_type ?? "eos")),
   error: chat.error,
   errorOf: chat.errorOf,
 };

@@ -1,8 +1,9 @@
 import { inputText } from "../../conversation/history.js";
 import { fields } from "../../json/read.js";
 import { callsOf, readCall } from "../chat/history.js";
+import { endingFor } from "../finish-reason.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
-import { statusOf } from "../upstream-error.js";
+import { errorResponse } from "../upstream-error.js";
 
 function createReader(): DeltaReader {
   let calls = 0;
@@ -30,6 +31,9 @@ export const events: EventFormat = {
   recognizes: (line) =>
     typeof line.done === "boolean" && Boolean(line.message || "response" in line),
   createReader,
+  endingOf: ({ done, done_reason }) => endingFor(done && (done_reason || "stop")),
   error: (code, message) => ({ error: message, code }),
-  errorOf: (line) => (line.error ? { status: statusOf(line, 500), body: line } : undefined),
+  errorOf: (line) => (line.error ? errorResponse(line, line, 500) : undefined),
+  // Older versions do so when they meet their own limit on repeats.
+  endsUnannounced: true,
 };

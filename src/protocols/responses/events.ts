@@ -89,9 +89,20 @@ class ItemReader implements DeltaReader {
 
 function errorOf(event: Readonly<Json>): UpstreamError | undefined {
   // A response that fails is still a response.
-  if (event.type === "response.failed") return { status: 200, body: fields(event.response) };
+  if (event.type === "response.failed") {
+    return { status: 200, body: fields(event.response), guessed: true };
+  }
   const isFlat = event.type === "error" && !event.error;
   return errorField(isFlat ? { error: without(event, "type", "sequence_number") } : event);
+}
+
+function endingOf(sent: Readonly<Json>, _choice?: number, shaping?: Json) {
+  const { status, output, incomplete_details, usage } = fields(sent.response ?? sent);
+  if (!output || (status !== "completed" && status !== "incomplete")) return undefined;
+  // llama.cpp calls a reply that met its limit completed, so only the count tells.
+  const isAtLimit = Number(fields(usage).output_tokens) >= Number(shaping?.maxTokens);
+  const isCut = status === "incomplete" && fields(incomplete_details).reason !== "content_filter";
+  return isAtLimit || isCut ? "token-limit" : "finished";
 }
 
 export const events: EventFormat = {
@@ -99,6 +110,7 @@ export const events: EventFormat = {
   recognizes: ({ type }) => string(type).startsWith("response."),
   opens: ({ type }) => type === "response.created",
   createReader: () => new ItemReader(),
+  endingOf,
   // The documented event is flat, but the SDK raises only what is under `error`.
   error: (code, message) => ({
     ...{ type: "error", code, message, param: null },

@@ -2,7 +2,7 @@ import { string } from "../../json/read.js";
 import { request as chat } from "../chat/request.js";
 import type { RequestFormat } from "../protocol.js";
 import { askAgain, type Continuation, flagsOf, inlineMessage, type Rescue } from "../rescue.js";
-import { STREAM_FIELD, STREAM_ON } from "../stream-field.js";
+import { STREAM_FIELD } from "../stream-field.js";
 
 function continuation(rescue: Rescue): Continuation {
   const { style, reasoning, inline } = rescue;
@@ -19,7 +19,7 @@ function continuation(rescue: Rescue): Continuation {
 export const request: RequestFormat = {
   ...STREAM_FIELD,
   route: /\/responses\/?$/,
-  asStream: ({ body }) => (body.background ? undefined : { edits: [STREAM_ON] }),
+  shapingOf: (body) => ({ maxTokens: Number(body.max_output_tokens) || undefined }),
   instructionsOf: (body) => body.instructions ?? chat.instructionsOf?.({ messages: body.input }),
   plainPromptOf: ({ input }) => string(input),
   continuation,
