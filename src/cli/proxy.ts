@@ -12,6 +12,7 @@ import {
   MiB,
   type ProxySettings,
 } from "../proxy/settings.js";
+import { tunnelTo } from "../proxy/tunnel.js";
 import { parseLimit } from "../scan/settings.js";
 import { reason } from "../transcripts/errors.js";
 import { about, addOptionFlags, type OptionFlags, readOptions } from "./options.js";
@@ -36,6 +37,7 @@ interface Flags extends OptionFlags {
   streamedOnly?: boolean;
   holdCalls: string;
   dumpDir?: string;
+  logText?: boolean;
   redact?: boolean;
   maxBody: string;
   maxTotalBody: string;
@@ -79,6 +81,7 @@ export function define(command: Command): void {
       `${DEFAULTS.holdCallsSeconds}`,
     )
     .option("--dump-dir <folder>", "save the evidence and the text of each stop")
+    .option("--log-text", "let the log quote a sample of the text that a finding is about")
     .option("--redact", "leave the model's text out of findings, the log and dumps")
     .option(
       "--max-body <size>",
@@ -144,8 +147,10 @@ function readSettings(flags: Flags, log: LogStream): ProxySettings {
   if (agentRules === "enforce" && options.mode === "observe") {
     throw new Error("--agent-rules enforce cannot go with observe mode, which stops nothing");
   }
+  const upstream = parseUpstream(flags.upstream);
   return {
-    upstream: parseUpstream(flags.upstream),
+    upstream,
+    tunnel: tunnelTo(upstream),
     host: flags.host,
     port: parseNumber("--port", flags.port, 0, MAX_PORT),
     options,
@@ -155,6 +160,7 @@ function readSettings(flags: Flags, log: LogStream): ProxySettings {
     rescue: ifGiven("--rescue", RESCUE_STYLES, flags.rescue),
     streamedOnly: flags.streamedOnly ?? DEFAULTS.streamedOnly,
     dumpDir: flags.dumpDir,
+    logText: flags.logText,
     maxBodyBytes: parseSize("--max-body", flags.maxBody),
     maxTotalBodyBytes: parseSize("--max-total-body", flags.maxTotalBody, Infinity),
     queueSeconds: DEFAULTS.queueSeconds,

@@ -8,6 +8,8 @@ import type { Rescue } from "../protocols/rescue.js";
 /** The upstream's response to a request on a guarded route. */
 export interface Answer {
   message: IncomingMessage;
+  /** Its bytes, if it is a stream in a known encoding. */
+  source: AsyncIterable<Buffer> | undefined;
   request: RequestSummary;
   /** Whether the upstream was asked for a stream that the client did not ask for. */
   assembling: boolean;
@@ -22,7 +24,7 @@ const DECODERS = new Map<string, () => Transform>([
   ["br", createBrotliDecompress],
 ]);
 
-export function isStream({ message, request, assembling }: Answer): boolean {
+export function isStream({ message, request, assembling }: Omit<Answer, "source">): boolean {
   const type = message.headers["content-type"] ?? "";
   const asked = request.streaming || assembling;
   return message.statusCode === 200 && holdsEvents(request.framing, type, asked);

@@ -18,9 +18,9 @@ export interface Dump {
   request: string;
   /** From the request's W3C `traceparent` header. */
   traceId?: string;
-  protocol: string;
+  protocol?: string;
   /** Without the query, which may hold a key. */
-  path: string;
+  path?: string;
   model?: string;
   finding: Finding;
   /** The lane that was stopped. Absent when an agent rule halted the run. */

@@ -18,7 +18,7 @@ import {
   OVERRIDES_HEADER,
 } from "./headers.js";
 import type { ProxySettings } from "./settings.js";
-import { traceIdOf } from "./trace.js";
+import { requestIdOf, traceIdOf } from "./trace.js";
 import type { Upstream } from "./upstream.js";
 
 /** How long a refused body is discarded: closing at once would reset it before the answer is read. */
@@ -49,6 +49,8 @@ export class Exchange {
   readonly protocol: Protocol | undefined;
   readonly body: BodyReader;
   readonly traceId: string | undefined;
+  /** The client's `x-request-id`, or else the upstream's. */
+  requestId: string | undefined;
   /** A coding agent whose own way of ending a reply applies. */
   readonly client: Client | undefined;
   /** For this request's guards. */
@@ -72,6 +74,7 @@ export class Exchange {
     this.#upstream = upstream;
     this.body = new BodyReader(request, settings, budget);
     this.traceId = traceIdOf(request.headers.traceparent?.toString());
+    this.requestId = requestIdOf(request);
     this.path = request.url?.split(/[?#]/, 1)[0] ?? "";
     this.protocol = request.method === "POST" ? protocolOfPath(this.path) : undefined;
     this.client = settings.finishReason ? undefined : clientOf(request.headers["user-agent"]);
@@ -104,7 +107,7 @@ export class Exchange {
       // Node reads a header's bytes as latin1.
       this.options = override(options, Buffer.from(header.toString(), "latin1").toString());
     } catch (error) {
-      throw new Failure("bad_options", `${OVERRIDES_HEADER}: ${(error as Error).message}`);
+      throw new Failure("bad_options", `${OVERRIDES_HEADER} was refused`, (error as Error).message);
     }
   }
 
@@ -180,7 +183,7 @@ export class Exchange {
   fail(error: unknown): Failure {
     const failure = this.#aborted ?? asFailure(error);
     const { response, protocol = COMMONEST_PROTOCOL } = this;
-    const body = protocol.error(failure.code, `loopbrake: ${failure.message}`, failure.status);
+    const body = protocol.error(failure.code, `loopbrake: ${failure.explanation}`, failure.status);
     this.#outgoing?.destroy();
     if (this.endStream) this.endStream(body);
     else if (response.headersSent) response.destroy();
@@ -194,6 +197,9 @@ export class Exchange {
 
   #follow(outgoing: ClientRequest): void {
     this.#outgoing = outgoing;
+    outgoing.once("response", (answer) => {
+      this.requestId ??= requestIdOf(answer);
+    });
     outgoing.once("timeout", () => {
       const message = `nothing came from the upstream for ${this.settings.idleSeconds} s (--idle-timeout)`;
       // An upstream that is held back by the client is not the one that stalled.

@@ -1,4 +1,5 @@
 import type { OutgoingHttpHeaders } from "node:http";
+import { LoopbrakeError } from "../core/errors.js";
 import { BrokenReply } from "../reply/receiver.js";
 
 const STATUSES = {
@@ -29,19 +30,27 @@ export interface Cause {
   message: string;
 }
 
+/**
+ * Keeps the message only of a guard's error, the proxy's own or a system call's. Any other may
+ * quote the data that caused it, as the errors of `JSON.parse` do.
+ */
 export function causeOf(error: unknown): Cause {
-  const { code, message } = error as NodeJS.ErrnoException;
-  return { code, message };
+  const { code, name, message, syscall } = error as NodeJS.ErrnoException;
+  const isKnown = error instanceof Failure || error instanceof LoopbrakeError || syscall;
+  return { code, message: isKnown ? message : `an unexpected ${name}` };
 }
 
-/** Why the proxy could not finish a request. The message goes to the client and to the log. */
+/** Why the proxy could not finish a request. The message is logged, so it quotes no text. */
 export class Failure extends Error {
   readonly code: FailureCode;
   readonly status: number;
   readonly headers: OutgoingHttpHeaders | undefined;
+  /** The message with a `detail` that only the client gets, since it may quote the request. */
+  readonly explanation: string;
 
-  constructor(code: FailureCode, message: string) {
+  constructor(code: FailureCode, message: string, detail?: string) {
     super(message);
+    this.explanation = detail === undefined ? message : `${message}: ${detail}`;
     this.code = code;
     this.status = STATUSES[code];
     this.headers = HEADERS[code];

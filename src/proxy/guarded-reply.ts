@@ -10,7 +10,7 @@ import { ReplySession } from "../reply/session.js";
 import { type Answer, decoded, isStream } from "./answer.js";
 import { TURN_BYTES } from "./body.js";
 import type { Exchange } from "./exchange.js";
-import { asFailure, Failure } from "./failure.js";
+import { asFailure, causeOf, Failure } from "./failure.js";
 import { FrameReader } from "./frames.js";
 import { Outbox } from "./outbox.js";
 import type { Outcome, Reporter, RescueResult } from "./reporter.js";
@@ -88,7 +88,7 @@ class Delivery {
       rescue: settings.rescue,
       ending: (finding) => exchange.ending(finding),
       onFinding: (finding, where) => this.#reporter.finding(exchange, finding, where),
-      onUnguarded: (error) => this.#reporter.unguarded(exchange, error),
+      onUnguarded: (error) => this.#reporter.unguarded(exchange, causeOf(error)),
     });
     try {
       await this.#readPass(this.#answer.message, source, session);
@@ -106,7 +106,7 @@ class Delivery {
       framing: this.#answer.request.framing,
       exact: this.#answer.assembling || message !== this.#answer.message,
       maxBytes: this.#exchange.settings.maxEventBytes,
-      onInvalid: () => this.#reporter.invalidEvent(),
+      onInvalid: () => this.#reporter.metrics.invalidEvents.inc(),
     });
     const onFrame = (frame: Frame) => session.push(frame);
     let spent = 0;
@@ -159,12 +159,12 @@ export async function deliver(
   reporter: Reporter,
 ): Promise<Outcome> {
   if (isStream(answer)) {
-    const source = decoded(answer.message);
+    const { source } = answer;
     const delivery = new Delivery(exchange, protocol, answer, reporter);
     if (source) return answer.assembling ? delivery.assemble(source) : delivery.relay(source);
     const failure = new Failure("upstream_invalid", "the upstream's content-encoding is unknown");
     if (answer.assembling) throw failure;
-    reporter.unguarded(exchange, failure);
+    reporter.unguarded(exchange, causeOf(failure));
   }
   await exchange.pass(answer.message);
   return "passed";

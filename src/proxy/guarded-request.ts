@@ -2,16 +2,13 @@
 import { ModelRequest } from "../protocols/model-request.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { haltReply } from "../reply/ending.js";
-import type { Answer } from "./answer.js";
+import { type Answer, decoded, isStream } from "./answer.js";
 import type { Body } from "./body.js";
 import type { Exchange } from "./exchange.js";
-import { causeOf } from "./failure.js";
 import type { Plan, RequestBytes } from "./plan.js";
 import type { Planner } from "./planner.js";
+import { refusalIn } from "./refusal.js";
 import type { Reporter } from "./reporter.js";
-
-/** The statuses by which an upstream refuses a field or a message that the proxy added. */
-const REFUSALS = [400, 422];
 
 /** What the requests on guarded routes share. */
 export interface Services {
@@ -39,8 +36,10 @@ function rescuer(
   if (!exchange.settings.rescue) return undefined;
   return async (rescue) => {
     const job = { protocol: name, target: first.target, rewrite: { rescue } };
-    const { rewritten } = await planner.run("rewrite", job, first.body);
-    return rewritten && send(exchange, sentOf(rewritten));
+    const result = await planner.run("rewrite", job, first.body);
+    return "failed" in result
+      ? undefined
+      : result.rewritten && send(exchange, sentOf(result.rewritten));
   };
 }
 
@@ -53,13 +52,11 @@ async function planFor(
   const { agentRules, streamedOnly, dumpDir } = settings;
   const dumpsHistory = dumpDir !== undefined && !options.redact;
   const job = { protocol: protocol.name, target, options, agentRules, streamedOnly, dumpsHistory };
-  try {
-    return await planner.run("plan", job, body);
-  } catch (error) {
-    // Fail open: the request passes unread, as a compressed one does.
-    const request = new ModelRequest(protocol, { target, body: "" }).summary;
-    return { request, assembling: false, findings: [], unguarded: causeOf(error) };
-  }
+  const plan = await planner.run("plan", job, body);
+  if (!("failed" in plan)) return plan;
+  // Fail open: the request passes unread, as a compressed one does.
+  const request = new ModelRequest(protocol, { target, body: "" }).summary;
+  return { request, assembling: false, findings: [], unguarded: plan.failed };
 }
 
 /** Sends the request upstream, unless the agent rules halt the run and the proxy answers instead. */
@@ -82,29 +79,22 @@ export async function ask(
     return "halted";
   }
 
+  async function answerTo(sent: Sent, assembling: boolean): Promise<Answer> {
+    const head = { message: await send(exchange, sent), request, assembling };
+    const source = isStream(head) ? decoded(head.message) : undefined;
+    return { ...head, source, askAgain: rescuer(exchange, protocol, sent, planner) };
+  }
+
   if (rewritten) {
-    const changed = sentOf(rewritten);
-    const message = await send(exchange, changed);
-    const status = message.statusCode ?? 0;
-    if (!REFUSALS.includes(status)) {
-      return {
-        message,
-        request,
-        assembling,
-        askAgain: rescuer(exchange, protocol, changed, planner),
-      };
-    }
-    message.destroy();
+    const answer = await answerTo(sentOf(rewritten), assembling);
+    const { maxEventBytes, maxBodyBytes } = exchange.settings;
+    const refusal = await refusalIn(answer, protocol, Math.min(maxEventBytes, maxBodyBytes));
+    if (!refusal) return answer;
+    answer.message.destroy();
     reporter.unguarded(exchange, {
       code: "change_refused",
-      message: `the upstream answered ${status} to the changed request; sending the client's own`,
+      message: `the upstream answered ${refusal} to the changed request; sending the client's own`,
     });
   }
-  const message = await send(exchange, own);
-  return {
-    message,
-    request,
-    assembling: false,
-    askAgain: rescuer(exchange, protocol, own, planner),
-  };
+  return answerTo(own, false);
 }

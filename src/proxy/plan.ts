@@ -3,6 +3,7 @@
  * in a worker thread as in the main one.
  */
 import { getHeapStatistics } from "node:v8";
+import { LoopbrakeError } from "../core/errors.js";
 import type { Options } from "../core/options.js";
 import { type Finding, halts } from "../core/verdict.js";
 import { checkHistory } from "../history/check.js";
@@ -71,8 +72,9 @@ function checkFits(body: Uint8Array): void {
     const byte = body[at];
     if (byte === COMMA || byte === BRACKET || byte === BRACE) values++;
   }
-  if (values > MAX_VALUES)
-    throw new Error(`the request may hold over ${MAX_VALUES} JSON values, too many to read`);
+  if (values <= MAX_VALUES) return;
+  const message = `the request may hold over ${MAX_VALUES} JSON values, too many to read`;
+  throw new LoopbrakeError("NO_MEMORY", message);
 }
 
 function parse({ protocol, target, body }: Job): ModelRequest {
@@ -135,5 +137,9 @@ const JOBS: { [Name in keyof Jobs]: (job: Jobs[Name]["job"]) => Promise<Jobs[Nam
   rewrite: async (job) => ({ rewritten: rewritten(parse(job), job.rewrite) }),
 };
 
-export const runJob = <Name extends keyof Jobs>(name: Name, job: Jobs[Name]["job"]) =>
-  JOBS[name](job);
+export type JobResult<Name extends keyof Jobs> = Jobs[Name]["result"] | { failed: Cause };
+
+export const runJob = <Name extends keyof Jobs>(
+  name: Name,
+  job: Jobs[Name]["job"],
+): Promise<JobResult<Name>> => JOBS[name](job).catch((error) => ({ failed: causeOf(error) }));

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { type AddressInfo, Server as TcpServer } from "node:net";
 import { BodyBudget } from "./body-budget.js";
 import { Exchange } from "./exchange.js";
-import { Failure } from "./failure.js";
+import { causeOf, Failure } from "./failure.js";
 import { deliver } from "./guarded-reply.js";
 import { ask, type Services } from "./guarded-request.js";
 import { Planner } from "./planner.js";
@@ -57,8 +57,9 @@ async function serve(exchange: Exchange, services: Services, closing: boolean): 
       response.writeHead(closing ? 503 : 200, { "content-type": "application/json" });
       response.end(JSON.stringify({ status: closing ? "closing" : "ok" }));
     } else if (reads && path === "/metrics") {
-      const metrics = await reporter.registry.metrics();
-      response.writeHead(200, { "content-type": reporter.registry.contentType }).end(metrics);
+      const { registry } = reporter.metrics;
+      const metrics = await registry.metrics();
+      response.writeHead(200, { "content-type": registry.contentType }).end(metrics);
     } else reporter.ended(exchange, await forward(exchange, services));
   } catch (error) {
     reporter.failed(exchange, exchange.fail(error));
@@ -74,8 +75,8 @@ export async function startProxy(settings: ProxySettings): Promise<RunningProxy>
     active: () => [...active].filter(({ path }) => path !== "/metrics").length,
     queued: () => budget.queued,
   });
-  const logError = ({ message }: Error) => reporter.log("failure", { message });
-  const upstream = new Upstream(settings, () => reporter.retried());
+  const logError = (error: Error) => reporter.log("failure", causeOf(error));
+  const upstream = new Upstream(settings, () => reporter.metrics.retries.inc());
   const planner = new Planner(logError);
 
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {

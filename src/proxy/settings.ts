@@ -11,6 +11,8 @@ export const LARGE_BODY_BYTES = MiB;
 
 export interface ProxySettings {
   upstream: URL;
+  /** The HTTP proxy through which the upstream is reached. */
+  tunnel?: URL;
   host: string;
   port: number;
   /** For both guards. With `mode: "observe"` nothing is stopped, whatever `agentRules` says. */
@@ -24,6 +26,8 @@ export interface ProxySettings {
   /** Passes requests that are not streamed as they are, unguarded. */
   streamedOnly: boolean;
   dumpDir?: string;
+  /** Lets the log quote the text that a finding is about. */
+  logText?: boolean;
   /** For a request that is read, a reply that is assembled, and the text kept for a dump. */
   maxBodyBytes: number;
   /** For the bodies of all requests together, and how long one waits for room. */

@@ -1,12 +1,16 @@
 import http, { type ClientRequest, type IncomingMessage } from "node:http";
 import https from "node:https";
 import { Readable } from "node:stream";
+import { HttpsProxyAgent } from "https-proxy-agent";
 import { type Body, lengthOf, paced } from "./body.js";
 import { Failure } from "./failure.js";
 import type { ProxySettings } from "./settings.js";
 
 /** llama.cpp and uvicorn close an idle connection after 5 s; reusing one just then would fail. */
 const IDLE_CONNECTION_MS = 4000;
+
+/** How long a proxy has to open a tunnel, and how long an idle one is kept. */
+const TUNNEL_MS = 30_000;
 
 /** A stale connection fails within a round trip. One that lasts longer had reached a live server. */
 const STALE_WITHIN_MS = 1000;
@@ -50,6 +54,11 @@ function answerTo(request: ClientRequest): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     request
       .once("response", resolve)
+      // The agent would hand on a refusal to tunnel as if it were the upstream's answer.
+      .once("proxyConnect", ({ statusCode }: IncomingMessage) => {
+        if (statusCode === 200) return;
+        reject(new Failure("upstream_failed", `HTTPS_PROXY answered ${statusCode}`));
+      })
       .on("error", (error) => reject(isStale(error) ? new StaleConnection() : error))
       .once("close", () => reject(new Failure("upstream_failed", "the upstream gave no answer")));
   });
@@ -64,12 +73,16 @@ export class Upstream {
   readonly #fresh: http.Agent;
   readonly #onRetry: () => void;
 
-  constructor({ upstream, idleSeconds }: ProxySettings, onRetry: () => void) {
+  constructor({ upstream, tunnel, idleSeconds }: ProxySettings, onRetry: () => void) {
     this.#origin = upstream;
     this.#timeout = idleSeconds * 1000;
     this.#transport = upstream.protocol === "https:" ? https : http;
-    this.#reusing = new this.#transport.Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
-    this.#fresh = new this.#transport.Agent();
+    const agent = (keepAlive: boolean) =>
+      tunnel
+        ? new HttpsProxyAgent(tunnel, { keepAlive, timeout: Math.min(TUNNEL_MS, this.#timeout) })
+        : new this.#transport.Agent({ keepAlive, timeout: IDLE_CONNECTION_MS });
+    this.#reusing = agent(true);
+    this.#fresh = agent(false);
     this.#onRetry = onRetry;
   }
 

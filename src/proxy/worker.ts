@@ -1,13 +1,14 @@
 /** What a worker thread runs: the jobs of plan.ts, whose bytes it hands back without a copy. */
-import Tinypool from "tinypool";
+import { move, transferableSymbol, valueSymbol } from "piscina";
 import { type Jobs, runJob } from "./plan.js";
 
 export default async function work([name, job]: Parameters<typeof runJob<keyof Jobs>>) {
   const result = await runJob(name, job);
+  if ("failed" in result) return result;
   const bytes = [result.rewritten?.body, "history" in result ? result.history : undefined];
   const movable: object = {
-    [Tinypool.valueSymbol]: result,
-    [Tinypool.transferableSymbol]: bytes.flatMap((each) => each?.buffer ?? []),
+    [valueSymbol]: result,
+    [transferableSymbol]: bytes.flatMap((each) => each?.buffer ?? []),
   };
-  return Tinypool.move(movable as Parameters<typeof Tinypool.move>[0]);
+  return move(movable as Parameters<typeof move>[0]);
 }

@@ -124,6 +124,6 @@ test.each([
     // The first request fills the prompt cache, which shows in the token counts.
     await ask(llama.origin);
     expect(await ask(url)).toEqual(await ask(llama.origin));
-    expect(await metrics()).toContain('outcome="guarded"} 1');
+    expect(await metrics()).toMatch(/outcome="guarded".*} 1\n/);
   },
 );

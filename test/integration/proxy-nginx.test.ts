@@ -54,7 +54,7 @@ test("both copies stop loops, and cancel them upstream", async () => {
   for (const { choices } of await Promise.all(asking))
     expect(choices[0].finish_reason).toBe("repetition");
   for (const { cancelled } of upstream.requests) expect(await cancelled).toBe(true);
-  for (const copy of copies) expect(await copy.metrics()).toContain('outcome="stopped"} 2\n');
+  for (const copy of copies) expect(await copy.metrics()).toMatch(/outcome="stopped".*} 2\n/);
 });
 
 test("an agent whose requests alternate between the copies is halted at its fifth call", async () => {
@@ -68,7 +68,7 @@ test("an agent whose requests alternate between the copies is halted at its fift
     .finalChatCompletion();
   expect(loopbrake).toMatchObject({ rule: "identical-call", action: "stop" });
   expect(write).toHaveBeenCalledTimes(5);
-  for (const copy of copies) expect(await copy.metrics()).toContain('outcome="guarded"}');
+  for (const copy of copies) expect(await copy.metrics()).toContain('outcome="guarded"');
 });
 
 test("a copy can be taken down in the middle of a stream, and no request is lost", async () => {

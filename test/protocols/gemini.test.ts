@@ -118,7 +118,7 @@ test("without alt=sse, a healthy array passes byte for byte", async () => {
   const wire = arrayOf(GEMINI.events({ ...HEALTHY, text: 'Mind "}]" and \\' }));
   const { post, metrics } = await setUp(sending(wire));
   expect(await (await post(ARRAY_PATH)).text()).toBe(wire);
-  expect(await metrics()).toContain('protocol="gemini",outcome="guarded"} 1');
+  expect(await metrics()).toContain('protocol="gemini",outcome="guarded",model="m"} 1');
 });
 
 test.each([

@@ -74,6 +74,22 @@ test.each(Object.keys(ROUNDS))(
   },
 );
 
+test.each([
+  { type: "tool_reference", tool_name: "ls" },
+  { type: "search_result", source: "a", title: "A", content: [{ type: "text", text: "a.txt" }] },
+])("feedback follows a result that holds a $type, since that may hold no text", async (block) => {
+  const { post, upstream } = await setUp(playing(HEALTHY), enforcing);
+  const messages = run(3, "anthropic");
+  for (const { content } of messages.slice(2).filter(({ role }) => role === "user")) {
+    content[0].content = [block];
+  }
+  await (await post(DIALECTS.anthropic.path, { messages })).text();
+  expect(JSON.parse(upstream.requests[0].body).messages.at(-1).content).toEqual([
+    ...messages.at(-1).content,
+    { type: "text", text: expect.toSatisfy(isFeedback) },
+  ]);
+});
+
 test("feedback on a blocked call does not claim that the call was kept from running", async () => {
   const { post, upstream, logged } = await setUp(playing(HEALTHY), {
     ...enforcing,

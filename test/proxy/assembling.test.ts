@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { formatEnding } from "../../src/protocols/framing.js";
 import { openStream, playing } from "../support/upstream.js";
-import { DIALECTS, HEALTHY } from "../support/upstream-events.js";
+import { chatChunk, DIALECTS, HEALTHY } from "../support/upstream-events.js";
 import { setUp } from "./support.js";
 
-const { chat, completions, ollama, responses } = DIALECTS;
+const { anthropic, chat, completions, ollama, responses } = DIALECTS;
 const plain = (response) =>
   response.writeHead(200, { "content-type": "application/json" }).end("{ }");
 
@@ -44,6 +45,9 @@ test.each([
   ["for the background", responses.path, '{"background": true}', {}],
   ["for the best of several", completions.path, '{"best_of": 2}', {}],
   ["for audio", chat.path, '{"modalities": ["text", "audio"]}', {}],
+  ["for routed experts", chat.path, '{"routed_experts_prompt_start": 0}', {}],
+  ["for a cache, on Responses", responses.path, '{"kv_transfer_params": {}}', {}],
+  ["for a cache, on Messages", anthropic.path, '{"kv_transfer_params": {}}', {}],
   ["that is not JSON", chat.path, '{"a": ', {}],
 ])("a request %s passes as it is", async (_, path, body, settings) => {
   const { post, upstream } = await setUp(plain, settings);
@@ -58,4 +62,63 @@ test("an error event becomes an error response", async () => {
   );
   const response = await post(chat.path, { stream: false });
   expect([response.status, await response.json()]).toEqual([503, error]);
+});
+
+const events =
+  ({ protocol, type }, sent) =>
+  (response) =>
+    openStream(response, { "content-type": type }).end(formatEnding(protocol.framing, sent));
+
+const CREATED = { type: "response.created", response: { status: "in_progress", output: [] } };
+const REFUSED = { message: "No room.", type: "invalid_request_error", param: "input" };
+const flat = (code) => ({ type: "error", code, message: REFUSED.message });
+
+test.each([
+  [400, responses, [CREATED, flat("context_length_exceeded")]],
+  [429, responses, [CREATED, { type: "error", error: { code: "insufficient_quota" } }]],
+  [403, responses, [CREATED, flat("a_code_of_next_year")]],
+  [400, responses, [CREATED, { type: "response.failed", response: { error: REFUSED } }]],
+  [413, chat, [chatChunk({ role: "assistant" }), { error: REFUSED }]],
+])(
+  "a refusal that a stream gives no status is the plain %i (%#)",
+  async (status, dialect, sent) => {
+    const { post, upstream } = await setUp((response, { body }) =>
+      JSON.parse(body).stream
+        ? events(dialect, sent)(response)
+        : response
+            .writeHead(status, { "retry-after": "7" })
+            .end(JSON.stringify({ error: REFUSED })),
+    );
+    const response = await post(dialect.path, { stream: false });
+    expect([response.status, await response.json()]).toEqual([status, { error: REFUSED }]);
+    expect(response.headers.get("retry-after")).toBe("7");
+    expect(upstream.requests).toHaveLength(2);
+  },
+);
+
+test("after text, a request is not paid for twice, and its error gets the likely status", async () => {
+  const written = { type: "response.output_text.delta", delta: "So" };
+  const { post, upstream } = await setUp(
+    events(responses, [CREATED, written, flat("invalid_prompt")]),
+  );
+  expect((await post(responses.path, { stream: false })).status).toBe(400);
+  expect(upstream.requests).toHaveLength(1);
+});
+
+test.each([
+  [{ tool_choice: "required" }, '{"path":"no', "length"],
+  [{ max_tokens: 7 }, '{"path":"no', "length"],
+  [{ tool_choice: "required", max_tokens: 7 }, "{}", "tool_calls"],
+  [{ max_tokens: 8 }, '{"path":"no', "tool_calls"],
+])("with %j, a call of %s ends in %s", async (asked, args, finish_reason) => {
+  const { post } = await setUp(playing({ args }));
+  const reply = await (await post(chat.path, { ...asked, stream: false })).json();
+  expect(reply.choices).toMatchObject([{ finish_reason }]);
+});
+
+test("a stream that Ollama ends with no last line is its text, as the plain reply is", async () => {
+  const { post } = await setUp(events(ollama, ollama.events({ text: "ha ha" }).slice(0, -1)));
+  const response = await post(ollama.path, { stream: false });
+  expect(response.status).toBe(200);
+  expect(await response.json()).toMatchObject({ message: { content: "ha ha" }, done: false });
 });

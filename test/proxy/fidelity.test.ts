@@ -103,5 +103,5 @@ test.each(UPSTREAMS)("$path", async (reply) => {
   const assembled = await ask(url, false);
   expect(parsed(assembled)).toEqual(parsed(await ask(upstream.origin, false)));
   expect(assembled.body).toContain(exact);
-  expect(await metrics()).toContain('outcome="guarded"} 2\n');
+  expect(await metrics()).toMatch(/outcome="guarded".*} 2\n/);
 });

@@ -6,7 +6,7 @@ import { json, text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { endless, openStream, playing, startUpstream } from "../support/upstream.js";
-import { DIALECTS, HEALTHY, LOOP } from "../support/upstream-events.js";
+import { DIALECTS, GEMINI, HEALTHY, LOOP } from "../support/upstream-events.js";
 import {
   CLI,
   clientsOf,
@@ -194,7 +194,9 @@ test("a request is sent again only once", async () => {
 });
 
 test("a log that no one reads neither grows without end nor prevents the exit", async () => {
-  const { origin } = await startUpstream(endless({ text: LOOP.slice(0, 500) }));
+  const { origin } = await startUpstream((response) =>
+    endless({ text: LOOP.slice(0, 500) })(response, { url: GEMINI.path }),
+  );
   const args = [CLI, "proxy", "--upstream", origin, "--port", "0", "--preset", "strict"];
   const child = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
   onTestFinished(() => void child.kill("SIGKILL"));
@@ -203,7 +205,7 @@ test("a log that no one reads neither grows without end nor prevents the exit", 
 
   const { post, metrics } = clientsOf(JSON.parse(firstLine).url);
   // The path is in each finding's line, so a long one fills the pipe soon.
-  const path = `${chat.path}/${"a".repeat(12_000)}${chat.path}`;
+  const path = GEMINI.path.replace("m:", `${"m".repeat(12_000)}:`);
   for (let count = 0; count < 250; count++) await (await post(path)).text();
   const scraped = await metrics();
   child.kill("SIGTERM");

@@ -24,8 +24,12 @@ test("the proxy answers /healthz and /metrics itself", async () => {
   await (await post(chat.path)).text();
   expect(await (await fetch(`${url}/healthz`)).json()).toEqual({ status: "ok" });
   const scraped = await metrics();
-  expect(scraped).toContain('loopbrake_requests_total{protocol="chat",outcome="stopped"} 1\n');
-  expect(scraped).toMatch(/loopbrake_findings_total{rule="\w+",action="stop",enforced="true"} 1\n/);
+  expect(scraped).toContain(
+    'loopbrake_requests_total{protocol="chat",outcome="stopped",model="m"} 1\n',
+  );
+  expect(scraped).toMatch(
+    /loopbrake_findings_total{rule="\w+",action="stop",enforced="true",model="m"} 1\n/,
+  );
   expect(upstream.requests).toHaveLength(1);
 });
 
@@ -158,6 +162,7 @@ test.each([
   ["--port 0", "--upstream is needed"],
   ["--upstream localhost:8080", "an http or https origin"],
   [`--upstream http://me:${KEY}@127.0.0.1:1/v1`, "only an origin, http://127.0.0.1:1;"],
+  [`${ORIGIN} --upstream http://${KEY}@127.0.0.1:2`, "--upstream was given twice"],
   [`${ORIGIN} --port 70000`, "--port must be"],
   [`${ORIGIN} --max-body lots`, "--max-body"],
   [`${ORIGIN} --finish-reason loop`, '--finish-reason must be "repetition"'],

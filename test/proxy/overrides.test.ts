@@ -114,5 +114,7 @@ test("limits so low that everything is a warning do not flood the log", async ()
   );
   await (await post(chat.path, {}, asking({ preset: "strict", rules: { drift: false } }))).text();
   expect(logged("finding")).toHaveLength(100);
-  expect(await metrics()).toMatch(/rule="period",action="warn",enforced="true"} [2-9]\d\d\n/);
+  expect(await metrics()).toMatch(
+    /rule="period",action="warn",enforced="true",model="m"} [2-9]\d\d\n/,
+  );
 });

@@ -96,7 +96,7 @@ test.each([
   await vi.waitFor(() => expect(upstream.requests).toHaveLength(1));
   leaving.abort();
   expect(await upstream.requests[0].cancelled).toBe(true);
-  expect(await metrics()).toMatch(/outcome="client_left"} 1\n.*loopbrake_active_requests 0\n/s);
+  expect(await metrics()).toMatch(/outcome="client_left".*} 1\n.*loopbrake_active_requests 0\n/s);
 });
 
 test.each([true, false])("an upstream's error passes as it is (stream: %s)", async (stream) => {

@@ -44,8 +44,10 @@ test.each([
   });
   expect(proxy.logged("rescue")).toMatchObject([{ style: "llama.cpp", outcome: "answered" }]);
   const metrics = await proxy.metrics();
-  expect(metrics).toContain('loopbrake_rescues_total{outcome="answered"} 1\n');
-  expect(metrics).toContain('loopbrake_requests_total{protocol="chat",outcome="rescued"} 1\n');
+  expect(metrics).toContain('loopbrake_rescues_total{outcome="answered",model="m"} 1\n');
+  expect(metrics).toContain(
+    'loopbrake_requests_total{protocol="chat",outcome="rescued",model="m"} 1\n',
+  );
 });
 
 const FAILURES = [
@@ -68,7 +70,7 @@ test.each(FAILURES.flatMap((failure) => [true, false].map((stream) => [stream, .
     expect(loopbrake.rescued).toBeUndefined();
     expect(proxy.upstream.requests).toHaveLength(2);
     expect(proxy.logged("rescue")).toMatchObject([result]);
-    expect(await proxy.metrics()).toContain('outcome="stopped"} 1\n');
+    expect(await proxy.metrics()).toContain('outcome="stopped",model="m"} 1\n');
   },
 );
 
@@ -78,7 +80,7 @@ test("a client that leaves during a rescue cancels it", async () => {
   await vi.waitFor(() => expect(upstream.requests).toHaveLength(2), 10_000);
   await response.body.cancel();
   expect(await upstream.requests[1].cancelled).toBe(true);
-  expect(await metrics()).toContain('outcome="client_left"} 1\n');
+  expect(await metrics()).toContain('outcome="client_left",model="m"} 1\n');
 });
 
 test.each([

@@ -48,9 +48,10 @@ export async function setUp(answer, settings = {}) {
 }
 
 /** The built command in a process of its own. */
-export async function spawnProxy(upstream: string, flags: string[] = [], nodeFlags: string[] = []) {
+export async function spawnProxy(upstream: string, flags = [], nodeFlags = [], variables = {}) {
   const args = [...nodeFlags, CLI, "proxy", "--upstream", upstream, "--port", "0", ...flags];
-  const child = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
+  const env = { ...process.env, ...variables };
+  const child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(child, "close").then(([code]) => code);
   onTestFinished(() => void child.kill("SIGKILL"));
   const log = [];

@@ -56,7 +56,7 @@ describe("with no flags", () => {
     expect(JSON.parse(stream.match(/\{.*"loopbrake".*/)[0])).toMatchObject(ending);
     expect(await (await proxy.post(path, play, { stream: false })).json()).toMatchObject(reply);
     expect(await get("/metrics")).toContain(
-      `loopbrake_requests_total{protocol="${protocol}",outcome="stopped"}`,
+      `loopbrake_requests_total{protocol="${protocol}",outcome="stopped"`,
     );
   });
 
@@ -67,7 +67,7 @@ describe("with no flags", () => {
     const metrics = await get("/metrics");
     for (const line of [
       /^loopbrake_requests_total\{protocol="other",outcome="passed"\} 1$/m,
-      /^loopbrake_findings_total\{rule="[\w-]+",action="stop",enforced="true"\} \d+$/m,
+      /^loopbrake_findings_total\{rule="[\w-]+",action="stop",enforced="true".*\} \d+$/m,
       /^loopbrake_active_requests \d+$/m,
       /^loopbrake_invalid_events_total 0$/m,
       /^loopbrake_guard_failures_total 0$/m,
@@ -84,7 +84,7 @@ test("the log and the dumps keep their fields", async () => {
   const proxy = await start(`--preset strict --agent-rules enforce --dump-dir ${folder}`);
   await (await proxy.post(CHAT, "chat")).text();
   await (await proxy.post(CHAT, "chat", { messages: stuckMessages(6) })).text();
-  expect(await (await fetch(`${proxy.url}/metrics`)).text()).toContain('outcome="halted"} 1');
+  expect(await (await fetch(`${proxy.url}/metrics`)).text()).toMatch(/outcome="halted".*\} 1/);
   expect(await proxy.stop()).toBe(0);
 
   const text = expect.any(String);
