@@ -5,7 +5,7 @@ import type * as jsonc from "jsonc-parser";
 import { oneOf } from "../core/checks.js";
 import { PRESET_NAMES } from "../core/limits.js";
 import { type Options, resolveOptions } from "../core/options.js";
-import { parseLimit, parseSetting, withRule, withSetting } from "../scan/settings.js";
+import { assign } from "../scan/settings.js";
 import { decode } from "../transcripts/encoding.js";
 import { lineAt, reason } from "../transcripts/errors.js";
 import { printable } from "./terminal.js";
@@ -60,13 +60,6 @@ function parseConfig(text: string): Options {
   } catch (error) {
     throw new Error(`not valid JSON at line ${faultyLine(text)}: ${printable(reason(error))}`);
   }
-}
-
-function assign(options: Options, assignment: string): Options {
-  const [path = "", value] = assignment.split(/=(.*)/s).map((part) => part.trim());
-  if (value === undefined) throw new Error("write RULE.SETTING=VALUE, RULE=on or RULE=off");
-  if (path.includes(".")) return withSetting(options, parseSetting(path), parseLimit(value));
-  return withRule(options, path, oneOf(path, ["on", "off"], value) === "on");
 }
 
 /** Checked options from the shared flags: the config file, then `--preset`, then each `--set`. */

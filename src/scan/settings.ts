@@ -1,4 +1,4 @@
-import { isRecord } from "../core/checks.js";
+import { isRecord, oneOf } from "../core/checks.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import { CHANNELS } from "../core/stream-presets.js";
 
@@ -53,4 +53,37 @@ export function withSetting(options: Options, { rule, name, key }: Setting, limi
   }
   const value = key === undefined ? limit : { ...(isRecord(others) && others), [key]: limit };
   return { ...options, rules: { ...options.rules, [rule]: { ...settings, [name]: value } } };
+}
+
+/** Applies one value of `--set`. */
+export function assign(options: Options, text: string): Options {
+  const [path = "", value] = text.split(/=(.*)/s).map((part) => part.trim());
+  if (value === undefined) throw new Error("write RULE.SETTING=VALUE, RULE=on or RULE=off");
+  if (path.includes(".")) return withSetting(options, parseSetting(path), parseLimit(value));
+  return withRule(options, path, oneOf(path, ["on", "off"], value) === "on");
+}
+
+/** The value of `--set` that gives a setting this limit. */
+export function assignment(path: string, limit: number): string {
+  if (limit === Infinity) return `${path}=none`;
+  return `${path}=${/Bytes\b/.test(path) && limit % 1024 === 0 ? `${limit / 1024}KiB` : limit}`;
+}
+
+/** All that the options change in their preset's rules, as values of `--set`. */
+export function assignmentsOf({ rules = {} }: Options): string[] {
+  const under = (path: string, value: unknown): string[] => {
+    if (typeof value === "number") return [assignment(path, value)];
+    const inner = Object.entries(value ?? {});
+    if (inner.length === 0) return [`${path}=${value ? "on" : "off"}`];
+    return inner.flatMap(([key, each]) => under(`${path}.${key}`, each));
+  };
+  return Object.entries(rules).flatMap(([rule, settings]) => under(rule, settings));
+}
+
+export function isValid(options: Options): boolean {
+  try {
+    return Boolean(resolveOptions(options));
+  } catch {
+    return false;
+  }
 }
