@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   proxy: () => import("./proxy.js"),
   calibrate: () => import("./calibrate.js"),
   hook: () => import("./hook.js"),
+  bench: () => import("./bench.js"),
 };
 
 /** Commander would take the second of `--html --json` as the name of a file to write. */
