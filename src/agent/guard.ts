@@ -6,6 +6,7 @@ import type { Channel } from "../core/stream-presets.js";
 import { CONTINUE, type Finding, halts, stronger, type Verdict } from "../core/verdict.js";
 import { loadHash } from "./fingerprint.js";
 import { Memory } from "./progress/memory.js";
+import { askedRepeats } from "./read/asked-repeats.js";
 import type { Call } from "./read/call.js";
 import { stampsOf } from "./read/stamps.js";
 import { readCall } from "./read/tools.js";
@@ -16,7 +17,6 @@ import { findingOf } from "./run/findings.js";
 import { type AgentStream, Passes } from "./run/passes.js";
 import { leaveRemnant, takeRemnant } from "./run/remnants.js";
 import { type AgentReport, addTotals, milestoneData, reportOf, totalsOf } from "./run/report.js";
-import { countIn } from "./run/settings.js";
 import { newState, newTurn, type Saved, type State, type Totals } from "./run/state.js";
 import { seal, unseal } from "./snapshot/snapshot.js";
 import { append, plain } from "./util.js";
@@ -25,6 +25,8 @@ import { append, plain } from "./util.js";
 export interface AgentGuard {
   /** Setting it keeps all history, and reaches every child. */
   mode: Mode;
+  /** The `trim` option, for an adapter that is handed this guard. */
+  readonly trim: boolean;
   /** The "ask" or "stop" that every verdict repeats until `userMessage()`. Unset in observe mode. */
   readonly halted: Finding | undefined;
   /** "continue", "block", "ask" or "stop". Run the tool only on "continue". */
@@ -39,7 +41,7 @@ export interface AgentGuard {
   milestone(name: string, data?: unknown): void;
   /** The context was summarised, so the agent may need to read some things again. */
   compacted(): void;
-  /** A person spoke: a turn begins, and a halted run resumes. A count in `text` raises limits. */
+  /** A person spoke: a turn begins, and a halted run resumes. `text` may ask for repeats. */
   userMessage(text?: string): void;
   /** The guard of the sub-agent with this id, made on first use. It never halts its parent. */
   child(id: string): AgentGuard;
@@ -111,6 +113,10 @@ class Guard implements AgentGuard {
     for (const child of this.#children.values()) child.mode = mode;
   }
 
+  get trim(): boolean {
+    return this.#family.settings.trim;
+  }
+
   get halted(): Finding | undefined {
     this.#rejoin();
     const { turn } = this.#state;
@@ -176,7 +182,7 @@ class Guard implements AgentGuard {
 
   userMessage(text?: string): void {
     this.#use();
-    this.#startTurn(countIn(text));
+    this.#startTurn(askedRepeats(text));
   }
 
   child(id: string): AgentGuard {

@@ -44,3 +44,7 @@ export const words = (list: string): Set<string> => new Set(list.split(" "));
 /** Text of three words or more, as opposed to a name or an id. */
 export const isProse = (value: unknown): boolean =>
   typeof value === "string" && /\S \S+ \S/.test(value.slice(0, 200));
+
+/** The start and the end of a long text, and all of a short one. */
+export const edges = (text: string, chars: number): string =>
+  text.length > 2 * chars ? `${text.slice(0, chars)}\n${text.slice(-chars)}` : text;

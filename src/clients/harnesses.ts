@@ -37,9 +37,10 @@ const codex: Harness = {
   notes: ["# AGENTS.md instructions"],
 };
 
+/** Qwen Code, a fork of it, writes the same. */
 const geminiCli: Harness = {
   stamps: [
-    { mark: "PGID: ", pattern: /\n?^Process Group PGID: \d+$/gm },
+    { mark: "PGID: ", pattern: /\n?^Process Group PGID: (?:\d+|\(none\))$/gm },
     {
       mark: "untrusted_context",
       pattern: /\n?<\/untrusted_context>|<untrusted_context\b[^<>\n]{0,200}>\n?/g,
@@ -47,6 +48,11 @@ const geminiCli: Harness = {
   ],
   exitCodes: ["Exit Code: "],
   notes: ["System: Please continue.", "System: Potential loop detected"],
+};
+
+const copilotCli: Harness = {
+  stamps: [{ mark: "<shellId: ", pattern: /(?<=^<)shellId: \w{1,40} /gm }],
+  exitCodes: ["<completed with exit code "],
 };
 
 const opencode: Harness = {
@@ -65,4 +71,13 @@ const openHands: Harness = {
 
 const miniSweAgent: Harness = { exitCodes: ["<returncode>"] };
 
-export const HARNESSES = [claudeCode, codex, geminiCli, opencode, cline, openHands, miniSweAgent];
+export const HARNESSES = [
+  claudeCode,
+  codex,
+  geminiCli,
+  copilotCli,
+  opencode,
+  cline,
+  openHands,
+  miniSweAgent,
+];

@@ -11,6 +11,7 @@ export interface ToolCall {
 }
 
 export interface ToolResult {
+  /** `undefined` says that the result was not seen, and so it equals no other. */
   output: unknown;
   /** With neither `isError` nor `exitCode`, failure is judged from the output. */
   isError?: boolean;
@@ -32,6 +33,8 @@ export interface ToolSettings {
   /** `"exploration"`, `"action"`, `"plan"`, `"wait"`, or a name of your own. */
   category?: string | ((call: ToolCall) => string | undefined);
   limits?: ToolLimits;
+  /** In each turn, this many of these calls count against no rule. */
+  allowCalls?: number;
   /** What makes two calls the same: the arguments named, or what the function returns. */
   identity?: string[] | ((call: ToolCall) => unknown);
 }
@@ -45,7 +48,7 @@ export interface AgentSnapshot {
 
 /** The options that only the agent guard reads. */
 export interface AgentOptions {
-  /** By tool name. */
+  /** By a tool's name, or by a glob on an argument too: `Bash(./migrate.sh *)`. */
   tools?: Record<string, ToolSettings | ((call: ToolCall) => ToolSettings | undefined)>;
   /** What `snapshot()` returned, or its JSON text. */
   restore?: AgentSnapshot | string;

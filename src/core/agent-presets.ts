@@ -177,9 +177,8 @@ export const CAPS = {
   /** The values in one call's arguments or one result that are read, and how deep. */
   values: 4_000_000,
   depthLevels: 500,
-  /** The most that "50 times" in a request adds to a limit, and "50 rows", which may be one call. */
-  askedCopies: 1000,
-  askedItems: 100,
+  /** The most repeats that a request such as "run it 50 times" can allow. */
+  askedRepeats: 100,
   /** Words of a reply that are compared, from its end. */
   replyWords: 512,
   errors: 32,

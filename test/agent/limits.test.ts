@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { createAgentGuard } from "../../src/agent/guard.js";
+import { askedRepeats } from "../../src/agent/read/asked-repeats.js";
 import {
   edit,
+  failure,
   find,
   firsts,
   inRound,
@@ -22,7 +24,7 @@ const check = shell("npm test", "12 passed");
 const says = (text) => (agent) => agent.userMessage(text);
 const checks = (count) => times(count, () => check);
 
-describe("a count in the request", () => {
+describe("a request to repeat", () => {
   const asking = "The suite is flaky. Run it eight times.";
 
   test.for([
@@ -31,10 +33,10 @@ describe("a count in the request", () => {
   ])("in %s raises the limits, and does not remove them", async ([, first, options]) => {
     const verdicts = await verdictsOf([...first, ...checks(99)], options);
     expect(verdicts.slice(0, 8).filter(({ action }) => action !== "continue")).toEqual([]);
-    expect(verdicts.at(-1).evidence).toMatchObject({
-      count: 13,
-      limit: 13,
-      setting: { name: "identical-call.stopCalls.other", value: 5 },
+    expect(verdicts).toHaveLength(8 + 5);
+    expect(verdicts.at(-1).evidence.setting).toEqual({
+      name: "identical-call.stopCalls.other",
+      value: 5,
     });
   });
 
@@ -52,15 +54,57 @@ describe("a count in the request", () => {
     expect(play(agent, [says("Thanks. Go on."), ...checks(9)])).toHaveLength(5);
   });
 
-  test("adds at most 1,000, and nothing under strict", async () => {
-    const steps = [says("Run it 900,000 times"), ...checks(1100)];
-    expect(await firsts(steps)).toHaveProperty("stop", 1005);
+  test("allows at most 100, and none under strict", async () => {
+    const steps = [says("Run it 900,000 times"), ...checks(200)];
+    expect(await firsts(steps)).toHaveProperty("stop", 105);
     expect(await firsts(steps, { preset: "strict" })).toHaveProperty("stop", 5);
   });
 
-  test("of things, which need not be calls, adds at most 100", async () => {
-    const steps = [says("Generate 5,000 rows of test data"), ...checks(200)];
-    expect(await firsts(steps)).toHaveProperty("stop", 105);
+  test("excuses no stall that is not made of repeats", async () => {
+    const stall = times(60, (at) =>
+      failure("ask", { about: sentence(at) }, "402 Payment Required"),
+    );
+    expect(await firsts([says("Run it 40 times"), ...stall])).toEqual(await firsts(stall));
+  });
+
+  test.for([
+    ["Retry the upload up to twenty-five times.", 25],
+    ["The cache is odd. Could you run the failed job 12 more times?", 12],
+    ["Do 30 runs of the benchmark", 30],
+    ["Roll the die two dozen times", 24],
+    ["run ./load.sh 15x", 15],
+    ["Ejecuta la prueba 14 veces", 14],
+    ["Запусти тест 9 раз", 9],
+    ["把测试运行二十五次", 25],
+    ["Mend the 30 broken links.", 0],
+    ["Run the 30 migrations from ticket 8123 on Node 24", 0],
+    ["Generate 5,000 rows of test data", 0],
+    ["Make the import 50 times faster", 0],
+    ["Check why the deploy has crashed 40 times", 0],
+    ["The hook is called 90 times on each save", 0],
+    ["I tried it 20 times. Run the linter.", 0],
+    ["Make a 20x20 grid", 0],
+    ["La consulta es 80 veces más lenta", 0],
+  ])("%j asks for %i repeats", ([request, repeats]) => {
+    expect(askedRepeats(request)).toBe(repeats);
+  });
+});
+
+describe("a result that was not seen", () => {
+  const unseen = (more?) =>
+    times(300, () => step("bash", { command: "./status" }, undefined, more));
+
+  test.for([{}, { exitCode: 0 }, { isError: true }])("equals no other, with %j", async (more) => {
+    expect(await firsts(unseen(more).slice(0, 45))).toEqual({});
+    expect(await firsts(inRound(1, unseen(more).slice(0, 45)))).toEqual({});
+  });
+
+  test("is no progress either, so the run still ends", async () => {
+    expect(await firsts(unseen())).toHaveProperty("stop", 100);
+  });
+
+  test.for([null, ""])("is not an empty one, such as %j", async (output) => {
+    expect(await firsts(times(9, () => step("flush", {}, output)))).toHaveProperty("stop", 5);
   });
 });
 

@@ -180,7 +180,7 @@ describe("nothing that a model or a tool emits makes the guard throw", () => {
     ].map(([name, value]) => [name, () => value]),
   )("%s is still seen to repeat", async ([, value]) => {
     for (const [name, output] of [
-      ["bash", value()],
+      ["bash", value() ?? null],
       ["lookup", "one row"],
     ]) {
       const steps = times(6, () => step(name, value(), output));

@@ -81,6 +81,7 @@ test.for([
   [{ tools: [] }, "tools must be"],
   [{ tools: { a: { catgory: "wait" } } }, 'tools.a has no "catgory"'],
   [{ tools: { a: { category: 1 } } }, "tools.a.category"],
+  [{ tools: { a: { allowCalls: 0.5 } } }, "tools.a.allowCalls"],
   [{ tools: { a: { identity: "id" } } }, "tools.a.identity"],
   [{ tools: { a: { limits: { "turn-budget": {} } } } }, 'tools.a.limits has no "turn-budget"'],
   [

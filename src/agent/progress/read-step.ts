@@ -41,6 +41,27 @@ function paceOf(
   return mayPoll && saysNotYet(output) ? "wait" : undefined;
 }
 
+/** Nothing is known of it but its call. Its fingerprints are its own, so it equals no other. */
+function unseenStep(
+  call: Call,
+  ref: StepRef,
+  { isError, exitCode }: ToolResult,
+  recall: Recall,
+): Step {
+  const newArgs = isFresh(recall.see(hash32(call.id)));
+  const failed = Boolean(isError || exitCode);
+  const worked = newArgs && !failed && call.category !== "plan";
+  const print = `unseen ${ref.step}`;
+  return {
+    ...{ call, ref, newArgs, failed, raw: print, masked: print },
+    gain: worked ? "change" : "neutral",
+    write: worked && call.category === "action" ? { effect: "changed" } : undefined,
+    short: true,
+    screen: false,
+    unseen: true,
+  };
+}
+
 export function readStep(
   call: Call,
   ref: StepRef,
@@ -49,6 +70,7 @@ export function readStep(
   recall: Recall,
   { redact, stamps }: { redact: boolean; stamps: Stamps },
 ): Step {
+  if (result.output === undefined && !result.file) return unseenStep(call, ref, result, recall);
   const output = readOutput(result.output, stamps, call.manner);
   const reading = call.category === "exploration";
   const acting = call.category === "action";

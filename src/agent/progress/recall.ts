@@ -3,7 +3,7 @@
 import type { ToolResult } from "../../core/agent-options.js";
 import { PROGRESS } from "../../core/agent-presets.js";
 import { fingerprint, hash32 } from "../fingerprint.js";
-import { batchOf, type Call } from "../read/call.js";
+import { type Allowance, batchOf, type Call } from "../read/call.js";
 import type { Lines } from "../read/lines.js";
 import { mix } from "../serialize.js";
 import { best, type Gain, isFresh } from "./gain.js";
@@ -113,6 +113,14 @@ export class Recall {
   /** Whether a call of the same batch has done so in this turn. */
   hasThrived(call: Call): boolean {
     return (this.#memory.get(batchKey(call)) ?? 0) > this.#ages.turnStart;
+  }
+
+  /** Takes one call from this turn's allowance, and says whether there was one to take. */
+  spend({ key, calls }: Allowance): boolean {
+    const hash = hash32(`spent ${this.#ages.turnStart} ${key}`);
+    const spent = this.#memory.get(hash) ?? 0;
+    this.#memory.set(hash, spent + 1);
+    return spent < calls;
   }
 
   /** What became of a file, if the host gave enough to tell. */

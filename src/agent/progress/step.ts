@@ -31,5 +31,9 @@ export interface Step {
   refusedItem?: boolean;
   /** Whether it went over old ground, even if its gain excuses that. */
   retraced?: boolean;
+  /** Whether the host did not see its result. */
+  unseen?: boolean;
+  /** Whether it is a repeat that a person asked for, or allowed. */
+  excused?: boolean;
   sample?: string;
 }

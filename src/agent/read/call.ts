@@ -26,6 +26,12 @@ export interface Kind {
   command?: string;
 }
 
+/** A number of calls in each turn that the rules do not see. */
+export interface Allowance {
+  key: string;
+  calls: number;
+}
+
 /** Plain JSON, with no content but the tool's name. */
 export interface Call extends Pick<Kind, "category" | "manner"> {
   tool: string;
@@ -38,6 +44,8 @@ export interface Call extends Pick<Kind, "category" | "manner"> {
   /** Calls of one batch do the same to different things, so some may fail while it goes well. */
   batch?: string;
   limits?: ToolLimits;
+  /** From `allowCalls`. The calls that one selector matches share it. */
+  allowance?: Allowance;
 }
 
 /** The operation of every action on a screen: whichever of them moves it on resolves the rest. */

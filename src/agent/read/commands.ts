@@ -1,8 +1,7 @@
 // Reads a shell command as far as is needed to say what kind of call it is. Nothing is run.
 
-import { edges } from "../../core/asked-count.js";
 import { isRecord } from "../../core/checks.js";
-import { words } from "../util.js";
+import { edges, words } from "../util.js";
 import type { Kind } from "./call.js";
 
 const SEARCHERS = words("grep egrep rg ag find fd");
@@ -27,9 +26,9 @@ const PRESSES_KEY = /\b(?:xdotool key|tmux send-keys|input keyevent|pyautogui\.(
 /** A list is an argument vector, often a shell and its script. */
 export function commandIn(args: unknown): string | undefined {
   const given = isRecord(args) ? (args.command ?? args.cmd ?? args.script ?? args.content) : args;
-  if (typeof given === "string") return edges(given, COMMAND_CHARS);
+  if (typeof given === "string") return given;
   if (!Array.isArray(given) || !given.every((word) => typeof word === "string")) return undefined;
-  return commandIn(/^-l?c$/.test(given[1] ?? "") ? given[2] : given.slice(0, 16).join(" "));
+  return commandIn(/^-l?c$/.test(given[1] ?? "") ? given[2] : given.join(" "));
 }
 
 const unquote = (command: string) => command.replace(/'[^']*'|"[^"]*"/g, "_");
@@ -57,21 +56,20 @@ export const onlyPrints = (code: string): boolean =>
     .split(/\n+/)
     .every((line) => PRINTS_LITERAL.test(line));
 
-export function commandKind(command: string): Kind {
+export function commandKind(whole: string): Kind {
+  const command = edges(whole, COMMAND_CHARS);
   const unquoted = unquote(command);
   const programs = programsIn(unquoted);
   const runs = (set: Set<string>) => programs.filter(([program = ""]) => set.has(program)).length;
-  if (runs(WAITS) > 0) return { category: "wait", command };
-  if (PRESSES_KEY.test(command)) return { category: "action", manner: "key", command };
+  if (runs(WAITS) > 0) return { category: "wait" };
+  if (PRESSES_KEY.test(command)) return { category: "action", manner: "key" };
   const path = programs.length === 1 ? programs[0]?.slice(1).at(-1) : undefined;
   if (WRITES.test(unquoted)) {
     const written = OVERWRITES.exec(unquoted)?.[1];
     if (written && (programs.length === 1 || ENDS_HERE_DOCUMENT.test(command)))
-      return { category: "action", manner: "overwrite", path: written, command };
+      return { category: "action", manner: "overwrite", path: written };
     const edits = programs[0]?.[0] === "sed";
-    return edits
-      ? { category: "action", manner: "edit", path, command }
-      : { category: "action", command };
+    return edits ? { category: "action", manner: "edit", path } : { category: "action" };
   }
   const echoes =
     programs.length > 0 && runs(PRINTERS) === programs.length && !/[$`*]/.test(command);
@@ -80,19 +78,18 @@ export function commandKind(command: string): Kind {
     PRINTS_HERE_DOCUMENT.test(command) ||
     onlyPrints(INLINE_CODE.exec(command)?.[2] ?? "")
   )
-    return { category: "exploration", manner: "echo", command };
-  if (!programs.every(reads)) return { category: "action", command };
+    return { category: "exploration", manner: "echo" };
+  if (!programs.every(reads)) return { category: "action" };
   return {
     category: "exploration",
     manner: runs(SEARCHERS) > 0 ? "search" : undefined,
     path,
-    command,
   };
 }
 
 /** What the commands of one batch have in common: the program, its subcommands, and their length. */
 export function outlineOf(command: string): string {
-  const [program = [], ...others] = programsIn(unquote(command));
+  const [program = [], ...others] = programsIn(unquote(edges(command, COMMAND_CHARS)));
   const subcommand = /^[a-z]+$/.test(program[1] ?? "") && program.length > 2 ? program[1] : "";
   return [program[0], subcommand, program.length, others.length].join(" ");
 }

@@ -116,7 +116,7 @@ function mannerOnFile(
 export function classify(name: string, args: unknown): Kind {
   const parts = wordsIn(name);
   const command = hasAny(parts, SHELL) && commandIn(args);
-  if (command) return commandKind(command);
+  if (command) return { ...commandKind(command), command };
   const fields = isRecord(args) ? args : {};
   if (typeof fields.code === "string" && onlyPrints(fields.code))
     return { category: "exploration", manner: "echo" };

@@ -13,8 +13,12 @@ import { type Call, isOnScreen, type Kind, ON_SCREEN } from "./call.js";
 import { outlineOf } from "./commands.js";
 import { essenceOf } from "./identity.js";
 import { classify } from "./kinds.js";
+import { parseSelector, type Selector } from "./selector.js";
 
-export type Tools = NonNullable<AgentOptions["tools"]>;
+type Given = NonNullable<AgentOptions["tools"]>;
+
+/** Those that name only a tool come first, so that one with an argument overrides them. */
+export type Tools = { key: string; selects: Selector; entry: Given[string] }[];
 
 function checkLimits(name: string, limits: unknown): void {
   if (!isRecord(limits)) throw badOption(name, "an object keyed by rule name", limits);
@@ -32,8 +36,8 @@ function checkLimits(name: string, limits: unknown): void {
 function checkTool(tool: string, settings: unknown): ToolSettings {
   const name = `tools.${tool}`;
   if (!isRecord(settings)) throw badOption(name, "an object or a function", settings);
-  checkKeys(name, settings, ["category", "limits", "identity"]);
-  const { category = "", limits = {}, identity = [] } = settings;
+  checkKeys(name, settings, ["category", "limits", "identity", "allowCalls"]);
+  const { category = "", limits = {}, identity = [], allowCalls = 1 } = settings;
   if (typeof category !== "string" && typeof category !== "function") {
     throw badOption(`${name}.category`, "a name or a function", category);
   }
@@ -41,16 +45,38 @@ function checkTool(tool: string, settings: unknown): ToolSettings {
   if (!isList && typeof identity !== "function") {
     throw badOption(`${name}.identity`, "a list of argument names or a function", identity);
   }
+  if (!Number.isInteger(allowCalls) || (allowCalls as number) < 1) {
+    throw badOption(`${name}.allowCalls`, "a whole number of 1 or more", allowCalls);
+  }
   checkLimits(`${name}.limits`, limits);
   return settings;
 }
 
-export function checkTools(tools: unknown = {}): Tools {
+export function checkTools(tools: unknown = {}): Given {
   if (!isRecord(tools)) throw badOption("tools", "an object keyed by tool name", tools);
-  for (const [tool, settings] of Object.entries(tools)) {
-    if (typeof settings !== "function") checkTool(tool, settings);
+  for (const [key, settings] of Object.entries(tools)) {
+    parseSelector(key);
+    if (typeof settings !== "function") checkTool(key, settings);
   }
-  return tools as Tools;
+  return tools as Given;
+}
+
+export const parseTools = (tools: unknown): Tools =>
+  Object.entries(checkTools(tools))
+    .map(([key, entry]) => ({ key, entry, selects: parseSelector(key) }))
+    .sort((a, b) => Number(a.key.endsWith(")")) - Number(b.key.endsWith(")")));
+
+/** Every entry that selects the call applies, each laid over those before it. */
+function settingsFor(call: ToolCall, command: string | undefined, tools: Tools) {
+  let settings: ToolSettings & Pick<Call, "allowance"> = {};
+  for (const { key, selects, entry } of tools) {
+    if (!orDefault(() => selects(call.name, call.args, command))) continue;
+    const own =
+      typeof entry === "function" ? checkTool(key, orDefault(() => entry(call)) ?? {}) : entry;
+    settings = { ...settings, ...own, limits: { ...settings.limits, ...own.limits } };
+    if (own.allowCalls) settings.allowance = { key: fingerprint(key), calls: own.allowCalls };
+  }
+  return settings;
 }
 
 /** Arguments come from a model, so whatever trips on their shape falls back on the default. */
@@ -59,13 +85,8 @@ export function readCall(given: ToolCall, tools: Tools): Call {
   const tool = excerpt(name, CAPS.nameChars);
   const args = parseJson(given.args);
   const call = args === given.args ? given : { ...given, args };
-  const entry = Object.hasOwn(tools, name) ? tools[name] : undefined;
-  const { category, limits, identity }: ToolSettings =
-    typeof entry === "function"
-      ? checkTool(name, orDefault(() => entry(call)) ?? {})
-      : (entry ?? {});
-
   const guessed: Kind = orDefault(() => classify(tool, args)) ?? { category: "other" };
+  const { category, limits, identity, allowance } = settingsFor(call, guessed.command, tools);
   const chosen = typeof category === "function" ? orDefault(() => category(call)) : category;
   // The caller's word overrules all that was guessed with the category.
   const overruled = chosen && chosen !== guessed.category;
@@ -88,6 +109,7 @@ export function readCall(given: ToolCall, tools: Tools): Call {
     operation: runs ? id : operation,
     batch: runs ? String(hash32(outlineOf(command))) : undefined,
     limits,
+    allowance,
   };
 }
 

@@ -66,7 +66,8 @@ function extend(
   attempt: Attempt,
   { limits, lenient }: Context<"repeated-call">,
 ): [State, Signal<"repeated-call">?] {
-  const before = attempt.wrote || (lenient && isProgress(attempt.gain)) ? initial : last;
+  const mayHaveMoved = isProgress(attempt.gain) || attempt.steps.some((step) => step.unseen);
+  const before = attempt.wrote || (lenient && mayHaveMoved) ? initial : last;
   const { id, ref, pace, sample } = attempt;
   const calls = attempt.steps.map((step) => step.call.id);
   const results = attempt.steps.map((step) => step.masked);

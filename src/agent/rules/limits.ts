@@ -9,14 +9,12 @@ export type Rung = Pick<Measure, "count" | "limit" | "setting"> & { action: Acti
 
 type SettingName<Name extends keyof AgentRules> = keyof AgentRules[Name] & string;
 
-/** What decides between a setting's values, and what raises it. */
+/** What decides between a setting's values. */
 export interface Scope {
   /** The first of these that a setting names gives its value; failing that, `other`. */
   categories: string[];
   /** What the result showed the call to be. Its value applies only if it is the higher. */
   pace?: string;
-  /** The count that the person asked for. That many repeats are the task, not a loop. */
-  askedCount: number;
 }
 
 export class Limits<Name extends keyof AgentRules> {
@@ -27,7 +25,7 @@ export class Limits<Name extends keyof AgentRules> {
   constructor(rule: Name, settings: AgentRules[Name], scope?: Scope) {
     this.settings = settings;
     this.#rule = rule;
-    this.#scope = scope ?? { categories: [], askedCount: 0 };
+    this.#scope = scope ?? { categories: [] };
   }
 
   /** The highest rung that `count` has reached, of those given with their settings. */
@@ -43,11 +41,10 @@ export class Limits<Name extends keyof AgentRules> {
       const given = this.settings[name] as number | ByCategory;
       const category =
         typeof given === "number" ? undefined : this.#categoryIn(given, this.#scope.pace ?? pace);
-      const value = (category ? (given as ByCategory)[category] : given) as number;
-      const limit = value + this.#scope.askedCount;
+      const limit = (category ? (given as ByCategory)[category] : given) as number;
       if (count < limit) continue;
       const path = category ? [this.#rule, name, category] : [this.#rule, name];
-      return { action, count, limit, setting: { name: path.join("."), value } };
+      return { action, count, limit, setting: { name: path.join("."), value: limit } };
     }
     return undefined;
   }

@@ -165,7 +165,19 @@ export class Calls {
       state.graceSteps--;
       step.gain = "neutral";
     }
+    step.excused = this.#excuses(step);
     return step;
+  }
+
+  /** An allowance is for the steps that would count against a rule. A request gives each call one. */
+  #excuses({ call, gain, failed, newArgs }: Step): boolean {
+    const { preset, promptCount } = this.#settings;
+    const { lenient } = AGENT_PRESETS[preset];
+    if (lenient && isProgress(gain) && !failed) return false;
+    if (call.allowance && this.#recall.spend(call.allowance)) return true;
+    // The numbers of a preset that is not lenient are published, and no request changes them.
+    const calls = lenient && !newArgs ? Math.max(this.#state.turn.askedCount, promptCount) : 0;
+    return calls > 0 && this.#recall.spend({ key: call.id, calls });
   }
 
   #judge(step: Step, inRound: boolean): Signal[] {
@@ -174,16 +186,17 @@ export class Calls {
     if (!round || !inRound || round.results >= CAPS.roundCalls) {
       return [...this.settle(), ...this.#commit([step])];
     }
-    round.open.push(step);
+    if (!step.excused) round.open.push(step);
     round.results++;
     // The last result may be the one that brings progress, so the round waits for those it expects.
     round.judged = round.results >= Math.min(round.allowed, CAPS.roundCalls);
-    if (!round.judged) return [];
+    if (!round.judged || round.open.length === 0) return [];
     const [, signals] = judge(attemptOf(round.open), turn, this.#settings);
     return unsaid(round, signals);
   }
 
   #commit(steps: Step[]): Signal[] {
+    if (steps.every((step) => step.excused)) return [];
     const state = this.#state;
     const { turn } = state;
     const attempt = attemptOf(steps);

@@ -19,7 +19,7 @@ export function contextFor<Name extends CallRule>(
   rule: Name,
   { category, pace: own, limits: overrides }: Subject,
   turn: Turn,
-  { agentRules, preset, promptCount }: AgentSettings,
+  { agentRules, preset }: AgentSettings,
 ): Context<Name> | undefined {
   const { lenient, limits: defaults } = AGENT_PRESETS[preset];
   let settings: AgentRules[Name] | undefined = agentRules[rule];
@@ -30,11 +30,9 @@ export function contextFor<Name extends CallRule>(
   const waiting = turn.waited || category === "wait";
   const categories = waiting ? ["wait", category] : [category];
   const pace = waiting ? "wait" : own;
-  // The numbers of a preset that is not lenient are published, and nothing raises them.
-  const askedCount = lenient ? Math.max(turn.askedCount, promptCount) : 0;
   return (
     settings && {
-      limits: new Limits(rule, settings, { categories, pace, askedCount }),
+      limits: new Limits(rule, settings, { categories, pace }),
       lenient,
       pace,
     }

@@ -13,8 +13,9 @@ import type { Evictable } from "./open-streams.js";
 import type { State } from "./state.js";
 
 /** A stream guard that also returns the agent's halt, unless it has a stop of its own. */
-export interface AgentStream extends Omit<StreamGuard, "push" | "finding"> {
+export interface AgentStream extends Omit<StreamGuard, "push" | "cutOff" | "finding"> {
   push(chunk: string | Uint8Array): Verdict;
+  cutOff(): Verdict;
   readonly finding: Finding | undefined;
 }
 
@@ -98,12 +99,19 @@ class PassStream implements AgentStream, Evictable {
   }
 
   push(chunk: string | Uint8Array): Verdict {
-    const { guard, family } = this.#owner;
-    this.usedAt = family.streams.now;
+    this.usedAt = this.#owner.family.streams.now;
     const verdict = this.#status === "evicted" ? this.#resume(chunk) : this.#synced.push(chunk);
     this.#spend();
-    const own = verdict.action === "continue" ? verdict : this.#locate(verdict);
-    return family.callbacks.finish((own.action !== "stop" && guard.halted) || own);
+    return this.#answer(verdict);
+  }
+
+  cutOff(): Verdict {
+    return this.#answer(this.#status === "evicted" ? this.#resume("") : this.#synced.cutOff());
+  }
+
+  get suspectedFrom(): number | undefined {
+    const from = this.#inner.suspectedFrom;
+    return from === undefined ? undefined : this.#base + from;
   }
 
   get finding(): Finding | undefined {
@@ -164,6 +172,12 @@ class PassStream implements AgentStream, Evictable {
     this.#inner = this.#start(mode);
     this.#status = "open";
     return this.#inner.push(chunk);
+  }
+
+  #answer(verdict: ReturnType<StreamGuard["push"]>): Verdict {
+    const { guard, family } = this.#owner;
+    const own = verdict.action === "continue" ? verdict : this.#locate(verdict);
+    return family.callbacks.finish((own.action !== "stop" && guard.halted) || own);
   }
 
   #spend(): void {

@@ -26,7 +26,7 @@ export interface Round {
 /** What a person's message starts afresh. */
 export interface Turn {
   halt?: Finding;
-  /** The count that the person's message asked for. */
+  /** The repeats that the person's message asked for. */
   askedCount: number;
   rules: RuleStates;
   round?: Round;
