@@ -85,3 +85,18 @@ test("the harnesses' data depends on no client, and enters the lower layers in t
   const below = EDGES.filter(({ from, to }) => to === HARNESSES && layerOf(from) < layerOf(to));
   expect(below.map(({ from }) => from).sort()).toEqual(["agent/guard.ts", "conversation/notes.ts"]);
 });
+
+/** Responses shares parts of chat completions, and the Agents SDK speaks both. */
+test.each([
+  ["openai", ["chat", "completions", "responses"]],
+  ["openai-agents", ["chat", "responses"]],
+  ["anthropic", ["anthropic"]],
+  ["google-genai", ["gemini"]],
+  ...["ai-sdk", "langchain", "streams", "transformers", "node-llama-cpp"].map((name) => [name, []]),
+])("the adapter for %s pulls in only its own protocols", (adapter, own) => {
+  const reached = new Set([`adapters/${adapter}/index.ts`]);
+  for (const file of reached) for (const to of IMPORTS.get(file) ?? []) reached.add(to);
+  const protocols = [...reached].flatMap((file) => /^protocols\/(\w+)\//.exec(file)?.[1] ?? []);
+  expect(reached.size).toBeGreaterThan(10);
+  expect([...new Set(protocols)].sort()).toEqual(own);
+});

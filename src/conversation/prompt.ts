@@ -1,6 +1,6 @@
 /** A request's text, for the stream guard's `prompt` option. */
 
-import { items, type Json, string } from "../json/read.js";
+import { fields, items, type Json, string } from "../json/read.js";
 import { type MessageFormat, textOf } from "./history.js";
 import { closesUnopened, endsInReasoning, withoutThinkTags } from "./think.js";
 
@@ -71,6 +71,13 @@ export function promptOf(format: PromptFormat, body: Readonly<Json>): string {
     promptOfMessages(format, messagesOf(format, body));
   const isBrief = instructions !== "" && instructions.length <= MAX_INSTRUCTION_CHARS;
   return isBrief ? `${instructions}\n\n${asked}` : asked;
+}
+
+/** For an SDK's list of messages, in which a system prompt is the first. */
+export function promptOfConversation(format: MessageFormat, messages: readonly unknown[]): string {
+  const { role, content } = fields(messages[0]);
+  const instructionsOf = () => (role === "system" || role === "developer" ? content : undefined);
+  return promptOf({ ...format, messagesField: "messages", instructionsOf }, { messages });
 }
 
 /** How many messages back to look for the model's last text. */

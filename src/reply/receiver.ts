@@ -10,6 +10,8 @@ export interface Receiver {
   readonly settled: boolean;
   /** `atRisk` says that the frame is part of a tool call which a stop could still cut. */
   take(frame: Frame, atRisk: boolean): void;
+  /** A frame has come, and is being held back because its text may be a loop. */
+  wait?(): void;
   /** Gives up the events that it took and has not handed on. */
   withdraw(): unknown[];
   /** The upstream's stream is over, and `rest` is what followed its last event. */

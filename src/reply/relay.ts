@@ -17,6 +17,9 @@ export interface Sink {
   write(text: string): void;
 }
 
+/** Well within the time for which clients wait on a silent stream. */
+export const KEEP_ALIVE_SECONDS = 5;
+
 const isCutOff = ({ kind, bytes }: Frame): boolean =>
   kind === "invalid" || (kind === "empty" && /^[^:\s]/.test(bytes.trimStart()));
 
@@ -30,6 +33,7 @@ export class Relay implements Receiver {
   readonly #ping: Json | undefined;
   /** What the client was last sent. */
   #last: string | undefined;
+  #silentSince: number | undefined;
 
   constructor(protocol: Protocol, framing: Framing, sink: Sink, hold: HoldLimits) {
     this.reply = protocol.createReply({ keepText: false });
@@ -40,6 +44,7 @@ export class Relay implements Receiver {
   }
 
   take(frame: Frame, atRisk: boolean): void {
+    this.#silentSince = undefined;
     if (this.#hold.take(frame, atRisk)) return;
     this.#release();
     this.#forward(frame);
@@ -68,17 +73,28 @@ export class Relay implements Receiver {
     this.#sink.write(formatClose(this.#framing));
   }
 
+  wait(): void {
+    const now = performance.now();
+    this.#silentSince ??= now;
+    if (now - this.#silentSince < KEEP_ALIVE_SECONDS * 1000) return;
+    this.#silentSince = now;
+    this.#showLife();
+  }
+
   /** Shows that the stream is alive, if it is silent because a tool call is being held. */
   keepAlive(): void {
-    if (this.#hold.frames.length === 0) return;
-    if (this.#ping) this.#write(this.#ping);
-    else this.#sink.write(formatFiller(this.#framing));
+    if (this.#hold.frames.length > 0) this.#showLife();
   }
 
   /** Ends the stream with an error event. A tool call that was held is dropped. */
   fail(error: Json): void {
     this.#write(error);
     this.#sink.write(formatClose(this.#framing, true));
+  }
+
+  #showLife(): void {
+    if (this.#ping) this.#write(this.#ping);
+    else this.#sink.write(formatFiller(this.#framing));
   }
 
   #release(): void {

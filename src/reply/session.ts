@@ -11,18 +11,21 @@ import { THINK_ENDING } from "../conversation/think.js";
 import type { Options } from "../core/options.js";
 import type { Finding } from "../core/verdict.js";
 import { fields, without } from "../json/read.js";
+import { retext } from "../json/retext.js";
 import type { Frame } from "../protocols/framing.js";
 import type { RequestSummary } from "../protocols/model-request.js";
 import type { Delta, Protocol } from "../protocols/protocol.js";
 import type { Rescue, RescueStyle } from "../protocols/rescue.js";
 import { createStreamGuard } from "../stream/guard.js";
+import { Assembly } from "./assembly.js";
 import { type Ending, stopEvents } from "./ending.js";
-import { EventGuard } from "./event-guard.js";
+import { EventGuard, type Judgement } from "./event-guard.js";
+import { HoldBack, type Holding } from "./hold-back.js";
 import type { LaneStop, OpenGuard } from "./pass-guard.js";
 import type { Receiver } from "./receiver.js";
 import { rescueAfter } from "./rescue.js";
 import { SecondPass } from "./second-pass.js";
-import { isInlineLane } from "./think-tags.js";
+import { isInlineLane, sourceLane } from "./think-tags.js";
 
 export interface SessionOptions {
   request: RequestSummary;
@@ -40,11 +43,29 @@ export interface SessionOptions {
 /** More reasoning than any model could be given back. */
 const MAX_RESCUED_CHARS = 8 * 1024 * 1024;
 
+/** Limits are in bytes of frames, which are some 50 times the size of their text. */
+const FRAMES: Holding<Frame> = {
+  rewrite(frame, edit) {
+    const event = retext(frame.event, edit);
+    return event === frame.event ? frame : { ...frame, event, changed: true };
+  },
+  sizeOf: ({ bytes }) => bytes.length,
+  least: 0,
+  most: 16 * 1024 * 1024,
+};
+
+/** A reply that is not streamed can wait, and so still has a loop's start when it is suspected. */
+const FRAMES_TO_ASSEMBLE: Holding<Frame> = { ...FRAMES, least: 512 * 1024 };
+
+const NO_TEXT: Judgement = { deltas: [] };
+
 export class ReplySession {
   readonly #protocol: Protocol;
   readonly #receiver: Receiver;
   readonly #settings: SessionOptions;
   #guard: EventGuard;
+  /** With `trim`. */
+  #hold: HoldBack<Frame> | undefined;
   #guarding = true;
   /** The stop that the reply ends in, unless it is rescued. */
   #stop: LaneStop | undefined;
@@ -57,27 +78,40 @@ export class ReplySession {
     this.#receiver = receiver;
     this.#settings = settings;
     this.#guard = this.#openPass(this.#templateOpens);
+    this.#hold = this.#openHold();
   }
 
   /** Returns false when the rest of the stream is not wanted: cancel its request. */
   push(frame: Frame): boolean {
-    const stop = this.#judge(frame);
-    const second = this.#second;
-    const next = second ? second.splice(frame, this.#guard.answered) : frame;
-    if (stop) {
-      this.#stop = stop;
-      this.#stopping = next ? [without(next.event, "loopbrake")] : [];
-      if (second) second.failed = true;
-      return false;
-    }
-    if (next) this.#receiver.take(next, this.#isAtRisk(next));
-    return !second?.failed && !this.#receiver.settled;
+    const judgement = this.#judge(frame);
+    const { stop } = judgement;
+    if (!stop && !this.#hold) return this.#handOn(frame);
+    const frames = this.#hold ? this.#trimmed(frame, judgement, this.#hold) : [frame];
+    if (!stop) return frames.every((each) => this.#handOn(each));
+    const last = frames.pop() as Frame;
+    for (const each of frames) this.#handOn(each);
+    const stopping = this.#spliced(last);
+    this.#stop = stop;
+    this.#stopping = stopping ? [without(stopping.event, "loopbrake")] : [];
+    if (this.#second) this.#second.failed = true;
+    return false;
+  }
+
+  /** The text of the latest pass, as far as `keepChars` allows. */
+  get texts(): Delta[] {
+    return this.#guard.texts;
+  }
+
+  /** How the upstream has said that the latest pass ends, if it has. */
+  get upstreamEnding(): EventGuard["ending"] {
+    return this.#guard.ending;
   }
 
   /** Call it if the stream runs to its end, with what followed its last whole frame. */
   finish(last: Frame): void {
     const isWhole = last.kind === "event";
     if (isWhole && !this.push(last)) return;
+    this.#release();
     if (!this.#second) this.#receiver.finish(isWhole ? undefined : last);
   }
 
@@ -95,7 +129,8 @@ export class ReplySession {
     const stop = this.#stop;
     if (!stop || !reply.resume) throw new Error("resume() needs a rescue");
     const text = reply.salvage(this.#takeUnsent());
-    const tag = isInlineLane(stop.lane) ? reply.say(THINK_ENDING) : [];
+    // Trimmed text has its closing tag already.
+    const tag = isInlineLane(stop.lane) ? reply.say(this.#hold ? "\n\n" : THINK_ENDING) : [];
     const rescued = { ...stop.finding, rescued: true };
     const seam = reply.resume(rescued);
     this.#receiver.send([...text, ...tag, ...seam.closing]);
@@ -104,6 +139,7 @@ export class ReplySession {
     this.#stop = { finding: stop.finding, lane: "0" };
     this.#guard.close();
     this.#guard = this.#openPass(this.#settings.rescue === "ask" && this.#templateOpens);
+    this.#hold = this.#openHold();
   }
 
   /** Whether a second pass has brought the reply to its own end, with an answer. */
@@ -113,20 +149,23 @@ export class ReplySession {
 
   /** Completes a reply that was stopped, and says whether it was. */
   end(): "guarded" | "stopped" {
+    this.#release();
     const stop = this.#stop;
     const receiver = this.#receiver;
     if (!stop) return "guarded";
     if (!this.rescued) {
       const ending = this.#settings.ending?.(stop.finding);
-      receiver.send(stopEvents(receiver.reply, stop, this.#takeUnsent(), ending));
+      const lane = this.#hold ? sourceLane(stop.lane) : stop.lane;
+      receiver.send(stopEvents(receiver.reply, { ...stop, lane }, this.#takeUnsent(), ending));
     }
     receiver.close();
     return "stopped";
   }
 
-  /** Frees the guards, however the reply went. */
+  /** Frees the guards, however the reply went. If it broke off, the text that was held goes on. */
   close(): void {
     this.#guard.close();
+    this.#release();
   }
 
   get #templateOpens(): boolean {
@@ -145,26 +184,67 @@ export class ReplySession {
           onFinding?.(finding, { lane, lanes: keepChars > 0 ? this.#guard.texts : [] }),
       });
     const kept = Math.max(keepChars, rescue && !this.#second ? MAX_RESCUED_CHARS : 0);
-    return new EventGuard(this.#protocol, open, { keepChars: kept, inReasoning });
+    return new EventGuard(this.#protocol, open, {
+      keepChars: kept,
+      inReasoning,
+      shaping: request.shaping,
+    });
   }
 
-  #judge({ kind, event }: Frame): LaneStop | undefined {
-    if (kind !== "event" || !this.#guarding) return undefined;
+  #openHold(): HoldBack<Frame> | undefined {
+    const { trim, mode } = this.#settings.options;
+    if (!trim || mode === "observe") return undefined;
+    const holding = this.#receiver instanceof Assembly ? FRAMES_TO_ASSEMBLE : FRAMES;
+    return new HoldBack(this.#guard.pass, holding);
+  }
+
+  #judge({ kind, event }: Frame): Judgement {
+    if (kind !== "event" || !this.#guarding) return NO_TEXT;
     try {
       return this.#guard.push(event);
     } catch (error) {
       // Fail open: a reply that cannot be guarded is still worth more than an error.
       this.#guarding = false;
       this.#settings.onUnguarded?.(error);
-      return undefined;
+      return NO_TEXT;
     }
   }
 
+  /** The frames that may go on, now that this one has been judged. */
+  #trimmed(frame: Frame, judgement: Judgement, hold: HoldBack<Frame>): Frame[] {
+    const loopbrake = judgement.cutOffs?.[0]?.finding;
+    // The client's reply is not what the model wrote, so the event that ends it says why.
+    const told = loopbrake && { event: { ...fields(frame.event), loopbrake }, changed: true };
+    const frames = hold.push(told ? { ...frame, ...told } : frame, judgement);
+    const isOver = !hold.isEmpty && (!this.#guarding || this.#isLast(frame));
+    if (isOver) return [...frames, ...hold.release()];
+    if (frames.length === 0) this.#receiver.wait?.();
+    return frames;
+  }
+
+  #release(): void {
+    this.#hold?.release().every((frame) => this.#handOn(frame));
+  }
+
+  /** Returns whether more is wanted. */
+  #handOn(frame: Frame): boolean {
+    const next = this.#spliced(frame);
+    if (next) this.#receiver.take(next, this.#isAtRisk(next));
+    return !this.#second?.failed && !this.#receiver.settled;
+  }
+
+  #spliced(frame: Frame): Frame | undefined {
+    return this.#second ? this.#second.splice(frame, this.#guard.answered) : frame;
+  }
+
+  #isLast({ kind, event }: Frame): boolean {
+    return kind === "done" || this.#protocol.errorOf(fields(event)) !== undefined;
+  }
+
   /** Whether the frame is part of a tool call that a stop could still cut. */
-  #isAtRisk({ kind, event }: Frame): boolean {
+  #isAtRisk(frame: Frame): boolean {
     if (!this.#guard.callOpen || !this.#guarding) return false;
-    const isLast = kind === "done" || this.#protocol.errorOf(fields(event)) !== undefined;
-    return !isLast && this.#settings.options.mode !== "observe";
+    return !this.#isLast(frame) && this.#settings.options.mode !== "observe";
   }
 
   #takeUnsent(): unknown[] {

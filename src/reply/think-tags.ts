@@ -11,9 +11,13 @@ import { THINK_CLOSE, THINK_OPEN } from "../conversation/think.js";
 import type { Delta } from "../protocols/protocol.js";
 
 const THINK_SUFFIX = ".think";
+const ANSWER_SUFFIX = ".answer";
 
 /** Whether a lane holds reasoning that the client got as text. */
 export const isInlineLane = (lane: string): boolean => lane.endsWith(THINK_SUFFIX);
+
+/** The lane that a lane's text came in, before it was split. */
+export const sourceLane = (lane: string): string => lane.replace(/\.(think|answer)$/, "");
 
 /** Whether only blanks lie between the last line break and `end`; `before` if none tells. */
 function startsLine(text: string, end: number, before: boolean): boolean {
@@ -27,6 +31,7 @@ export class ThinkSplitter {
   /** Whether what first went to the lane as text has turned out to be reasoning. */
   wasReasoning = false;
   readonly #lane: string;
+  readonly #beganThinking: boolean;
   #thinking: boolean;
   #seenTag: boolean;
   #atLineStart = true;
@@ -35,11 +40,12 @@ export class ThinkSplitter {
 
   constructor(lane: string, thinking = false) {
     this.#lane = lane;
+    this.#beganThinking = thinking;
     this.#thinking = thinking;
     this.#seenTag = thinking;
   }
 
-  split(chunk: string): Delta[] {
+  split(chunk: string, isLast = false): Delta[] {
     const text = this.#held + chunk;
     const deltas: Delta[] = [];
     let start = 0;
@@ -48,7 +54,7 @@ export class ThinkSplitter {
       const tag = text[at + 1] === "/" ? THINK_CLOSE : THINK_OPEN;
       if (!tag.startsWith(text.slice(at, at + tag.length))) continue;
       if (at + tag.length > text.length) {
-        end = at;
+        if (!isLast) end = at;
         break;
       }
       const opens = tag === THINK_OPEN;
@@ -71,16 +77,19 @@ export class ThinkSplitter {
 
   /** At the end of the text, what was kept turns out to be no tag. */
   flush(): Delta[] {
-    const deltas: Delta[] = [];
-    this.#emit(deltas, this.#held);
-    this.#held = "";
-    return deltas;
+    return this.split("", true);
+  }
+
+  /** Splits the lane's whole text anew, into one delta for each stretch. */
+  stretchesOf(text: string): Delta[] {
+    return new ThinkSplitter(this.#lane, this.#beganThinking).split(text, true);
   }
 
   #emit(deltas: Delta[], text: string): void {
     if (text === "") return;
     const lane = this.#lane;
     if (this.#thinking) deltas.push({ lane: lane + THINK_SUFFIX, channel: "reasoning", text });
-    else deltas.push({ lane: this.wasReasoning ? `${lane}.answer` : lane, channel: "text", text });
+    else
+      deltas.push({ lane: this.wasReasoning ? lane + ANSWER_SUFFIX : lane, channel: "text", text });
   }
 }

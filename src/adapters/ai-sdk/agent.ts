@@ -12,6 +12,7 @@ import { markFeedback } from "../../conversation/feedback.js";
 import { badOption, isRecord } from "../../core/checks.js";
 import type { Options } from "../../core/options.js";
 import type { Verdict } from "../../core/verdict.js";
+import { aiSdk } from "../../history/formats/ai-sdk.js";
 import { findingOf } from "../../history/replay.js";
 import { beginRun, catchUp, checkReplayable } from "../shared/agent-loop.js";
 import { type Guarding, isAgentGuard } from "../shared/pass.js";
@@ -66,10 +67,10 @@ function guardLoop<Tools extends ToolSet>(
   async function watcherOf(steps: object, messages: ModelMessage[]): Promise<StepWatcher> {
     const known = watchers.get(steps);
     if (known) {
-      catchUp(known.agent, messages);
+      catchUp(known.agent, aiSdk, messages);
       return known;
     }
-    const run = await beginRun(guarding, messages);
+    const run = await beginRun(guarding, aiSdk, messages);
     if (given) run.findings.push(...undelivered(given, messages));
     return new StepWatcher(run);
   }

@@ -6,11 +6,16 @@
 import type { LanguageModelMiddleware, ProviderMetadata } from "ai";
 import type { AgentGuard } from "../../agent/guard.js";
 import { markFeedback } from "../../conversation/feedback.js";
+import { promptOfConversation } from "../../conversation/prompt.js";
 import type { Options } from "../../core/options.js";
 import type { Finding } from "../../core/verdict.js";
-import { promptIn } from "../../history/formats/index.js";
+import { aiSdk } from "../../history/formats/ai-sdk.js";
 import { fields } from "../../json/read.js";
+import { isSigned } from "../../reply/hold-back.js";
+import { trimmedText } from "../../reply/partial.js";
 import type { LaneStop, PassGuard } from "../../reply/pass-guard.js";
+import { sourceLane } from "../../reply/think-tags.js";
+import { Inspector } from "../shared/inspector.js";
 import {
   checkGuarding,
   type Guarding,
@@ -18,17 +23,21 @@ import {
   isAgentGuard,
   openPass,
   stopError,
+  trims,
 } from "../shared/pass.js";
 import { findingIn, findingOfReason, stopByServer } from "../shared/server-stop.js";
 import type { StreamStoppedError } from "../shared/stopped.js";
 import {
+  type Content,
   contentDeltas,
   ending,
+  endingOf,
   isClientCall,
   type Model,
   type Params,
   type Part,
   PartReader,
+  type Result,
   saying,
   UNKNOWN_USAGE,
   withoutCarriers,
@@ -37,41 +46,79 @@ import {
 /** Provider metadata goes to telemetry, so it holds the finding alone and the text is kept here. */
 const stops = new WeakMap<Finding, StreamStoppedError>();
 
-/** Ends a pass that was stopped, and gives its finding. */
-function conclude(pass: PassGuard, stop: LaneStop): Finding {
-  pass.close();
-  stops.set(stop.finding, stopError(stop, pass.texts));
-  return stop.finding;
+function remembered(error: StreamStoppedError): Finding {
+  stops.set(error.finding, error);
+  return error.finding;
 }
 
-function guardParts(pass: PassGuard, guarding: Guarding, { includeRawChunks }: Params) {
+const promptOf = ({ prompt }: Params): string => promptOfConversation(aiSdk, prompt);
+
+function guardParts(guarding: Guarding, params: Params) {
   type Controller = TransformStreamDefaultController<Part>;
   const reader = new PartReader();
+  const inspector = new Inspector<Part>(guarding, {
+    formatOf: () => ({ createReader: () => reader, endingOf }),
+    prompt: () => promptOf(params),
+    sentIn: (part) => part.type === "raw" && part.rawValue,
+    keepsStopping: true,
+  });
   // Calls wait for the finish, or a later stop would leave them in the history with no result.
   const calls: Part[] = [];
 
-  function endPass(controller: Controller) {
-    pass.close();
-    for (const call of calls.splice(0)) controller.enqueue(call);
+  function handOn(parts: Part[], controller: Controller) {
+    for (const part of parts) {
+      if (part.type === "finish") for (const call of calls.splice(0)) controller.enqueue(call);
+      if (isClientCall(part)) calls.push(part);
+      else if (part.type !== "raw" || params.includeRawChunks) controller.enqueue(part);
+    }
   }
 
   const transformer = {
     transform(part: Part, controller: Controller) {
-      const stop =
-        part.type === "raw"
-          ? stopByServer(part.rawValue, pass, guarding)
-          : pass.push(reader.read(part));
-      if (part.type === "finish") endPass(controller);
-      if (isClientCall(part)) calls.push(part);
-      else if (part.type !== "raw" || includeRawChunks) controller.enqueue(part);
-      if (!stop) return;
-      for (const last of reader.end(conclude(pass, stop))) controller.enqueue(last);
+      const parts = inspector.inspect(part);
+      const { stopped } = inspector;
+      if (part.type === "finish") parts.push(...inspector.close());
+      handOn(parts, controller);
+      if (!stopped) return;
+      for (const last of reader.end(remembered(stopped))) controller.enqueue(last);
       controller.terminate();
     },
-    flush: endPass,
-    cancel: () => pass.close(),
+    flush(controller: Controller) {
+      handOn(inspector.close(), controller);
+      for (const call of calls) controller.enqueue(call);
+    },
+    cancel: () => void inspector.close(),
   };
   return new TransformStream<Part, Part>(transformer);
+}
+
+/** Only the part that looped is cut, so an answer that follows a loop in reasoning is kept. */
+function trimmedContent(content: Content[], pass: PassGuard, loop: LaneStop): Content[] {
+  return content.map((part, index) => {
+    if ((part.type !== "text" && part.type !== "reasoning") || isSigned(part)) return part;
+    const lane = contentDeltas(part, index)[0]?.lane;
+    if (lane !== sourceLane(loop.lane)) return part;
+    return { ...part, text: trimmedText(pass.stretchesOf(lane, part.text), loop) };
+  });
+}
+
+function guardResult(result: Result, guarding: Guarding, params: Params): Result {
+  const pass = openPass(guardOpener(guarding, promptOf(params)));
+  try {
+    const stop =
+      pass.push(result.content.flatMap(contentDeltas)) ??
+      stopByServer(result.response?.body, pass, guarding);
+    const loop = stop ?? (endingOf(result) === "token-limit" ? pass.cutOff() : undefined);
+    const content =
+      loop && trims(guarding) ? trimmedContent(result.content, pass, loop) : result.content;
+    if (!stop) return { ...result, content };
+    pass.close();
+    const finding = remembered(stopError(stop, pass.texts));
+    const uncalled = content.filter((part) => !isClientCall(part));
+    return { ...result, content: uncalled, ...ending(finding, result.providerMetadata) };
+  } finally {
+    pass.close();
+  }
 }
 
 const streamOf = (parts: Part[]) =>
@@ -88,14 +135,13 @@ export function guardReplies(
   guarding: Guarding,
 ): Pick<Model, "doStream" | "doGenerate"> {
   const halt = isAgentGuard(guarding) ? guarding.halted : undefined;
-  const open = ({ prompt }: Params) => openPass(guardOpener(guarding, promptIn(prompt)));
   return {
     async doStream(params) {
       if (halt) return { stream: streamOf(saying(halt, markFeedback(halt.message))) };
       const prompt = withoutCarriers(params.prompt);
       // Only the raw chunks hold the finding of a proxy.
       const result = await model.doStream({ ...params, prompt, includeRawChunks: true });
-      const stream = result.stream.pipeThrough(guardParts(open(params), guarding, params));
+      const stream = result.stream.pipeThrough(guardParts(guarding, params));
       return { ...result, stream };
     },
 
@@ -105,14 +151,7 @@ export function guardReplies(
         return { content, usage: UNKNOWN_USAGE, warnings: [], ...ending(halt) };
       }
       const result = await model.doGenerate({ ...params, prompt: withoutCarriers(params.prompt) });
-      const pass = open(params);
-      const stop =
-        pass.push(result.content.flatMap(contentDeltas)) ??
-        stopByServer(result.response?.body, pass, guarding);
-      pass.close();
-      if (!stop) return result;
-      const content = result.content.filter((part) => !isClientCall(part));
-      return { ...result, content, ...ending(conclude(pass, stop), result.providerMetadata) };
+      return guardResult(result, guarding, params);
     },
   };
 }

@@ -2,14 +2,16 @@
 import type { LanguageModelMiddleware, ProviderMetadata } from "ai";
 import type { Channel } from "../../core/stream-presets.js";
 import type { Finding } from "../../core/verdict.js";
-import type { Delta } from "../../protocols/protocol.js";
+import { fields, type Json } from "../../json/read.js";
+import type { Delta, DeltaReader, UpstreamEnding } from "../../protocols/protocol.js";
 import { finishReason } from "../../reply/ending.js";
 
 // `ai` does not export the provider's types, and their own package is not a peer.
 type Hooks = Required<LanguageModelMiddleware>;
 export type Model = Parameters<Hooks["wrapStream"]>[0]["model"];
 export type Params = Parameters<Model["doStream"]>[0];
-type Content = Awaited<ReturnType<Model["doGenerate"]>>["content"][number];
+export type Result = Awaited<ReturnType<Model["doGenerate"]>>;
+export type Content = Result["content"][number];
 type Stream = Awaited<ReturnType<Model["doStream"]>>["stream"];
 export type Part = Stream extends ReadableStream<infer Item> ? Item : never;
 type Closer = Extract<Part, { type: "text-end" | "reasoning-end" }>;
@@ -38,17 +40,25 @@ export function ending(finding: Finding, metadata?: ProviderMetadata) {
 export const isClientCall = (part: Part | Content): boolean =>
   part.type === "tool-call" && !part.providerExecuted;
 
-const delta = (channel: Channel, id: string | number, text: string): Delta[] => [
-  { lane: `${id}.${channel}`, channel, text },
-];
+const delta = (channel: Channel, id: string | number, text: string): Delta[] =>
+  text === "" ? [] : [{ lane: `${id}.${channel}`, channel, text }];
 
 export function contentDeltas(part: Content, index: number): Delta[] {
   if (part.type === "text" || part.type === "reasoning") return delta(part.type, index, part.text);
   return part.type === "tool-call" ? delta("tool-input", index, part.input) : [];
 }
 
+/** Of a stream's part, or of a whole result. */
+export function endingOf({ type, finishReason }: Readonly<Json>): UpstreamEnding | undefined {
+  if (fields(finishReason).unified === "length") return "token-limit";
+  return finishReason || type === "error" ? "finished" : undefined;
+}
+
 /** Follows a provider's stream parts. */
-export class PartReader {
+export class PartReader implements DeltaReader {
+  /** The middleware holds calls back by itself. */
+  readonly callOpen = false;
+  readonly called = false;
   /** The parts that would close each text and reasoning block now open. */
   readonly #closers = new Map<string, Closer>();
   readonly #streamedCalls = new Set<string>();

@@ -2,13 +2,21 @@
  * `loopbrake/google-genai`: the `@google/genai` package. Leaving its stream does not end the
  * request, and only an `abortSignal` does, so the adapter takes the client and not the stream.
  */
-import type { GenerateContentParameters, GoogleGenAI, Models } from "@google/genai";
+import type {
+  GenerateContentResponse as Chunk,
+  GenerateContentParameters,
+  GoogleGenAI,
+  Models,
+} from "@google/genai";
 import type { AgentGuard } from "../../agent/guard.js";
+import { promptOfConversation } from "../../conversation/prompt.js";
 import { describe } from "../../core/errors.js";
 import type { Options } from "../../core/options.js";
-import { promptIn } from "../../history/formats/index.js";
 import { fields } from "../../json/read.js";
-import { EventInspector } from "../shared/events.js";
+import { events } from "../../protocols/gemini/events.js";
+import { history } from "../../protocols/gemini/history.js";
+import { formatAmong, inspected } from "../shared/inspect.js";
+import { Inspector } from "../shared/inspector.js";
 import { overriding } from "../shared/overriding.js";
 import { checkGuarding } from "../shared/pass.js";
 
@@ -19,29 +27,24 @@ type Stream = Awaited<ReturnType<Models["generateContentStream"]>>;
 /** The SDK takes text, a part or a whole content, alone or in a list. */
 function promptOf({ contents, config }: GenerateContentParameters): string {
   const system = config?.systemInstruction;
+  const asPart = (part: unknown) => (typeof part === "string" ? { text: part } : part);
   const messages = [contents]
     .flat()
-    .map((content) => (fields(content).parts ? content : { role: "user", content: [content] }));
-  return promptIn([
-    { role: "system", content: fields(system).parts ?? [system].flat() },
-    ...messages,
-  ]);
+    .map((content) =>
+      fields(content).parts ? content : { role: "user", parts: [asPart(content)] },
+    );
+  const instructions = { role: "system", content: fields(system).parts ?? [system].flat() };
+  return promptOfConversation(history, [instructions, ...messages]);
 }
 
 async function* guarded(
   stream: Stream,
-  inspector: EventInspector,
+  inspector: Inspector<Chunk>,
   request: AbortController,
 ): Stream {
   try {
-    for await (const chunk of stream) {
-      // When the SDK calls functions itself, their results part one pass from the next.
-      if (chunk.candidates?.[0]?.content?.role === "user") inspector.close();
-      else inspector.inspect(chunk);
-      yield chunk;
-    }
+    yield* inspected(stream, inspector);
   } finally {
-    inspector.close();
     request.abort();
   }
 }
@@ -65,7 +68,13 @@ export function guardGoogleGenAI(
     const own = params.config?.abortSignal;
     const abortSignal = own ? AbortSignal.any([own, request.signal]) : request.signal;
     const config = { ...params.config, abortSignal };
-    const inspector = new EventInspector(guarding, { prompt: () => promptOf(params) });
+    const inspector = new Inspector<Chunk>(guarding, {
+      formatOf: formatAmong(events),
+      prompt: () => promptOf(params),
+      cancel: () => request.abort(),
+      // When the SDK calls functions itself, their results part one pass from the next.
+      partsPasses: (chunk) => chunk.candidates?.[0]?.content?.role === "user",
+    });
     return guarded(
       await client.models.generateContentStream({ ...params, config }),
       inspector,

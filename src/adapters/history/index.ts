@@ -2,7 +2,7 @@
 import { describe } from "../../core/errors.js";
 import type { Options } from "../../core/options.js";
 import { CONTINUE, type Finding, stronger, type Verdict } from "../../core/verdict.js";
-import { formatOf } from "../../history/formats/index.js";
+import { ANY_FORMAT, formatOf } from "../../history/formats/index.js";
 import { checkReplayable, replayedRun } from "../shared/agent-loop.js";
 import { isAgentGuard } from "../shared/pass.js";
 
@@ -22,6 +22,6 @@ export async function checkMessages(
   if (unknown >= 0) throw new TypeError(`checkMessages knows no format for messages[${unknown}]`);
   if (isAgentGuard(options)) throw new TypeError("checkMessages takes options, not a guard");
   checkReplayable(options);
-  const { agent, findings } = await replayedRun(messages, options);
+  const { agent, findings } = await replayedRun(ANY_FORMAT, messages, options);
   return agent.halted ?? findings.reduce<Finding | undefined>(stronger, undefined) ?? CONTINUE;
 }

@@ -4,14 +4,18 @@ import type { ChatGeneration, LLMResult } from "@langchain/core/outputs";
 import { RunnableBinding } from "@langchain/core/runnables";
 import { AIMessage, type ModelRequest } from "langchain";
 import type { AgentGuard } from "../../agent/guard.js";
+import { promptOfConversation } from "../../conversation/prompt.js";
 import type { Channel } from "../../core/stream-presets.js";
-import { promptIn } from "../../history/formats/index.js";
 import { langchain, writtenIn } from "../../history/formats/langchain.js";
 import { fields, idOf, items } from "../../json/read.js";
+import { retext } from "../../json/retext.js";
+import { endingFor } from "../../protocols/finish-reason.js";
 import { addDelta, type Delta } from "../../protocols/protocol.js";
-import { trimmedReply } from "../../reply/partial.js";
+import { isSigned } from "../../reply/hold-back.js";
+import { trimmedReply, trimmedText } from "../../reply/partial.js";
+import type { PassGuard } from "../../reply/pass-guard.js";
 import { overriding } from "../shared/overriding.js";
-import { deltasOf, guardOpener, openPass } from "../shared/pass.js";
+import { deltasOf, guardOpener, openPass, trims } from "../shared/pass.js";
 import { findingOfReason } from "../shared/server-stop.js";
 
 type Model = ModelRequest["model"];
@@ -55,6 +59,26 @@ function configured(model: Model, config: object): Model {
   });
 }
 
+/** LangChain leaves a finish reason under the provider's own name for it. */
+function isAtTokenLimit({ response_metadata }: AIMessage): boolean {
+  const { finish_reason, stop_reason, finishReason, done_reason, status } =
+    fields(response_metadata);
+  const reason = finish_reason ?? stop_reason ?? finishReason ?? done_reason;
+  return status === "incomplete" || endingFor(reason) === "token-limit";
+}
+
+/** Names the loop that a reply was in when it met the token limit, and with `trim` cuts it out. */
+function cutOff(reply: AIMessage, pass: PassGuard, agent: AgentGuard): AIMessage {
+  const loop = pass.cutOff();
+  const lane = loop && pass.texts.find(({ lane }) => lane === loop.lane);
+  if (!lane || !trims(agent) || (lane.channel !== "text" && isSigned(reply.content))) return reply;
+  const trimmed = trimmedText([lane], loop);
+  const edit = (text: string) => text.replace(lane.text, () => trimmed);
+  reply.content = retext(reply.content, edit);
+  reply.additional_kwargs = retext(reply.additional_kwargs, edit);
+  return reply;
+}
+
 /**
  * Gets the model's reply as a stream. A stop cancels the request, and gives a message with the text
  * before the loop and no call. A reply that cannot be streamed is judged when it is whole.
@@ -65,7 +89,9 @@ export async function guardReply(
   handler: (request: ModelRequest) => AIMessage | PromiseLike<AIMessage>,
 ): Promise<AIMessage> {
   const system = { role: "system", content: request.systemMessage.content };
-  const pass = openPass(guardOpener(agent, promptIn([system, ...request.messages])));
+  const pass = openPass(
+    guardOpener(agent, promptOfConversation(langchain, [system, ...request.messages])),
+  );
   const controller = new AbortController();
   /** Of the streamed message, which the one that a stop gives must replace. */
   let id: string | undefined;
@@ -93,7 +119,7 @@ export async function guardReply(
   try {
     const reply = await handler({ ...request, model });
     if (id === undefined) pass.push(deltasOf(langchain.entries(reply)));
-    if (!pass.stop) return reply;
+    if (!pass.stop) return isAtTokenLimit(reply) ? cutOff(reply, pass, agent) : reply;
   } catch (error) {
     if (!pass.stop) throw error;
   } finally {

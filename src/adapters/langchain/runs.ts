@@ -27,8 +27,8 @@ export class Runs {
     const at = messages.findLastIndex(AIMessage.isInstance);
     const reply = messages.slice(at + 1).some(isSpoken) ? undefined : messages[at];
     const agent = await ((reply && this.#guards.get(reply)) ?? this.#given(runtime));
-    if (agent) return { agent, findings: catchUp(agent, messages) };
-    return replayedRun(messages, this.#guarding as Options);
+    if (agent) return { agent, findings: catchUp(agent, langchain, messages) };
+    return replayedRun(langchain, messages, this.#guarding as Options);
   }
 
   /** The run moves on to `reply`. Another that starts from the same messages is a new one. */

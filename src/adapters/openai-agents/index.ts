@@ -12,20 +12,21 @@ import type {
   RunStreamEvent,
 } from "@openai/agents";
 import type { AgentGuard } from "../../agent/guard.js";
+import { promptOfConversation } from "../../conversation/prompt.js";
 import { isRecord } from "../../core/checks.js";
 import { describe, shareAcrossBuilds } from "../../core/errors.js";
 import type { Options } from "../../core/options.js";
 import type { Finding } from "../../core/verdict.js";
 import { inHindsight } from "../../history/check.js";
-import { ANY_FORMAT, promptIn } from "../../history/formats/index.js";
+import { openaiAgents } from "../../history/formats/openai-agents.js";
 import { Replay } from "../../history/replay.js";
 import type { Json } from "../../json/read.js";
-import { protocolOfEvent } from "../../protocols/index.js";
 import { beginRun, checkReplayable, feedbackText, nextRound } from "../shared/agent-loop.js";
-import { EventInspector } from "../shared/events.js";
+import { Inspector } from "../shared/inspector.js";
 import { overriding } from "../shared/overriding.js";
 import { deltasOf, type Guarding, guardOpener, openPass, stopError } from "../shared/pass.js";
 import { stopByServer } from "../shared/server-stop.js";
+import { outputIn, RUN_EVENTS, wireEventIn } from "./events.js";
 
 export { StreamStoppedError } from "../shared/stopped.js";
 
@@ -67,9 +68,7 @@ function addFeedback(item: Json, feedback: string): void {
 class RunWatcher {
   readonly #guarding: Guarding;
   #agent: AgentGuard | undefined;
-  #inspector: EventInspector | undefined;
-  /** Whether the model passes on a protocol's events, which hold more than the SDK's own. */
-  #seesWire = false;
+  #inspector: Inspector<RunStreamEvent> | undefined;
   #seenItems = 0;
   #prompt = "";
   /** By the index of the item that earned it. */
@@ -84,29 +83,34 @@ class RunWatcher {
     this.endPass();
     const { agent, findings } = this.#agent
       ? { agent: this.#agent, findings: this.#review(this.#agent, input.slice(this.#seenItems)) }
-      : await beginRun(this.#guarding, input);
+      : await beginRun(this.#guarding, openaiAgents, input);
     if (agent.halted) throw new RunHaltedError(agent.halted, input);
     // A handoff's filter has rewritten the history.
     if (input.length <= this.#seenItems) this.#feedback.clear();
     if (findings.length > 0) this.#feedback.set(input.length - 1, feedbackText(findings));
     this.#agent = agent;
     this.#seenItems = input.length;
-    this.#seesWire = false;
-    this.#prompt = promptIn([{ role: "system", content: instructions }, ...input]);
-    this.#inspector = new EventInspector(agent, { prompt: () => this.#prompt });
+    this.#prompt = promptOfConversation(openaiAgents, [
+      { role: "system", content: instructions },
+      ...input,
+    ]);
+    this.#inspector = new Inspector<RunStreamEvent>(agent, {
+      formatOf: () => RUN_EVENTS,
+      prompt: () => this.#prompt,
+      sentIn: wireEventIn,
+    });
     for (const [index, feedback] of this.#feedback) addFeedback(input[index] as Json, feedback);
     return input;
   }
 
-  inspect(event: RunStreamEvent): void {
-    if (event.type !== "raw_model_stream_event") return;
-    const { data } = event;
-    if (data.type === "model") {
-      this.#seesWire ||= protocolOfEvent(data.event) !== undefined;
-      this.#inspector?.inspect(data.event);
-    } else if (data.type === "output_text_delta" && !this.#seesWire) {
-      this.#inspector?.inspect({ type: "response.output_text.delta", delta: data.delta });
-    }
+  inspect(event: RunStreamEvent, handOn: (event: RunStreamEvent) => void): void {
+    const inspector = this.#inspector;
+    const isModels = inspector && event.type === "raw_model_stream_event";
+    const passed = isModels ? inspector.inspect(event) : [event];
+    const stopped = inspector?.stopped;
+    // The protocol's events that were held have the loop in them, uncut.
+    for (const each of passed) if (!stopped || !wireEventIn(each)) handOn(each);
+    if (stopped && isModels) throw stopped;
   }
 
   /** The last reply of a run that was not streamed gets the same verdict, once it is paid for. */
@@ -115,7 +119,7 @@ class RunWatcher {
     if (!this.#agent) return;
     const pass = openPass(guardOpener(this.#agent, this.#prompt));
     const stop =
-      pass.push(deltasOf(output.flatMap(ANY_FORMAT.entries))) ??
+      pass.push(deltasOf(output.flatMap(openaiAgents.entries))) ??
       stopByServer(providerData, pass, this.#agent);
     pass.close();
     if (stop) throw stopError(stop, pass.texts);
@@ -129,7 +133,7 @@ class RunWatcher {
     const replay = new Replay(agent);
     const round = nextRound(agent);
     return items
-      .flatMap(ANY_FORMAT.entries)
+      .flatMap(openaiAgents.entries)
       .flatMap((entry) => replay.push(entry.kind === "call" ? { ...entry, round } : entry) ?? [])
       .map(inHindsight);
   }
@@ -139,16 +143,21 @@ class RunWatcher {
 interface StreamedRun {
   _addItem?(event: RunStreamEvent): void;
   completed: Promise<void>;
+  state: { _lastTurnResponse?: ModelResponse };
 }
 
 /** A throw from there leaves the model's stream, which cancels the request, and fails the run. */
 function watchEvents(result: StreamedRun, watcher: RunWatcher): void {
   const add = result._addItem?.bind(result);
   if (!add) throw new TypeError("guardRunner cannot guard the streams of this @openai/agents");
-  result._addItem = (event) => {
-    watcher.inspect(event);
-    add(event);
-  };
+  result._addItem = (event) =>
+    watcher.inspect(event, (passed) => {
+      const reply = result.state._lastTurnResponse;
+      const trimmed = passed !== event && outputIn(passed);
+      // The runner has taken its history from this event already, before `trim` could cut it.
+      if (reply && trimmed) reply.output = trimmed;
+      add(passed);
+    });
   const endPass = () => watcher.endPass();
   result.completed.then(endPass, endPass);
 }

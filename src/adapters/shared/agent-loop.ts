@@ -1,12 +1,11 @@
 /** What the adapters for a framework's tool loop have in common. */
 import type { AgentGuard } from "../../agent/guard.js";
 import { markFeedback } from "../../conversation/feedback.js";
-import { readHistory } from "../../conversation/history.js";
+import { type MessageFormat, readHistory } from "../../conversation/history.js";
 import { badOption } from "../../core/checks.js";
 import type { Options } from "../../core/options.js";
 import type { Finding } from "../../core/verdict.js";
 import { exchanges, guardAfter } from "../../history/check.js";
-import { ANY_FORMAT } from "../../history/formats/index.js";
 import { Replay } from "../../history/replay.js";
 import { checkGuarding, type Guarding, isAgentGuard } from "./pass.js";
 
@@ -28,27 +27,36 @@ export function checkReplayable(guarding: Guarding): void {
 
 /** Makes a guard for one run, which has seen the conversation so far as a long-lived one would. */
 export async function replayedRun(
+  format: MessageFormat,
   messages: readonly unknown[],
   options: Options = {},
 ): Promise<Run> {
-  const { agent, check } = await guardAfter(readHistory(ANY_FORMAT, messages), options);
+  const { agent, check } = await guardAfter(readHistory(format, messages), options);
   const enforced = agent.mode === "enforce";
   for (const finding of check.findings) options.onFinding?.({ ...finding, enforced });
   return { agent, findings: enforced ? check.findings : [] };
 }
 
 /** Tells a guard what followed the latest pass: a person's message, or a harness's "go on". */
-export function catchUp(agent: AgentGuard, messages: readonly unknown[]): Finding[] {
-  const history = readHistory(ANY_FORMAT, messages.slice(-LATEST_MESSAGES));
+export function catchUp(
+  agent: AgentGuard,
+  format: MessageFormat,
+  messages: readonly unknown[],
+): Finding[] {
+  const history = readHistory(format, messages.slice(-LATEST_MESSAGES));
   const [, latest = []] = exchanges(history).at(-1) ?? [];
   if (latest.some(({ kind }) => kind === "call")) return [];
   const replay = new Replay(agent);
   return latest.flatMap((entry) => replay.push(entry) ?? []);
 }
 
-export async function beginRun(guarding: Guarding, messages: readonly unknown[]): Promise<Run> {
-  if (!isAgentGuard(guarding)) return replayedRun(messages, guarding);
-  return { agent: guarding, findings: catchUp(guarding, messages) };
+export async function beginRun(
+  guarding: Guarding,
+  format: MessageFormat,
+  messages: readonly unknown[],
+): Promise<Run> {
+  if (!isAgentGuard(guarding)) return replayedRun(format, messages, guarding);
+  return { agent: guarding, findings: catchUp(guarding, format, messages) };
 }
 
 /** Named for the steps before it, so that it is new to the guard in whatever process that lives. */

@@ -3,11 +3,14 @@
  * the raw one from `create({ stream: true })`, which is pulled, and the helper from `stream()`,
  * which runs by itself and emits events.
  */
-import { promptIn } from "../../history/formats/index.js";
+import type { MessageFormat } from "../../conversation/history.js";
+import { promptOfConversation } from "../../conversation/prompt.js";
 import { fields } from "../../json/read.js";
-import { EventInspector } from "./events.js";
-import { checkIterable, type Inspector, inspected } from "./inspect.js";
-import type { Guarding } from "./pass.js";
+import type { EventFormat } from "../../protocols/protocol.js";
+import { checkIterable, formatAmong, inspected } from "./inspect.js";
+import { Inspector } from "./inspector.js";
+import { overriding } from "./overriding.js";
+import { type Guarding, trims } from "./pass.js";
 
 interface SdkStream extends AsyncIterable<unknown> {
   controller: AbortController;
@@ -25,17 +28,27 @@ type RawConstructor<S> = new (
   controller: AbortController,
 ) => S;
 
+/** Has a helper read its events through `guard`. What it adds up and emits is then what that gives. */
+export type Interpose = (
+  helper: Helper,
+  guard: <Stream extends AsyncIterable<unknown>>(stream: Stream) => Stream,
+) => void;
+
 export interface Sdk {
   /** The adapter's name, for error messages. */
   name: string;
+  formats: EventFormat[];
+  /** Of the messages that a helper keeps. */
+  history: MessageFormat;
   /** What a helper emits with each wire event. */
   wireEvents: string[];
   /** What a helper emits after each reply; one that runs tools gets several. */
   replyEvents: string[];
+  interpose: Interpose;
 }
 
 /** A helper's iterator wraps an error, or drops it if its reader was busy at the time. */
-async function* endingInStop(events: AsyncIterator<unknown>, inspector: EventInspector) {
+async function* endingInStop(events: AsyncIterator<unknown>, inspector: Inspector<unknown>) {
   try {
     yield* { [Symbol.asyncIterator]: () => events };
   } catch (error) {
@@ -45,11 +58,29 @@ async function* endingInStop(events: AsyncIterator<unknown>, inspector: EventIns
 }
 
 /**
- * A listener that throws fails the helper there and then. Aborting alone would let it work through
- * the events that it has buffered, and so complete a cut tool call.
+ * Listening is enough for a stop: a listener that throws fails the helper there and then. Aborting
+ * alone would let it work through the events that it has buffered, and so complete a cut tool call.
+ * Only `trim` has to come between the helper and its events.
  */
-function guardHelper(helper: Helper, sdk: Sdk, inspector: EventInspector): void {
-  for (const name of sdk.wireEvents) helper.on(name, (event) => inspector.inspect(event));
+function guardHelper(helper: Helper, sdk: Sdk, guarding: Guarding): void {
+  let interposed = false;
+  const inspector = new Inspector(guarding, {
+    formatOf: formatAmong(...sdk.formats),
+    prompt: () => promptOfConversation(sdk.history, helper.messages ?? []),
+    cancel: () => interposed || helper.controller.abort(),
+  });
+  if (trims(guarding)) {
+    sdk.interpose(helper, (stream) => {
+      interposed = true;
+      return overriding(stream, { [Symbol.asyncIterator]: () => inspected(stream, inspector) });
+    });
+  }
+  function hear(event: unknown): void {
+    if (interposed) return;
+    inspector.inspect(event);
+    if (inspector.stopped) throw inspector.stopped;
+  }
+  for (const name of sdk.wireEvents) helper.on(name, hear);
   for (const name of [...sdk.replyEvents, "end"]) helper.on(name, () => inspector.close());
   const iterate = helper[Symbol.asyncIterator].bind(helper);
   helper[Symbol.asyncIterator] = () => endingInStop(iterate(), inspector);
@@ -63,22 +94,19 @@ const isPreamble = (event: unknown): boolean =>
   fields(event).type === "ping" || Array.isArray(fields(event).choices);
 
 /** A raw stream shows its protocol only in its events, so one that is unknown fails as it is read. */
-function refusingUnknown({ name }: Sdk, inspector: EventInspector): Inspector<unknown> {
+async function* refusingUnknown({ name }: Sdk, stream: SdkStream, inspector: Inspector<unknown>) {
   let unknown = 0;
   function refuseOver(most: number): void {
-    if (inspector.knowsProtocol || unknown <= most) return;
+    if (inspector.knowsFormat || unknown <= most) return;
     const advice = "give its text to guardStream from loopbrake/streams";
     throw new TypeError(`${name} cannot guard a stream of an unknown protocol; ${advice}`);
   }
-  return {
-    inspect(event) {
-      inspector.inspect(event);
-      if (!inspector.knowsProtocol && !isPreamble(event)) unknown++;
-      refuseOver(MAX_UNKNOWN_EVENTS);
-    },
-    finish: () => refuseOver(0),
-    close: () => inspector.close(),
-  };
+  for await (const event of stream) {
+    yield event;
+    if (!inspector.knowsFormat && !isPreamble(event)) unknown++;
+    refuseOver(MAX_UNKNOWN_EVENTS);
+  }
+  refuseOver(0);
 }
 
 const isHelper = (stream: SdkStream): stream is Helper => "on" in stream;
@@ -97,16 +125,17 @@ export function guardSdkStream<S extends SdkStream>(sdk: Sdk, stream: S, guardin
   checkIterable(sdk.name, stream);
   const obstacle = obstacleIn(stream);
   if (obstacle) throw new TypeError(`${sdk.name} cannot guard ${obstacle}`);
-  const inspector = new EventInspector(guarding, {
-    prompt: () => (isHelper(stream) ? promptIn(stream.messages ?? []) : ""),
+  if (isHelper(stream)) {
+    guardHelper(stream, sdk, guarding);
+    return stream;
+  }
+  const inspector = new Inspector(guarding, {
+    formatOf: formatAmong(...sdk.formats),
     // Leaving a branch of `tee()` would not cancel the request.
     cancel: () => stream.controller.abort(),
   });
-  if (isHelper(stream)) {
-    guardHelper(stream, sdk, inspector);
-    return stream;
-  }
   // The caller's own class keeps `tee` and `toReadableStream`, with no import of the SDK.
   const Raw = stream.constructor as RawConstructor<S>;
-  return new Raw(() => inspected(stream, refusingUnknown(sdk, inspector)), stream.controller);
+  const iterate = () => inspected(refusingUnknown(sdk, stream, inspector), inspector);
+  return new Raw(iterate, stream.controller);
 }

@@ -1,33 +1,22 @@
 /** `loopbrake/streams`: async iterables and web streams of text. */
 import type { AgentGuard } from "../../agent/guard.js";
-import { describe, LoopbrakeError } from "../../core/errors.js";
 import type { Options } from "../../core/options.js";
-import { checkIterable, type Inspector, inspected } from "../shared/inspect.js";
-import { type Guarding, guardOpener, isAgentGuard, openPass, stopError } from "../shared/pass.js";
+import { checkIterable, inspected } from "../shared/inspect.js";
+import { Inspector } from "../shared/inspector.js";
+import { type Guarding, isAgentGuard, trims } from "../shared/pass.js";
+import { CharacterAligner, type Chunk, chunkSource, joined } from "./chunks.js";
 
 export { StreamStoppedError } from "../shared/stopped.js";
 
-type Chunk = string | Uint8Array;
-
-function textInspector(guarding: Guarding): Inspector<Chunk> {
-  const pass = openPass(guardOpener(guarding));
+function inspectorOf(guarding: Guarding): Inspector<Chunk> {
   const channel = (isAgentGuard(guarding) ? undefined : guarding?.channel) ?? "text";
-  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  return new Inspector(guarding, chunkSource(channel));
+}
 
-  function textOf(chunk: Chunk): string {
-    if (typeof chunk === "string") return chunk;
-    if (ArrayBuffer.isView(chunk)) return decoder.decode(chunk, { stream: true });
-    const problem = `a chunk must be a string or a Uint8Array, not ${describe(chunk)}`;
-    throw new LoopbrakeError("BAD_CHUNK", problem);
-  }
-
-  return {
-    inspect(chunk) {
-      const stop = pass.push([{ lane: channel, channel, text: textOf(chunk) }]);
-      if (stop) throw stopError(stop, pass.texts);
-    },
-    close: () => pass.close(),
-  };
+async function* aligned(source: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
+  const aligner = new CharacterAligner();
+  for await (const chunk of source) yield* aligner.push(chunk);
+  yield* aligner.flush();
 }
 
 /** Yields the source's chunks. On a stop it cancels the source and throws `StreamStoppedError`. */
@@ -36,26 +25,43 @@ export function guardStream<C extends Chunk>(
   guarding?: Options | AgentGuard,
 ): AsyncGenerator<C, void> {
   checkIterable("guardStream", source);
-  return inspected<C>(source, textInspector(guarding));
+  const inspector = inspectorOf(guarding);
+  const chunks = trims(guarding) ? aligned(source) : source;
+  return inspected<Chunk>(chunks, inspector) as AsyncGenerator<C, void>;
 }
 
 /** The same for `pipeThrough`: a stop errors the stream, which cancels what is piped into it. */
 export function createGuardTransform<C extends Chunk = string>(
   guarding?: Options | AgentGuard,
 ): TransformStream<C, C> {
-  const { inspect, close } = textInspector(guarding);
+  type Controller = TransformStreamDefaultController<Chunk>;
+  const inspector = inspectorOf(guarding);
+  const aligner = trims(guarding) ? new CharacterAligner() : undefined;
+
+  function pass(chunks: Chunk[], controller: Controller): void {
+    for (const chunk of chunks) {
+      const passed = inspector.inspect(chunk);
+      const { stopped } = inspector;
+      // A stream that fails drops its queue, and only one chunk goes straight to the waiting reader.
+      for (const each of stopped ? joined(passed) : passed) controller.enqueue(each);
+      if (stopped) throw stopped;
+    }
+  }
+
   const transformer = {
-    transform(chunk: C, controller: TransformStreamDefaultController<C>) {
+    transform(chunk: Chunk, controller: Controller) {
       try {
-        inspect(chunk);
+        pass(aligner?.push(chunk) ?? [chunk], controller);
       } catch (error) {
-        close();
+        inspector.close();
         throw error;
       }
-      controller.enqueue(chunk);
     },
-    flush: close,
-    cancel: close,
+    flush(controller: Controller) {
+      pass(aligner?.flush() ?? [], controller);
+      for (const chunk of inspector.close()) controller.enqueue(chunk);
+    },
+    cancel: () => void inspector.close(),
   };
-  return new TransformStream(transformer);
+  return new TransformStream(transformer) as TransformStream<C, C>;
 }

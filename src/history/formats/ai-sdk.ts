@@ -1,6 +1,7 @@
 /** The AI SDK's model messages, and the prompt that it hands a provider. */
 import {
   type HistoryEntry,
+  instructionEntry,
   type MessageFormat,
   outputOf,
   partsOf,
@@ -29,6 +30,8 @@ export const aiSdk: MessageFormat = {
   entries(message) {
     const { role, content } = fields(message);
     if (role === "user") return userEntries(content);
-    return role === "system" ? [] : partsOf(content).map(fields).flatMap(partEntries);
+    return role === "system"
+      ? [instructionEntry()]
+      : partsOf(content).map(fields).flatMap(partEntries);
   },
 };

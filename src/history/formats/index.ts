@@ -1,7 +1,7 @@
 /** Tells a message's format from its shape, for a list that came with no route to name it. */
 
 import type { MessageFormat } from "../../conversation/history.js";
-import { promptOf } from "../../conversation/prompt.js";
+import { promptOfConversation } from "../../conversation/prompt.js";
 import { isRecord } from "../../core/checks.js";
 import { fields, items, type Json, string } from "../../json/read.js";
 import { anthropic } from "../../protocols/anthropic/index.js";
@@ -53,4 +53,4 @@ export const ANY_FORMAT: MessageFormat = {
 
 /** A request's text, for the stream guard. A system prompt is the first message, as in chat. */
 export const promptIn = (messages: readonly unknown[]): string =>
-  promptOf({ ...chat, ...ANY_FORMAT }, { messages });
+  promptOfConversation(ANY_FORMAT, messages);

@@ -1,7 +1,7 @@
 /** The items of `@openai/agents`, which are those of the Responses API under other names. */
 import type { MessageFormat } from "../../conversation/history.js";
 import { fields, string } from "../../json/read.js";
-import { responses } from "../../protocols/responses/index.js";
+import { history as responses } from "../../protocols/responses/history.js";
 
 export const openaiAgents: MessageFormat = {
   entries(message) {

@@ -1,6 +1,7 @@
 /** The text in the chunks of OpenAI chat completions and completions, by choice and tool call. */
 
 import { fields, items, type Json, parseJson, string } from "../../json/read.js";
+import { choiceAt, choiceOf, indexOf } from "../choices.js";
 import { endingFor } from "../finish-reason.js";
 import {
   addDelta,
@@ -11,15 +12,6 @@ import {
 } from "../protocol.js";
 import { errorField, errorResponse } from "../upstream-error.js";
 import { callsOf, contentEntries, readCall, reasoningOf } from "./history.js";
-
-export const indexOf = (choice: Readonly<Json>): number =>
-  typeof choice.index === "number" ? choice.index : 0;
-
-export const choiceAt = (choices: unknown, index = 0): Readonly<Json> =>
-  fields(items(choices).find((choice) => indexOf(fields(choice)) === index));
-
-/** A lane's name begins with the index of its choice. */
-export const choiceOf = (lane: string): number => Number.parseInt(lane, 10);
 
 /**
  * Numbers one choice's tool calls. Some providers omit `index` or always send 0, and Gemini's may

@@ -1,5 +1,6 @@
 import type { Finding } from "../../core/verdict.js";
 import { fields, items, type Json, parseJson, without } from "../../json/read.js";
+import { choiceOf, indexOf } from "../choices.js";
 import type { Fold } from "../fold.js";
 import {
   CUT_CALL,
@@ -11,7 +12,7 @@ import {
 } from "../protocol.js";
 import { sumUsage } from "../rescue.js";
 import { COMPLETION } from "./chunks.js";
-import { ChoiceReader, choiceOf, events, indexOf } from "./events.js";
+import { ChoiceReader, events } from "./events.js";
 import { callsOf } from "./history.js";
 
 interface Choice {

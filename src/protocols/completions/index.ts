@@ -1,11 +1,10 @@
 /** OpenAI's older completions: chat's chunks with `text` in place of `delta`, and no messages. */
 
 import { NO_HISTORY } from "../../conversation/history.js";
-import { fields, items } from "../../json/read.js";
-import { events } from "../chat/events.js";
 import { ChoiceReply, firstChunk } from "../chat/reply.js";
 import { request } from "../chat/request.js";
 import type { Protocol } from "../protocol.js";
+import { events } from "./events.js";
 
 export const completions: Protocol = {
   name: "completions",
@@ -16,7 +15,6 @@ export const completions: Protocol = {
   route: /\/(v1|deployments\/[^/]+)\/completions\/?$/,
   continuation: undefined,
   plainPromptOf: ({ prompt }) => prompt,
-  recognizes: ({ choices }) => typeof fields(items(choices)[0]).text === "string",
   createReply: (options) => new ChoiceReply("text", options),
   opening: (id, model, text) => [firstChunk("text_completion", id, model, { text })],
 };

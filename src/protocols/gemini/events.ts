@@ -1,5 +1,5 @@
 import { fields, items } from "../../json/read.js";
-import { choiceAt, choiceOf, indexOf } from "../chat/events.js";
+import { choiceAt, choiceOf, indexOf } from "../choices.js";
 import { endingFor } from "../finish-reason.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
 import { errorField } from "../upstream-error.js";

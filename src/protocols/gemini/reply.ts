@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/verdict.js";
 import { fields, items, type Json, without } from "../../json/read.js";
-import { choiceOf, indexOf } from "../chat/events.js";
+import { choiceOf, indexOf } from "../choices.js";
 import { byIndex, type Fold, guessed, inRuns, joined, list, type Rule, record } from "../fold.js";
 import {
   CUT_CALL,

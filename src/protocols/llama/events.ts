@@ -1,5 +1,6 @@
 import { fields } from "../../json/read.js";
-import { events as chat, choiceOf, indexOf } from "../chat/events.js";
+import { events as chat } from "../chat/events.js";
+import { choiceOf, indexOf } from "../choices.js";
 import { endingFor } from "../finish-reason.js";
 import { addDelta, type Delta, type EventFormat } from "../protocol.js";
 

@@ -1,5 +1,5 @@
 import { fields, type Json } from "../../json/read.js";
-import { choiceOf, indexOf } from "../chat/events.js";
+import { choiceOf, indexOf } from "../choices.js";
 import { type Fold, joined, omitted, record } from "../fold.js";
 import type { Finish, Reply, ReplyFormat, ReplyOptions } from "../protocol.js";
 
