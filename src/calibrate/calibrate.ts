@@ -4,10 +4,10 @@ import { hitsAllowed, interval, trialsNeeded } from "./interval.js";
 import type { Knob } from "./knobs.js";
 import { type Recommendation, recommend } from "./recommend.js";
 import type { Group } from "./samples.js";
-import { type Outcome, type Sweep, Trials } from "./sweep.js";
+import { type Effect, type Sweep, Trials } from "./sweep.js";
 
 /** With the 95% interval of the share of healthy runs that are stopped. */
-export type Measured = Outcome & { falseStops: [low: number, high: number] };
+export type Measured = Effect & { falseStops: [low: number, high: number] };
 
 export type Advice =
   | { status: "recommended"; changes: Recommendation["changes"]; outcome: Measured }
@@ -50,7 +50,7 @@ async function calibrateGroup(group: Group, { knobs, options, falseStopRate, onP
   let status = "the current settings";
   const trials = new Trials(group, () => onProgress(status));
   const healthy = group.healthy.length;
-  const measured = <T extends Outcome>(outcome: T) => ({
+  const measured = <T extends Effect>(outcome: T) => ({
     ...outcome,
     falseStops: interval(outcome.healthyStopped, healthy),
   });

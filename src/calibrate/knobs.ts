@@ -2,7 +2,14 @@ import { AGENT_PRESETS } from "../core/agent-presets.js";
 import { isRecord } from "../core/checks.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import { STREAM_PRESETS } from "../core/stream-presets.js";
-import { limitsOf, parseLimit, parseSetting, type Setting, withSetting } from "../scan/settings.js";
+import {
+  isValid,
+  limitsOf,
+  parseLimit,
+  parseSetting,
+  type Setting,
+  withSetting,
+} from "../scan/settings.js";
 
 /** One limit to sweep. */
 export interface Knob {
@@ -23,14 +30,6 @@ const STOPS = /^(stop|ask)[A-Z]|^(?!warn|min|maxPeriod|grown)\w+Bytes$/;
 const FACTORS = [0.5, 0.75, 1, 1.5, 2, 4];
 /** A limit that is off has no tried value to stay near. */
 const WIDE_FACTORS = [0.25, 0.5, 1, 2, 4, 8];
-
-function isValid(options: Options): boolean {
-  try {
-    return Boolean(resolveOptions(options));
-  } catch {
-    return false;
-  }
-}
 
 /**
  * A limit with a number for each channel or category is named by its main one, and the others keep

@@ -1,6 +1,6 @@
 import type { Options } from "../core/options.js";
 import type { Knob } from "./knobs.js";
-import type { Outcome, Sweep, Trials } from "./sweep.js";
+import type { Effect, Sweep, Trials } from "./sweep.js";
 
 /** A value for each limit that changes. */
 type Choice = Map<Knob, number>;
@@ -8,7 +8,7 @@ type Choice = Map<Knob, number>;
 export interface Recommendation {
   options: Options;
   changes: { setting: string; from: number; to: number }[];
-  outcome: Outcome;
+  outcome: Effect;
 }
 
 /** A change that catches no more loops must save this much more, or it is only fitting noise. */
@@ -26,20 +26,20 @@ class Search {
   readonly #base: Options;
   readonly #allowed: number;
   choice: Choice = new Map();
-  outcome: Outcome;
+  outcome: Effect;
 
-  constructor(trials: Trials, base: Options, allowed: number, baseline: Outcome) {
+  constructor(trials: Trials, base: Options, allowed: number, baseline: Effect) {
     this.#trials = trials;
     this.#base = base;
     this.#allowed = allowed;
     this.outcome = baseline;
   }
 
-  fits({ healthyStopped }: Outcome): boolean {
+  fits({ healthyStopped }: Effect): boolean {
     return healthyStopped <= this.#allowed;
   }
 
-  gains(outcome: Outcome): boolean {
+  gains(outcome: Effect): boolean {
     const { kind } = this.#trials.group;
     const saved = kind === "agent" ? "savedSteps" : "savedBytes";
     const moreCaught = outcome.loopsCaught - this.outcome.loopsCaught;
@@ -61,7 +61,7 @@ class Search {
   }
 
   /** Takes the first of `values` that fits, if it is `wanted`. */
-  async move(knob: Knob, values: number[], wanted: (outcome: Outcome) => boolean): Promise<void> {
+  async move(knob: Knob, values: number[], wanted: (outcome: Effect) => boolean): Promise<void> {
     for (const value of values) {
       const choice = new Map(this.choice).set(knob, value);
       const outcome = await this.#measure(choice);
@@ -71,19 +71,19 @@ class Search {
     }
   }
 
-  #measure(choice: Choice): Promise<Outcome> {
+  #measure(choice: Choice): Promise<Effect> {
     return this.#trials.outcome(apply(this.#base, choice), this.#allowed);
   }
 }
 
-const byMerit = (a: Outcome, b: Outcome): number =>
+const byMerit = (a: Effect, b: Effect): number =>
   b.loopsCaught - a.loopsCaught || b.savedSteps - a.savedSteps || b.savedBytes - a.savedBytes;
 
 /** `undefined` if no values in the sweeps stop as few healthy runs as `allowed`. */
 export async function recommend(
   trials: Trials,
   base: Options,
-  baseline: Outcome,
+  baseline: Effect,
   sweeps: Sweep[],
   allowed: number,
 ): Promise<Recommendation | undefined> {
@@ -98,7 +98,7 @@ export async function recommend(
   }
 
   // Then try the values that did best by themselves, those that cost no healthy run first.
-  const isFree = (row: Outcome) => row.healthyStopped <= baseline.healthyStopped;
+  const isFree = (row: Effect) => row.healthyStopped <= baseline.healthyStopped;
   const candidates = sweeps
     .flatMap(({ knob, rows }) => rows.map((row) => ({ knob, row })))
     .filter(({ row }) => byMerit(row, baseline) < 0 && (search.fits(row) || isFree(row)))

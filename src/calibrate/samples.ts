@@ -1,14 +1,10 @@
 import type { Options } from "../core/options.js";
 import type { RunResult } from "../scan/result.js";
-import { RunScan } from "../scan/run.js";
+import { type Recording, replay } from "../scan/run.js";
 import { count, placeName } from "../scan/wording.js";
-import type { Entry } from "../transcripts/format.js";
 import type { Event, Problem, Run } from "../transcripts/records.js";
 
-/** A run that is held in memory, to be replayed under many settings. */
-export interface Sample {
-  run: Run;
-  entries: Entry[];
+export interface Sample extends Recording {
   label?: string;
 }
 
@@ -86,10 +82,4 @@ export function groupSamples(samples: Sample[]): Group[] {
     const loops = all.filter(({ label }) => label === "loop" || label === "stuck");
     return { kind, healthy, loops, presumed, leftOut: all.length - healthy.length - loops.length };
   });
-}
-
-export async function replay({ run, entries }: Sample, options: Options): Promise<RunResult> {
-  const scan = await RunScan.start(run, options);
-  for (const entry of entries) scan.push(entry);
-  return scan.end();
 }

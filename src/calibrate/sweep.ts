@@ -1,9 +1,10 @@
 import type { Options } from "../core/options.js";
+import { replay } from "../scan/run.js";
 import type { Knob } from "./knobs.js";
-import { type Group, replay, type Sample } from "./samples.js";
+import type { Group, Sample } from "./samples.js";
 
 /** What one set of options does to a group. */
-export interface Outcome {
+export interface Effect {
   healthyStopped: number;
   loopsCaught: number;
   /** From the loops; where none is labelled, from every run. */
@@ -13,7 +14,7 @@ export interface Outcome {
 
 export interface Sweep {
   knob: Knob;
-  rows: ({ value: number } & Outcome)[];
+  rows: ({ value: number } & Effect)[];
 }
 
 /** Replays a group under any options. */
@@ -41,7 +42,7 @@ export class Trials {
   }
 
   /** Gives up, with the count so far, once more than `allowed` healthy runs are stopped. */
-  async outcome(options: Options, allowed = Infinity): Promise<Outcome> {
+  async outcome(options: Options, allowed = Infinity): Promise<Effect> {
     return (await this.#try(options, this.#all(), allowed)).outcome;
   }
 
@@ -62,7 +63,7 @@ export class Trials {
   }
 
   async #try(options: Options, samples: Sample[], allowed: number) {
-    const outcome: Outcome = { healthyStopped: 0, loopsCaught: 0, savedBytes: 0, savedSteps: 0 };
+    const outcome: Effect = { healthyStopped: 0, loopsCaught: 0, savedBytes: 0, savedSteps: 0 };
     const stopped: Sample[] = [];
     for (const sample of samples) {
       this.#onReplay();

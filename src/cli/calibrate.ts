@@ -11,8 +11,10 @@ import { about, readOptions, repeated } from "./options.js";
 import { type FileKind, OutputFile } from "./output-file.js";
 import { Progress } from "./progress.js";
 import {
+  addPaths,
   addReadingFlags,
   complain,
+  configPath,
   pathsOrStdin,
   type ReadingFlags,
   readingOptions,
@@ -47,7 +49,7 @@ export function define(command: Command): void {
     .option("--healthy <path>", "read this file or folder as healthy; may be repeated", repeated)
     .option("--loops <path>", "read this file or folder as loops; may be repeated", repeated)
     .option("--out <file>", "write the recommended settings as a config file");
-  addReadingFlags(command).addHelpText("after", EXIT_HELP).action(run);
+  addReadingFlags(addPaths(command)).addHelpText("after", EXIT_HELP).action(run);
 }
 
 const CONFIG: FileKind = {
@@ -78,7 +80,8 @@ function configText(config: Options): string {
 
 async function run(positionals: string[], flags: Flags): Promise<void> {
   const { healthy = [], loops = [], sweep, out } = flags;
-  const options = readingOptions(flags);
+  const start = configPath(flags);
+  const options = readingOptions(flags, start);
   const falseStopRate = parseRate(flags.falseStops);
   const knobs =
     sweep?.map((text) => about(`--sweep ${text}`, () => parseKnob(options, text))) ??
@@ -90,7 +93,7 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
       ? undefined
       : await OutputFile.claim("--out", out, [...labelled, ...others], CONFIG);
 
-  const inputs = new Inputs(flags, [out, flags.config]);
+  const inputs = new Inputs(flags, [out, start]);
   const progress = new Progress();
   let problems = 0;
   const listener = {

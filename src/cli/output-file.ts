@@ -2,6 +2,7 @@ import { access, constants, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { replaceFile } from "../files/replace.js";
 import { reason } from "../transcripts/errors.js";
+import { STDIN } from "../transcripts/inputs.js";
 
 /** What a command writes. */
 export interface FileKind {
@@ -44,7 +45,9 @@ export class OutputFile {
     if (old?.isDirectory()) throw new Error("that is a folder");
     // A pipe or a terminal has nothing to lose.
     if (!old?.isFile()) return;
-    const stats = await Promise.all(inputs.map(statOf));
+    const stats = await Promise.all(
+      inputs.map((input) => statOf(input === STDIN ? "/dev/stdin" : input)),
+    );
     if (stats.some((input) => input?.ino === old.ino && input.dev === old.dev)) {
       throw new Error("that file is also an input");
     }

@@ -1,8 +1,10 @@
-/** What `scan` and `calibrate` share: the flags that say how to read, and what is said meanwhile. */
+/** What the commands that read files share: the flags that say how to read, and what is said meanwhile. */
+import { relative } from "node:path";
 import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
 import type { Options } from "../core/options.js";
 import { CHANNELS } from "../core/stream-presets.js";
+import { findProjectConfig, PROJECT_CONFIG } from "../files/project.js";
 import { count, placeName, size } from "../scan/wording.js";
 import { type Inputs, STDIN } from "../transcripts/inputs.js";
 import type { Event, Problem } from "../transcripts/records.js";
@@ -10,26 +12,43 @@ import { addOptionFlags, type OptionFlags, readOptions } from "./options.js";
 import type { Progress } from "./progress.js";
 import { printable } from "./terminal.js";
 
-export interface ReadingFlags extends OptionFlags {
+export interface ReadingFlags extends Omit<OptionFlags, "config"> {
+  /** False with `--no-config`. */
+  config?: string | false;
   field?: string;
   text?: boolean;
   channel?: string;
   json?: boolean;
 }
 
+export const addPaths = (command: Command): Command =>
+  command.argument("[paths...]", "files or folders; - or none for standard input");
+
 export function addReadingFlags(command: Command): Command {
   command
-    .argument("[paths...]", "files or folders; - or none for standard input")
     .option("--field <path>", "read each JSON record as a generation, with its text here")
     .option("--text", "read every file as plain text")
     .option("--channel <name>", `what plain text and generations are: ${CHANNELS.join(", ")}`)
     .option("--json", "print the results as JSON");
-  return addOptionFlags(command);
+  return addOptionFlags(command).option(
+    "--no-config",
+    `do not use the project's ${PROJECT_CONFIG}`,
+  );
 }
 
-export function readingOptions(flags: ReadingFlags): Options {
+/** The file that the options come from: the one named, or else the project's, which is announced. */
+export function configPath({ config }: ReadingFlags): string | undefined {
+  if (config !== undefined) return config === false ? undefined : config;
+  const found = findProjectConfig(process.cwd());
+  if (found === undefined) return undefined;
+  const path = relative(process.cwd(), found);
+  process.stderr.write(`loopbrake: using the settings in ${printable(path)}\n`);
+  return path;
+}
+
+export function readingOptions(flags: ReadingFlags, config: string | undefined): Options {
   if (flags.text && flags.field !== undefined) throw new Error("give --text or --field, not both");
-  const options = readOptions(flags);
+  const options = readOptions({ ...flags, config });
   if (flags.channel === undefined) return options;
   return { ...options, channel: oneOf("--channel", CHANNELS, flags.channel) };
 }

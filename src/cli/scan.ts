@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
@@ -10,10 +9,13 @@ import { Inputs } from "../transcripts/inputs.js";
 import type { Problem } from "../transcripts/records.js";
 import { EXIT_ERROR, EXIT_FOUND } from "./exit-codes.js";
 import { type FileKind, OutputFile } from "./output-file.js";
+import { print } from "./print.js";
 import { Progress } from "./progress.js";
 import {
+  addPaths,
   addReadingFlags,
   complain,
+  configPath,
   pathsOrStdin,
   type ReadingFlags,
   readingOptions,
@@ -27,8 +29,8 @@ interface Flags extends ReadingFlags {
 }
 
 const EXIT_HELP = `
-Exits with 0 if nothing would be stopped, 1 if something would, and 2 if there
-was an error or some input could not be read.`;
+Exits with 1 if something would be stopped or was cut off in a loop, with 2 if
+there was an error or some input could not be read, and otherwise with 0.`;
 
 export function define(command: Command): void {
   command
@@ -38,7 +40,7 @@ export function define(command: Command): void {
     )
     .option("--html <file>", "also write a report as one self-contained page")
     .option("--all", "show the runs without a finding too, and put their text in the report");
-  addReadingFlags(command).addHelpText("after", EXIT_HELP).action(run);
+  addReadingFlags(addPaths(command)).addHelpText("after", EXIT_HELP).action(run);
 }
 
 const REPORT: FileKind = {
@@ -49,23 +51,18 @@ const REPORT: FileKind = {
 /** Those listed in the JSON and the report. Standard error gets every one. */
 const MAX_PROBLEMS = 1000;
 
-/** Waits for a slow reader, so that output never piles up in memory. */
-async function print(text: string): Promise<void> {
-  if (process.stdout.write(text) || process.stdout.errored) return;
-  await once(process.stdout, "drain").catch(() => {});
-}
-
 async function run(positionals: string[], flags: Flags): Promise<void> {
   const { html } = flags;
-  const options = readingOptions(flags);
+  const config = configPath(flags);
+  const options = readingOptions(flags, config);
   const paths = pathsOrStdin("scan", positionals);
   const output =
     html === undefined ? undefined : await OutputFile.claim("--html", html, paths, REPORT);
 
-  const inputs = new Inputs(flags, [html, flags.config]);
+  const inputs = new Inputs(flags, [html, config]);
   const progress = new Progress();
   const printer = flags.json ? jsonPrinter() : textPrinter(flags.all === true);
-  const report = output && new Report(options, flags.all === true);
+  const report = output && new Report({ options, config }, flags.all === true);
   const summary = new Summary();
   const problems: Problem[] = [];
   for await (const scanned of scan(
@@ -90,5 +87,5 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
   await print(printer.end(summary, problems));
   if (report) await output.write(report.render(summary, problems), { ownerOnly: true });
   if (summary.problems > 0) process.exitCode = EXIT_ERROR;
-  else if (summary.stopped > 0) process.exitCode ??= EXIT_FOUND;
+  else if (summary.stopped + summary.cutOffInLoop > 0) process.exitCode ??= EXIT_FOUND;
 }

@@ -58,15 +58,13 @@ function distinctCalls(marked: TracedStep[]): { first: TracedStep; all: TracedSt
 }
 
 function titleOf(marked: TracedStep[], steps: TracedStep[]): string {
-  const judged = steps.filter(({ outcome }) => outcome !== "saved");
+  const judged = steps.filter(({ status }) => status !== "saved");
   const recurs = (step: TracedStep) =>
     stepText(step) !== "" && judged.some((other) => other !== step && same(other, step));
   if (marked.every(({ call }) => !call)) return "Replies";
   const calls = distinctCalls(marked).length === 1 ? "call" : "calls";
   if (marked.every(recurs)) return `Repeated ${calls}`;
-  return marked.every(({ outcome }) => outcome === "failed")
-    ? `Failing ${calls}`
-    : `Marked ${calls}`;
+  return marked.every(({ status }) => status === "failed") ? `Failing ${calls}` : `Marked ${calls}`;
 }
 
 export interface Culprit {
@@ -90,7 +88,7 @@ export function culpritOf(
         html`<dd class="line"><code>${describe(first)}</code> <small>${stepNumbers(all)}</small></dd>`,
     );
   const others = calls.length - lines.length;
-  const failed = last.outcome === "failed";
+  const failed = last.status === "failed";
   const call = describe(commonest);
   return {
     gist: failed && sample ? `${glimpse(call, GIST_CALL_CHARS)} → ${glimpse(sample)}` : call,

@@ -3,10 +3,12 @@ import { addCounts, type RunResult } from "../scan/result.js";
 import { number } from "../scan/wording.js";
 import type { Details } from "./details.js";
 import { type Html, html } from "./html.js";
-import { renderRow, rulesOf, type Status, statusOf } from "./row.js";
+import { renderRow, rulesOf, type Status, statusesOf } from "./row.js";
 
 const STATUS_NAMES: Record<Status, string> = {
   stopped: "Stopped",
+  recovered: "Recovered",
+  "ends-in-loop": "Ends in a loop",
   warned: "Only warned",
   clean: "No loop",
 };
@@ -40,7 +42,7 @@ function filter(
 }
 
 function controls(runs: RunResult[]): Html {
-  const stopped = runs.some((run) => statusOf(run) === "stopped");
+  const stopped = runs.some((run) => statusesOf(run).includes("stopped"));
   const orders = [
     ["", stopped ? "Most wasteful" : "Findings first"],
     ...(stopped ? [["saved", "Output saved"]] : []),
@@ -51,12 +53,7 @@ function controls(runs: RunResult[]): Html {
   return html`<form role="search" autocomplete="off" ${runs.length === 1 && "hidden"}>
     <div class="search"><label for="search">Search</label>
       <input type="search" id="search" name="search" placeholder="An id, a file, a label or a call" spellcheck="false"></div>
-    ${filter(
-      "status",
-      "Verdict",
-      runs.map((run) => [statusOf(run)]),
-      STATUS_NAMES,
-    )}
+    ${filter("status", "Verdict", runs.map(statusesOf), STATUS_NAMES)}
     ${filter("rule", "Rule", runs.map(rulesOf))}
     ${filter(
       "kind",

@@ -1,11 +1,13 @@
 /** The page around the list: what the scan found in all, and what it could not read. */
 import { createHash } from "node:crypto";
 import type { Options } from "../core/options.js";
+import { assignmentsOf } from "../scan/settings.js";
 import type { Summary } from "../scan/summary.js";
 import {
   contentsText,
   count,
   countsText,
+  flagsText,
   number,
   percent,
   placeName,
@@ -24,9 +26,14 @@ interface Notes {
   first: Problem[];
 }
 
-interface Page {
-  summary: Summary;
+/** The options of a scan, and the file that they began as. */
+export interface Setup {
   options: Options;
+  config?: string;
+}
+
+interface Page extends Setup {
+  summary: Summary;
   problems: Notes;
   skipped: Notes;
   list: Html | undefined;
@@ -42,15 +49,19 @@ const TERMS = {
   Stop: "A stream rule ended a pass, because its text was going in circles.",
   Halt: "An agent rule ended the turn, with the action “ask” or “stop”. A user message resumes the run.",
   Warning: "With “warn”, “replan” or “block”, the model is told and the run goes on.",
+  "Ends in a loop": "The text breaks off while it repeats, before a guard would have stopped it.",
+  Recovered:
+    "The model got out of the repetition and finished by itself, so a stop there would be a false one.",
   Saved:
     "What the recording spent after a stop or a halt. A replay cannot know how the model would have taken a warning.",
   Setting:
-    "The number that a finding met. Healthy text before a loop, or a count in the prompt, raises it. To allow more, scan again with --set NAME=VALUE.",
+    "The number that a finding met. Healthy text before a loop, or a count in the prompt, raises it. Another may be met next, so each stopped run shows all that it would take to allow it.",
 };
 
-function headline({ runs, stopped, problems, findingsByRule }: Summary): string {
+function headline({ runs, stopped, endInLoop, problems, findingsByRule }: Summary): string {
   if (runs === 0) return "Nothing was scanned";
   if (stopped > 0) return `${number(stopped)} of ${count(runs, "run")} would have been stopped`;
+  if (endInLoop > 0) return `${number(endInLoop)} of ${count(runs, "run")} ended in a loop`;
   const scope = `${count(runs, "run")}${problems > 0 ? " that could be read" : ""}`;
   return Object.keys(findingsByRule).length > 0
     ? `Warnings, but no stop, in ${scope}`
@@ -59,6 +70,7 @@ function headline({ runs, stopped, problems, findingsByRule }: Summary): string 
 
 function totals(summary: Summary): Html {
   const { stopped, savedBytes, bytes, savedSteps, steps, stalls } = summary;
+  const { recovered, recoveredBytes, stoppedLive, endInLoop } = summary;
   const savings = [
     html`<b>${size(savedBytes)}</b> of output (${percent(savedBytes / bytes)})`,
     savedSteps > 0 &&
@@ -66,6 +78,9 @@ function totals(summary: Summary): Html {
   ];
   return html`<h2>${headline(summary)}</h2>
     ${stopped > 0 && html`<p class="savings">That would have saved ${savings}.</p>`}
+    ${stoppedLive > 0 && html`<p>In ${count(stoppedLive, "record")} that a stop cut short, the saving is unknown.</p>`}
+    ${recovered > 0 && html`<p><a href="#status=recovered">${count(recovered, "stopped run")} recovered</a> and went on to finish, with ${size(recoveredBytes)} of that saving.</p>`}
+    ${stopped > 0 && endInLoop > 0 && html`<p><a href="#status=ends-in-loop">${count(endInLoop, "other run")} ended in a loop</a> too short to stop.</p>`}
     ${stalls.amnesia && html`<p>In ${count(stalls.amnesia, "halt")}, the agent was reading again what a compaction had dropped.</p>`}`;
 }
 
@@ -87,16 +102,28 @@ function notes(kind: string, title: string, { total, first }: Notes) {
   </details>`;
 }
 
+function settings({ options, config }: Setup): Html {
+  const { preset = "balanced", channel, tools = {}, redact } = options;
+  const changes = flagsText(assignmentsOf(options));
+  const toolCount = Object.keys(tools).length;
+  const parts = [
+    changes && html`<code>${changes}</code>`,
+    channel && html`<code>--channel ${channel}</code>`,
+    toolCount > 0 && `${count(toolCount, "entry", "entries")} for tools`,
+    config && html`read from <code>${config}</code>`,
+    redact && "text left out",
+  ].filter(Boolean);
+  return html`<p class="facts settings">Settings: the ${preset} preset${parts.map((part) => html` · ${part}`)}</p>`;
+}
+
 /** Whether a file that starts so is a report, of this release or any other. */
 export const isReport = (head: string): boolean =>
   head.startsWith("<!doctype html>") && head.includes("\n<title>loopbrake report: ");
 
-export function renderPage({ summary, options, problems, skipped, list }: Page): string {
+export function renderPage({ summary, problems, skipped, list, ...setup }: Page): string {
   // Nothing may load, and only this script may run, so a slip in escaping could still do no harm.
   const hash = createHash("sha256").update(script).digest("base64");
   const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'`;
-  const changed = Object.keys(options.rules ?? {}).join(", ");
-  const settings = `${options.preset ?? "balanced"} preset${changed && `, with changes to ${changed}`}`;
   return html`<!doctype html>
     <html lang="en">
     <head>
@@ -110,7 +137,8 @@ export function renderPage({ summary, options, problems, skipped, list }: Page):
     <body>
       <header>
         <h1>loopbrake <span>report</span></h1>
-        <p class="facts">${count(summary.files, "file")}: ${contentsText(summary)} · ${settings}${options.redact && " · text left out"}</p>
+        <p class="facts">${count(summary.files, "file")}: ${contentsText(summary)}</p>
+        ${settings(setup)}
       </header>
       <main>
         ${totals(summary)}${key(summary)}

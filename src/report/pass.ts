@@ -76,7 +76,7 @@ function loopText({ finding, text, from, bytes, start, period }: View): Html {
   };
   const slice = (begin: number, end: number) => text.toString("utf8", index(begin), index(end));
   const gap = (length: number) =>
-    length > 0 && html`<span class="gap">${number(length)} bytes not shown</span>`;
+    length > 0 && html`<span class="gap">${count(length, "byte")} not shown</span>`;
   const marked = (begin: number, end: number) => {
     // Copies of a few bytes are marked in groups, or the page would be all tags.
     const stride = period ? period * Math.ceil(16 / period) : Infinity;
@@ -105,7 +105,7 @@ export function renderPass(
   redact: boolean,
 ): Html {
   const { evidence } = finding;
-  const text = excerpt.around(evidence.offset);
+  const text = Buffer.from(excerpt.around(evidence.offset));
   const { from, bytes } = excerpt;
   // An early warning in a very long stream has left the excerpt.
   if (evidence.offset <= from) return html``;

@@ -1,4 +1,3 @@
-import type { Options } from "../core/options.js";
 import type { RunResult } from "../scan/result.js";
 import type { Scanned } from "../scan/scan.js";
 import type { Summary } from "../scan/summary.js";
@@ -6,7 +5,7 @@ import type { Trace } from "../scan/trace.js";
 import type { Problem } from "../transcripts/records.js";
 import { type Details, detailsOf } from "./details.js";
 import { renderList } from "./list.js";
-import { renderPage } from "./page.js";
+import { renderPage, type Setup } from "./page.js";
 import { Shortlist, wasteOf } from "./waste.js";
 
 // What a browser opens without strain. Past these, the least wasteful runs give way.
@@ -17,7 +16,7 @@ const MAX_SKIPPED = 1000;
 
 /** Gathers a scan of any length, in bounded memory, into one page. */
 export class Report {
-  readonly #options: Options;
+  readonly #setup: Setup;
   readonly #all: boolean;
   readonly #runs = new Shortlist<{ run: RunResult; order: number }>(MAX_RUNS);
   /** Kept apart from the runs, since a trace comes before its run's relatives are known. */
@@ -26,8 +25,8 @@ export class Report {
   #total = 0;
 
   /** Only with `all` does the page hold any text of a run that has no finding. */
-  constructor(options: Options, all: boolean) {
-    this.#options = options;
+  constructor(setup: Setup, all: boolean) {
+    this.#setup = setup;
     this.#all = all;
   }
 
@@ -35,7 +34,7 @@ export class Report {
     if (run.findings.length === 0 && !this.#all) return;
     const waste = wasteOf(run);
     if (!this.#details.wants(waste)) return;
-    const details = detailsOf(run, trace, this.#options.redact ?? false);
+    const details = detailsOf(run, trace, this.#setup.options.redact ?? false);
     if (details) this.#details.add([run, details], waste, details.packed.length);
   };
 
@@ -50,7 +49,7 @@ export class Report {
   render(summary: Summary, problems: Problem[]): string {
     return renderPage({
       summary,
-      options: this.#options,
+      ...this.#setup,
       problems: { total: summary.problems, first: problems },
       skipped: this.#skipped,
       list: renderList(this.#runs.items(), new Map(this.#details.items()), this.#total),

@@ -1,7 +1,8 @@
 /** One run in the list: a line that opens onto what happened, and why. */
-import { isStreamFinding } from "../core/verdict.js";
+import { halts, isStreamFinding } from "../core/verdict.js";
 import {
   family,
+  hasFindings,
   type Located,
   mainFinding,
   notableFindings,
@@ -10,6 +11,8 @@ import {
 import {
   contentsText,
   count,
+  endingText,
+  flagsText,
   number,
   placeName,
   savedText,
@@ -22,11 +25,15 @@ import { type Html, html } from "./html.js";
 import { badge, happening, meaning, position } from "./verdict.js";
 import { byWaste, wasteOf } from "./waste.js";
 
-export type Status = "stopped" | "warned" | "clean";
+export type Status = "stopped" | "recovered" | "ends-in-loop" | "warned" | "clean";
 
-export function statusOf(run: RunResult): Status {
-  const { stopped, findings } = wasteOf(run);
-  return stopped > 0 ? "stopped" : findings > 0 ? "warned" : "clean";
+/** A run that recovered is one of the stopped too. */
+export function statusesOf(root: RunResult): Status[] {
+  const runs = family(root);
+  if (runs.some((run) => run.recovered)) return ["stopped", "recovered"];
+  if (runs.some((run) => run.stopped)) return ["stopped"];
+  if (runs.some((run) => run.endsInLoop)) return ["ends-in-loop"];
+  return [hasFindings(root) ? "warned" : "clean"];
 }
 
 /** Every rule that had something to say of the run or its sub-agents. */
@@ -37,13 +44,26 @@ export const rulesOf = (run: RunResult): string[] => [
 const inPass = (finding: Located, run: RunResult) =>
   run.kind === "agent" && isStreamFinding(finding) && ` of pass ${number(finding.pass)}`;
 
+function settingMet(finding: Located) {
+  const setting = !finding.atEnd && settingText(finding);
+  return setting && html` Setting met: <code>${setting}</code>`;
+}
+
 function explanation(main: Located, run: RunResult, details: Details | undefined): Html {
-  const setting = settingText(main);
+  const ending = endingText(run);
   return html`<div class="cause ${main.action}">
     <h3>${happening(main)}${inPass(main, run)}</h3> <p class="message">${main.message}</p>
     ${details?.culprit?.list}
-    <p class="facts">${meaning(main)}${setting && html` Setting met: <code>${setting}</code>`}</p>
+    <p class="facts">${meaning(main)}${settingMet(main)}</p>
+    ${ending && html`<p>${ending}</p>`}
+    ${run.passesWith && html`<p class="allow"><b>To allow it</b> <code>${flagsText(run.passesWith)}</code> <button type="button">Copy</button></p>`}
   </div>`;
+}
+
+function otherFinding(finding: Located, run: RunResult): Html {
+  const what = html`${badge(finding)} ${position(finding)}${inPass(finding, run)} by ${finding.rule}`;
+  if (!halts(finding)) return html`<li>${what}</li>`;
+  return html`<li class="whole">${what}. ${finding.message}${settingMet(finding)}</li>`;
 }
 
 function body(run: RunResult, detailsByRun: Map<RunResult, Details>): Html {
@@ -51,10 +71,7 @@ function body(run: RunResult, detailsByRun: Map<RunResult, Details>): Html {
   const details = detailsByRun.get(run);
   const others = notableFindings(run)
     .filter((finding) => finding !== main)
-    .map(
-      (finding) =>
-        html`<li>${badge(finding)} ${position(finding)}${inPass(finding, run)} by ${finding.rule}</li>`,
-    );
+    .map((finding) => otherFinding(finding, run));
   const facts = [
     `${run.format} format`,
     run.kind === "agent" && contentsText(run),
@@ -85,9 +102,9 @@ export function renderRow(run: RunResult, detailsByRun: Map<RunResult, Details>,
     main && (detailsByRun.get(owner)?.culprit?.gist ?? glimpse(main.evidence.sample ?? ""));
   const saved = waste.steps > 0 ? count(waste.steps, "step") : waste.bytes > 0 && size(waste.bytes);
   const length = run.steps > 0 ? count(run.steps, "step") : size(run.bytes);
-  return html`<details class="run" data-kind="${run.kind}" data-status="${statusOf(run)}" data-rules="${rulesOf(run).join(" ")}" data-saved="${waste.bytes}" data-bytes="${run.bytes}" data-order="${order}">
+  return html`<details class="run" data-kind="${run.kind}" data-status="${statusesOf(run).join(" ")}" data-rules="${rulesOf(run).join(" ")}" data-saved="${waste.bytes}" data-bytes="${run.bytes}" data-order="${order}">
     <summary>
-      <span class="title"><span class="name">${run.id ?? placeName(run)}</span>${run.label && html` <small class="label">${run.label}</small>`}</span>
+      <span class="title"><span class="name">${run.id ?? placeName(run)}</span>${run.label && html` <small class="label">${run.label}</small>`}${run.recovered && html` <small class="label">recovered</small>`}</span>
       <span class="verdict">${main ? html`${badge(main)} ${main.rule}${owner !== run && " in a sub-agent"}` : "no loop"}</span>
       <span class="amount">${saved ? html`<b>${saved}</b> saved` : html`${length} long`}</span>
       ${gist && html`<span class="gist">${gist}</span>`}

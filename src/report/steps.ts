@@ -1,7 +1,7 @@
 /** An agent run's steps as a list. Those that led to its main finding are in view; the rest fold. */
 import { halts, isStreamFinding } from "../core/verdict.js";
 import type { Located, RunResult } from "../scan/result.js";
-import type { Mark, Outcome, Trace, TracedStep } from "../scan/trace.js";
+import type { Mark, StepStatus, Trace, TracedStep } from "../scan/trace.js";
 import { count, number } from "../scan/wording.js";
 import { glimpse, stepText, toolName } from "./culprit.js";
 import { type Html, html } from "./html.js";
@@ -10,7 +10,7 @@ import { badge, happening } from "./verdict.js";
 /** With the heading and the timeline above them, they fit a laptop's screen. */
 const STEPS_IN_VIEW = 6;
 
-export const OUTCOME_NAMES: Record<Outcome, string> = {
+export const STEP_STATUS_NAMES: Record<StepStatus, string> = {
   progress: "progress",
   idle: "nothing new",
   failed: "failed",
@@ -35,19 +35,19 @@ function markRow({ kind, text }: Mark): Html {
 }
 
 function stepRow(step: TracedStep, marked: boolean, advice: Located[]): Html {
-  const { call, outcome } = step;
+  const { call, status } = step;
   const texts = [
     advice.map((finding) => html`<dt>${finding.rule}</dt><dd>${finding.message}</dd>`),
     wholeText("The model wrote", step.said),
     wholeText("Arguments", call?.args),
     wholeText("Result", call?.output),
   ].flat();
-  return html`<details class="step ${outcome} ${marked && "marked"}" data-step="${step.step}">
+  return html`<details class="step ${status} ${marked && "marked"}" data-step="${step.step}">
     <summary>
       <span class="number">${marked && html`<span class="unseen">marked </span>`}${number(step.step)}</span>
       <span class="call"><b>${toolName(step)}</b> ${glimpse(stepText(step))}</span>
       <span class="result">${glimpse(call?.output ?? "")}</span>
-      <span class="outcome">${advice.slice(-1).map(badge)} ${OUTCOME_NAMES[outcome]}</span>
+      <span class="outcome">${advice.slice(-1).map(badge)} ${STEP_STATUS_NAMES[status]}</span>
     </summary>
     ${texts.some(Boolean) ? html`<dl>${texts}</dl>` : html`<p>The report holds no text of this step.</p>`}
   </details>`;

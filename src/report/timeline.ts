@@ -4,7 +4,7 @@ import type { Trace, TracedStep } from "../scan/trace.js";
 import { number } from "../scan/wording.js";
 import { BOTTOM, band, chart, curve, label, scale, TOP, upright } from "./chart.js";
 import { type Html, html } from "./html.js";
-import { MARK_NAMES, OUTCOME_NAMES } from "./steps.js";
+import { MARK_NAMES, STEP_STATUS_NAMES } from "./steps.js";
 import { happening } from "./verdict.js";
 
 const CELLS = { y: BOTTOM + 4, height: 14 };
@@ -19,11 +19,11 @@ export function renderTimeline(
   marked: TracedStep[],
 ): Html {
   // A long tail after the last halt would squeeze the steps that matter out of sight.
-  const guarded = trace.steps.findLastIndex(({ outcome }) => outcome !== "saved") + 1;
+  const guarded = trace.steps.findLastIndex(({ status }) => status !== "saved") + 1;
   const steps = trace.steps.slice(0, Math.max(LEAST_STEPS, 2 * guarded));
   const [first, last] = [steps[0]?.step ?? 1, steps.at(-1)?.step ?? 1];
   const x = scale(first - 1, last);
-  const advances = steps.filter(({ outcome }) => outcome === "progress");
+  const advances = steps.filter(({ status }) => status === "progress");
   const y = scale(0, advances.length * 1.08);
   const climb = advances.flatMap(({ step }, before): [number, number][] => [
     [x(step - 1), y(before)],
@@ -38,16 +38,16 @@ export function renderTimeline(
   const advice = findings.some(({ action }) => action !== "ask" && action !== "stop");
   const parts = html`
     ${curve("new", [[0, 0], ...climb, [x(first - 1 + guarded), y(advances.length)]])}
-    ${steps.filter(({ outcome }) => outcome === "saved").map(({ step }) => band("saved", x(step - 1), x(step)))}
-    ${steps.map((step) => cell(`cell ${step.outcome}`, step, CELLS))}
+    ${steps.filter(({ status }) => status === "saved").map(({ step }) => band("saved", x(step - 1), x(step)))}
+    ${steps.map((step) => cell(`cell ${step.status}`, step, CELLS))}
     ${marked.map((step) => cell("marked", step, UNDERLINES))}
     ${marks.map(({ kind, step }) => upright(kind, x(step)))}
     ${findings.map(({ action, step }) => upright(action, x(step)))}
     ${main && inView(main) && label(main.action, x(main.step), TOP - 10, happening(main))}
     ${label("axis", 0, AXIS_Y, `step ${number(first)}`)}
     ${label("axis", 100, AXIS_Y, last < run.steps ? `${number(last)} of ${number(run.steps)}` : number(last))}`;
-  const outcomes = Object.entries(OUTCOME_NAMES).filter(([kind]) =>
-    steps.some(({ outcome }) => outcome === kind),
+  const statuses = Object.entries(STEP_STATUS_NAMES).filter(([kind]) =>
+    steps.some(({ status }) => status === kind),
   );
   return chart(
     `A timeline of steps ${first} to ${last}, which are listed below`,
@@ -55,7 +55,7 @@ export function renderTimeline(
     parts,
     {
       new: "progress so far",
-      ...Object.fromEntries(outcomes),
+      ...Object.fromEntries(statuses),
       marked: marked.length > 0 && "marked: what the rule counted",
       warn: advice && "warning",
       ...Object.fromEntries(marks.map(({ kind }) => [kind, MARK_NAMES[kind]])),

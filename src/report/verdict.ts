@@ -1,5 +1,5 @@
 /** A finding in words. A run's row, heading, chart and steps all take theirs from here. */
-import { type Action, type Finding, isStreamFinding } from "../core/verdict.js";
+import { type Action, isStreamFinding } from "../core/verdict.js";
 import { isHalt, type Located } from "../scan/result.js";
 import { number } from "../scan/wording.js";
 import { type Html, html } from "./html.js";
@@ -20,8 +20,11 @@ const MEANINGS: Record<Action, string> = {
   stop: "The action “stop” is a halt: the turn ends, and no more calls run.",
 };
 
-export const badge = (finding: Finding): Html =>
-  html`<span class="badge ${finding.action}">${isHalt(finding) ? "halt" : finding.action}</span>`;
+const badgeText = (finding: Located): string =>
+  finding.atEnd ? "ends in a loop" : isHalt(finding) ? "halt" : finding.action;
+
+export const badge = (finding: Located): Html =>
+  html`<span class="badge ${finding.action}">${badgeText(finding)}</span>`;
 
 export const position = (finding: Located): string =>
   isStreamFinding(finding)
@@ -29,10 +32,14 @@ export const position = (finding: Located): string =>
     : `at step ${number(finding.step)}`;
 
 /** Such as "Halted at step 23" or "Stopped at byte 1,683". */
-export const happening = (finding: Located): string =>
-  `${isHalt(finding) ? DONE.ask : DONE[finding.action]} ${position(finding)}`;
+export function happening(finding: Located): string {
+  const done = finding.atEnd ? "Ends in a loop" : DONE[isHalt(finding) ? "ask" : finding.action];
+  return `${done} ${position(finding)}`;
+}
 
-export const meaning = (finding: Finding): string =>
-  isStreamFinding(finding) && finding.action === "stop"
+export function meaning(finding: Located): string {
+  if (finding.atEnd) return "The record ends before a guard would have stopped it.";
+  return isStreamFinding(finding) && finding.action === "stop"
     ? "A stop ends the pass: nothing after it is generated."
     : MEANINGS[finding.action];
+}

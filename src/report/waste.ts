@@ -5,6 +5,7 @@ export interface Waste {
   steps: number;
   bytes: number;
   stopped: number;
+  endInLoop: number;
   findings: number;
 }
 
@@ -15,13 +16,18 @@ export function wasteOf(root: RunResult): Waste {
     steps: sum((run) => run.savedSteps),
     bytes: sum((run) => run.savedBytes),
     stopped: sum((run) => Number(run.stopped)),
+    endInLoop: sum((run) => Number(run.endsInLoop)),
     findings: sum((run) => run.findings.length),
   };
 }
 
 /** The most wasteful first. */
 export const byWaste = (a: Waste, b: Waste): number =>
-  b.steps - a.steps || b.bytes - a.bytes || b.stopped - a.stopped || b.findings - a.findings;
+  b.steps - a.steps ||
+  b.bytes - a.bytes ||
+  b.stopped - a.stopped ||
+  b.endInLoop - a.endInLoop ||
+  b.findings - a.findings;
 
 /** Sorting at every item would be quadratic, so a shortlist may overflow by this much first. */
 const SLACK = 1.25;

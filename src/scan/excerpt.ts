@@ -7,12 +7,11 @@ export class Excerpt {
   from = 0;
   /** The stream's length. */
   bytes = 0;
-  #chunks: Buffer[] = [];
+  #chunks: Uint8Array[] = [];
   #keptBytes = 0;
   #anchor: number | undefined;
 
-  add(chunk: string | Buffer): void {
-    const added = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
+  add(added: Uint8Array): void {
     const wanted = this.bytes < (this.#anchor ?? Infinity) + REACH_BYTES;
     if (wanted && this.#keptBytes > 2 * REACH_BYTES) this.#trim(this.#anchor ?? this.bytes);
     this.bytes += added.length;
@@ -27,15 +26,20 @@ export class Excerpt {
   }
 
   /** Ends the excerpt, and returns the bytes that start at `from`. */
-  around(offset: number): Buffer {
+  around(offset: number): Uint8Array {
     return this.#trim(offset);
   }
 
-  #trim(offset: number): Buffer {
-    const whole = Buffer.concat(this.#chunks);
+  #trim(offset: number): Uint8Array {
+    const whole = new Uint8Array(this.#keptBytes);
+    let at = 0;
+    for (const chunk of this.#chunks) {
+      whole.set(chunk, at);
+      at += chunk.length;
+    }
     const centre = Math.min(offset - this.from, whole.length);
     const start = Math.max(0, centre - REACH_BYTES);
-    const kept = Buffer.from(whole.subarray(start, start + 2 * REACH_BYTES));
+    const kept = whole.slice(start, start + 2 * REACH_BYTES);
     this.#chunks = [kept];
     this.#keptBytes = kept.length;
     this.from += start;

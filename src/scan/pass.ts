@@ -5,7 +5,10 @@ import type { Delta } from "../protocols/protocol.js";
 import { PassGuard } from "../reply/pass-guard.js";
 import { Excerpt } from "./excerpt.js";
 
-type Chunk = string | Buffer;
+type Chunk = string | Uint8Array;
+
+const encoder = new TextEncoder();
+const bytesOf = (chunk: Chunk) => (typeof chunk === "string" ? encoder.encode(chunk) : chunk);
 
 interface Lane {
   push(chunk: Chunk): Verdict;
@@ -15,6 +18,7 @@ interface Lane {
 /** One generation by the model. Unlike a live guard it reads on after a stop, to count what was saved. */
 export class Pass {
   bytes = 0;
+  stopped = false;
   /** The text of the lane that is being pushed to, if text is kept. */
   excerpt: Excerpt | undefined;
   readonly #openGuard: (channel?: Channel) => AgentStream;
@@ -22,7 +26,8 @@ export class Pass {
   #lanes: PassGuard | undefined;
   #raw: Lane | undefined;
   #guardedBytes = 0;
-  #stopped = false;
+  /** Of the lane that was pushed to last. */
+  #guard: AgentStream | undefined;
   #wholeTexts = 0;
 
   constructor(openGuard: (channel?: Channel) => AgentStream, keepText: boolean) {
@@ -31,13 +36,14 @@ export class Pass {
   }
 
   get savedBytes(): number {
-    return this.#stopped ? this.bytes - this.#guardedBytes : 0;
+    return this.stopped ? this.bytes - this.#guardedBytes : 0;
   }
 
   pushRaw(chunk: Chunk): void {
-    this.bytes += Buffer.byteLength(chunk);
+    const bytes = bytesOf(chunk);
+    this.bytes += bytes.length;
     this.#raw ??= this.#openLane();
-    this.#raw.push(chunk);
+    this.#raw.push(bytes);
   }
 
   /** Without a `lane`, the text is whole and gets a guard of its own. */
@@ -46,9 +52,14 @@ export class Pass {
     channel,
     text,
   }: Omit<Delta, "lane"> & Partial<Delta>): void {
-    this.bytes += Buffer.byteLength(text);
+    this.bytes += bytesOf(text).length;
     this.#lanes ??= new PassGuard((laneChannel) => this.#openLane(laneChannel));
     this.#lanes.push([{ lane, channel, text }]);
+  }
+
+  /** Asks only the lane that was being written: any other was left of the model's own accord. */
+  cutOff(): Verdict {
+    return this.#guard?.cutOff() ?? CONTINUE;
   }
 
   close(): void {
@@ -58,15 +69,16 @@ export class Pass {
 
   #openLane(channel?: Channel): Lane {
     // To an agent guard, a stream opened after a stop would be the next pass, and a healthy one.
-    const guard = this.#stopped ? undefined : this.#openGuard(channel);
+    const guard = this.stopped ? undefined : this.#openGuard(channel);
     const excerpt = guard && this.#keepText ? new Excerpt() : undefined;
     const push = (chunk: Chunk) => {
-      excerpt?.add(chunk);
-      if (!guard || this.#stopped) return CONTINUE;
+      excerpt?.add(bytesOf(chunk));
+      if (!guard || this.stopped) return CONTINUE;
       this.excerpt = excerpt;
+      this.#guard = guard;
       const before = guard.bytes;
       const verdict = guard.push(chunk);
-      this.#stopped = verdict.action === "stop";
+      this.stopped = verdict.action === "stop";
       const cut = verdict.action === "stop" && isStreamFinding(verdict);
       this.#guardedBytes += (cut ? verdict.evidence.offset : guard.bytes) - before;
       return CONTINUE;

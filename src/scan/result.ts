@@ -4,12 +4,25 @@ import type { RunInfo } from "../transcripts/format.js";
 import type { Place } from "../transcripts/records.js";
 
 /** A finding, and where in its run it came. Both count from 1; `step` is 0 before the first. */
-export type Located<F extends Finding = Finding> = F & { pass: number; step: number };
+export type Located<F extends Finding = Finding> = F & {
+  pass: number;
+  step: number;
+  /** Set on the warning that the record ends in a loop. */
+  atEnd?: true;
+};
 
 /** What the guards would have done to one run. It is also a run in the output of `--json`. */
-export interface RunResult extends Place, Pick<RunInfo, "kind" | "format" | "id" | "label"> {
+export interface RunResult
+  extends Place,
+    Pick<RunInfo, "kind" | "format" | "id" | "label" | "ending"> {
   /** Whether a pass was stopped or the run was halted. */
   stopped: boolean;
+  /** It was not stopped, but its text breaks off in a loop, or may do. */
+  endsInLoop: boolean;
+  /** Its last pass was stopped, though the record shows that the model got out and finished. */
+  recovered: boolean;
+  /** For a stopped run: the values of `--set` that let it through. Absent if it was too large to keep. */
+  passesWith?: string[];
   /** The step at which an agent rule first halted the run. */
   haltedAtStep?: number;
   passes: number;
@@ -38,17 +51,23 @@ export const hasFindings = (run: RunResult): boolean =>
 /** Whether it ended a turn, and not only a pass. */
 export const isHalt = (finding: Finding): boolean => halts(finding) && !isStreamFinding(finding);
 
-/** The first halt, or else the first stop, or else the latest of the strongest findings. */
+/** Whether the record says that the model did not end it by itself. */
+export const isCutOff = ({ ending = "finished" }: RunResult): boolean => ending !== "finished";
+
+/** The first halt, or else the first stop, the loop at the end, or the latest strongest finding. */
 export const mainFinding = (findings: Located[]): Located | undefined =>
   findings.find(isHalt) ??
   findings.find(halts) ??
+  findings.find(({ atEnd }) => atEnd) ??
   findings.reduceRight<Located | undefined>(stronger, undefined);
 
-/** Every stop, but of the milder findings only the first of each rule and action. */
+/** Every stop and the loop at the end, but of the milder findings only the first of each rule and action. */
 export function notableFindings({ findings }: RunResult): Located[] {
   const first = (like: Located) =>
     findings.find(({ rule, action }) => rule === like.rule && action === like.action);
-  return findings.filter((finding) => halts(finding) || first(finding) === finding);
+  return findings.filter(
+    (finding) => halts(finding) || finding.atEnd || first(finding) === finding,
+  );
 }
 
 export function addCounts(totals: Record<string, number>, counts: Record<string, number>): void {

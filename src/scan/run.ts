@@ -4,6 +4,7 @@ import type { Channel } from "../core/stream-presets.js";
 import { type Finding, halts, isStreamFinding } from "../core/verdict.js";
 import { Replay } from "../history/replay.js";
 import { createStreamGuard } from "../stream/guard.js";
+import type { Ending } from "../transcripts/ending.js";
 import type { Entry } from "../transcripts/format.js";
 import type { Run } from "../transcripts/records.js";
 import { Pass } from "./pass.js";
@@ -21,7 +22,8 @@ export class RunScan {
   readonly #options: Options;
   readonly #trace: Trace | undefined;
   readonly #result: Omit<RunResult, "kind" | "format" | "file"> = {
-    ...{ stopped: false, passes: 0, steps: 0, bytes: 0, savedBytes: 0, savedSteps: 0 },
+    ...{ stopped: false, endsInLoop: false, recovered: false },
+    ...{ passes: 0, steps: 0, bytes: 0, savedBytes: 0, savedSteps: 0 },
     ...{ stalls: {}, findings: [], findingsByRule: {}, children: [] },
   };
   #agent: AgentGuard | undefined;
@@ -31,6 +33,10 @@ export class RunScan {
   #prompt: string | undefined;
   /** Whether the run was halted before the pass began, so that all of it is saved. */
   #passSaved = false;
+  /** Whether the latest entry was a whole call, after which a model ends by itself. */
+  #called = false;
+  /** Set while a guard is asked about the record's end. */
+  #atEnd: true | undefined;
 
   static async start(run: Run, options: Options, trace?: Trace): Promise<RunScan> {
     const scan = new RunScan(run, options, trace);
@@ -47,7 +53,13 @@ export class RunScan {
     this.#trace = trace;
   }
 
+  /** So far: the earliest of each action. */
+  get findings(): readonly Located[] {
+    return this.#result.findings;
+  }
+
   push(entry: Entry): void {
+    this.#called = entry.kind === "call";
     const halted = this.#agent?.halted !== undefined;
     switch (entry.kind) {
       case "raw":
@@ -73,11 +85,22 @@ export class RunScan {
   }
 
   end(): RunResult {
+    const { kind, format, id, label, ending, parentKey } = this.#run.info;
+    if (this.#pass) this.#judgeEnd(this.#pass, ending ?? (this.#called ? "finished" : undefined));
     this.#endPass();
-    const { kind, format, id, label, parentKey } = this.#run.info;
     const subagent = parentKey === undefined ? undefined : true;
     const stalls = this.#agent?.report().stalls ?? {};
-    return { ...this.#run.place, kind, format, id, label, subagent, ...this.#result, stalls };
+    const about = { ...this.#run.place, kind, format, id, label, ending };
+    return { ...about, subagent, ...this.#result, stalls };
+  }
+
+  /** Good output often ends on a repeat too, so a pass that ended by itself is not asked. */
+  #judgeEnd(pass: Pass, ending: Ending | undefined): void {
+    if (ending === "finished") this.#result.recovered = pass.stopped && !this.#passSaved;
+    else if (!this.#result.stopped) {
+      this.#atEnd = true;
+      this.#result.endsInLoop = pass.cutOff().action === "warn";
+    }
   }
 
   #betweenPasses(entry: Exclude<Entry, FromModel>, halted: boolean): void {
@@ -119,13 +142,30 @@ export class RunScan {
 
   #found(finding: Finding): void {
     const result = this.#result;
-    const located: Located = { ...finding, pass: result.passes, step: result.steps };
+    const atEnd = this.#atEnd;
+    const located: Located = { ...finding, pass: result.passes, step: result.steps, atEnd };
     addCounts(result.findingsByRule, { [finding.rule]: 1 });
     const alike = result.findings.filter(({ action }) => action === finding.action);
-    if (alike.length < MAX_FINDINGS_OF_ACTION) result.findings.push(located);
+    if (atEnd || alike.length < MAX_FINDINGS_OF_ACTION) result.findings.push(located);
     result.stopped ||= halts(finding);
     if (!isStreamFinding(located)) {
       if (halts(finding)) result.haltedAtStep ??= result.steps;
     } else if (this.#pass?.excerpt) this.#trace?.addFinding(located, this.#pass.excerpt);
   }
+}
+
+/** A run that is held in memory, to be played under other settings. */
+export interface Recording {
+  run: Run;
+  entries: Entry[];
+}
+
+export async function replay(
+  { run, entries }: Recording,
+  options: Options,
+  trace?: Trace,
+): Promise<RunResult> {
+  const scan = await RunScan.start(run, options, trace);
+  for (const entry of entries) scan.push(entry);
+  return scan.end();
 }

@@ -1,4 +1,4 @@
-import { addCounts, family, type RunResult } from "./result.js";
+import { addCounts, family, isCutOff, type RunResult } from "./result.js";
 
 export interface Tally {
   runs: number;
@@ -11,6 +11,14 @@ export class Summary {
   problems = 0;
   runs = 0;
   stopped = 0;
+  /** Of those, the ones that recovered by themselves, and their part of `savedBytes`. */
+  recovered = 0;
+  recoveredBytes = 0;
+  /** Of those, the ones that a guard did stop, so that the record cannot show what that saved. */
+  stoppedLive = 0;
+  /** Runs that were not stopped and end in a loop, and those of them known to be cut off. */
+  endInLoop = 0;
+  cutOffInLoop = 0;
   passes = 0;
   steps = 0;
   bytes = 0;
@@ -25,6 +33,7 @@ export class Summary {
   add(root: RunResult): void {
     for (const run of family(root)) {
       for (const total of TOTALS) this[total] += run[total];
+      this.#addEnding(run);
       addCounts(this.findingsByRule, run.findingsByRule);
       addCounts(this.stalls, run.stalls);
       addCounts(this.formats, { [run.format]: 1 });
@@ -33,6 +42,16 @@ export class Summary {
         if (run.stopped) tally.stopped++;
       }
     }
+  }
+
+  #addEnding(run: RunResult): void {
+    if (run.recovered) {
+      this.recovered++;
+      this.recoveredBytes += run.savedBytes;
+    }
+    if (run.stopped && run.ending === "stopped") this.stoppedLive++;
+    if (run.endsInLoop) this.endInLoop++;
+    if (run.endsInLoop && isCutOff(run)) this.cutOffInLoop++;
   }
 
   #labelTally({ kind, label }: RunResult): Tally[] {

@@ -7,13 +7,13 @@ import type { Located } from "./result.js";
 import { count } from "./wording.js";
 
 /** What the guard made of a step. It judges none after a halt, and none that has no result. */
-export type Outcome = "progress" | "idle" | "failed" | "saved" | "unjudged";
+export type StepStatus = "progress" | "idle" | "failed" | "saved" | "unjudged";
 
 export interface TracedStep {
   step: number;
   /** Its number in a finding's evidence, since the guard counts only the steps that it judges. */
   guardStep?: number;
-  outcome: Outcome;
+  status: StepStatus;
   /** What the model wrote in the pass that took this step. */
   said: string;
   /** Absent if the pass made no call. */
@@ -34,7 +34,7 @@ const TOOL_CHARS = 160;
 const END_CHARS = 8000;
 
 /** Copied, since a slice would keep the whole of a large result alive. */
-const copy = (text: string): string => Buffer.from(text).toString();
+const copy = (text: string): string => structuredClone(text);
 
 function clip(text: string): string {
   const dropped = text.length - 2 * END_CHARS;
@@ -69,6 +69,8 @@ function readable(args: unknown): string {
   return named.map(([name, each]) => `${name}: ${asText(each)}`).join("\n") || asText(args);
 }
 
+const isFinal = (finding: Located): boolean => halts(finding) || finding.atEnd === true;
+
 /** What the report shows of a run: a bounded window on its steps, and its worst passes. */
 export class Trace {
   readonly steps: TracedStep[] = [];
@@ -86,7 +88,7 @@ export class Trace {
     if (halts(finding)) excerpt.anchor(finding.evidence.offset);
     const others = this.passes.filter((pass) => pass.excerpt !== excerpt);
     this.passes = [...others, { finding, excerpt }]
-      .sort((a, b) => Number(halts(b.finding)) - Number(halts(a.finding)))
+      .sort((a, b) => Number(isFinal(b.finding)) - Number(isFinal(a.finding)))
       .slice(0, MAX_PASSES);
   }
 
@@ -132,7 +134,7 @@ export class Trace {
   #addStep(step: number, saved: boolean, call?: TracedStep["call"]): TracedStep {
     const added: TracedStep = {
       step,
-      outcome: saved ? "saved" : "unjudged",
+      status: saved ? "saved" : "unjudged",
       said: this.#said,
       call,
     };
@@ -164,6 +166,6 @@ export class Trace {
     this.#guardStep = judged.step;
     if (!step) return;
     step.guardStep = judged.step;
-    step.outcome = judged.failed ? "failed" : judged.progressed ? "progress" : "idle";
+    step.status = judged.failed ? "failed" : judged.progressed ? "progress" : "idle";
   }
 }

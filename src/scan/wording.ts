@@ -1,7 +1,8 @@
 /** How results are put into words, the same on a terminal and in the report. */
 import { type Finding, isStreamFinding } from "../core/verdict.js";
+import type { Ending } from "../transcripts/ending.js";
 import type { Place } from "../transcripts/records.js";
-import type { Located, RunResult } from "./result.js";
+import { isCutOff, type Located, type RunResult } from "./result.js";
 import type { Summary } from "./summary.js";
 
 export const number = (value: number): string => value.toLocaleString("en-US");
@@ -53,7 +54,7 @@ export function whereText(finding: Located, kind: RunResult["kind"]): string {
     channel !== "text" && channel,
     finding.rule !== "pass-budget" && `starts at byte ${number(start)}`,
     period && `period ${count(period, "byte")}, ${count(copies, "copy", "copies")}`,
-    `${finding.action === "stop" ? "stopped" : "warned"} at byte ${number(offset)}`,
+    `${finding.atEnd ? "ends" : finding.action === "stop" ? "stopped" : "warned"} at byte ${number(offset)}`,
   ]
     .filter(Boolean)
     .join(", ");
@@ -68,3 +69,25 @@ export function settingText({
   const raised = limit > setting.value ? `, raised here to ${number(limit)}` : "";
   return `${setting.name}=${setting.value}${raised}`;
 }
+
+const ENDING_TEXTS: Record<Ending, string> = {
+  finished: "The model recovered and finished by itself, so the stop would have cut a whole reply.",
+  "token-limit": "The model went on until its token limit.",
+  stopped: "A guard stopped it, and the record ends there.",
+  broken: "The connection ended before the model did.",
+};
+
+/** How a looping run ended, where that bears on what to make of it. */
+export function endingText(run: RunResult): string | undefined {
+  if (run.recovered) return ENDING_TEXTS.finished;
+  if (isCutOff(run) && (run.stopped || run.endsInLoop))
+    return run.ending && ENDING_TEXTS[run.ending];
+  return run.endsInLoop ? "The record does not say whether the model ended by itself." : undefined;
+}
+
+/** A tool category may have any name. */
+const shellWord = (text: string): string =>
+  /^[\w.=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
+export const flagsText = (assignments: string[]): string =>
+  assignments.map((each) => `--set ${shellWord(each)}`).join(" ");

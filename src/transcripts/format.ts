@@ -10,7 +10,7 @@ export type Entry =
   /** `inText` when the arguments were part of the pass's text, and so are guarded already. */
   | (CallEntry & { inText?: boolean })
   /** A generation, or the next piece of it, which one guard takes just as it stands. */
-  | { kind: "raw"; chunk: string | Buffer }
+  | { kind: "raw"; chunk: string | Uint8Array }
   /** A piece of a streamed reply. */
   | ({ kind: "delta" } & Delta)
   /** The request's text, for the passes that follow. In a conversation, a person's message is that. */

@@ -7,6 +7,7 @@ import { type Input, type ReadOptions, readInput } from "./read.js";
 import type { Event } from "./records.js";
 
 export const STDIN = "-";
+export const STDIN_NAME = "(standard input)";
 
 /** Not looked at inside a folder: version control, packages, and Claude Code's side files. */
 const IGNORED = /^(\.git|node_modules|tool-results|sessions-index\.json|agent-.+\.meta\.json)$/;
@@ -39,8 +40,7 @@ export class Inputs {
 
   async *read(paths: string[]): AsyncIterable<Event> {
     for (const path of new Set(paths)) {
-      if (path === STDIN)
-        yield* this.#file({ file: "(standard input)", open: () => process.stdin });
+      if (path === STDIN) yield* this.#file({ file: STDIN_NAME, open: () => process.stdin });
       else yield* this.#path(path, false);
     }
   }

@@ -12,13 +12,16 @@ export interface Parsed {
   problem?: { message: string; line?: number };
 }
 
+export const tooLargeText = (maxBytes: number): string =>
+  `over the limit of ${maxBytes / 2 ** 20} MiB`;
+
 export const tooLarge = (line: number, maxBytes: number): Parsed => ({
   line,
-  problem: { message: `skipped a record that is over the limit of ${maxBytes / 2 ** 20} MiB` },
+  problem: { message: `skipped a record that is ${tooLargeText(maxBytes)}` },
 });
 
 /** A line that a person put around JSON: a Markdown fence or a comment. */
-const WRAPPING = /^(```|\/\/|#).*/;
+export const WRAPPING = /^(```|\/\/|#).*/;
 
 /** The lines of a value that did not parse by itself. */
 interface Pending {

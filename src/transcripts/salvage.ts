@@ -12,7 +12,7 @@ export interface Salvage {
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 
 /** Python writes `NaN` and `Infinity`, which JSON lacks. Each becomes a zero of the same length. */
-function withFiniteNumbers(text: string): string {
+export function withFiniteNumbers(text: string): string {
   if (!/NaN|Infinity/.test(text)) return text;
   const scanner = createScanner(text);
   let mended = "";

@@ -1,12 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Progress } from "../../src/cli/progress.js";
 import { fileWith, folderWith } from "../scan/files.js";
-import { BLOCK, failingStep, looping, prose, times } from "../scan/made-up.js";
+import { BLOCK, failingStep, looping, prose, SHORT_COPIES, times } from "../scan/made-up.js";
 import { jsonLines } from "../transcripts/samples.js";
 import { CLI, loopbrake } from "./command.js";
 
@@ -119,6 +120,61 @@ describe("scan", () => {
         labels: [{ label: "loop", runs: 1, stopped: 1 }],
       },
     });
+  });
+
+  test.each([
+    [{ finish_reason: "length" }, 1, "The model went on until its token limit."],
+    [{}, 0, "The record does not say whether the model ended by itself."],
+  ])("of a short loop with %j exits with %i", (fields, code, ending) => {
+    const input = jsonLines([{ text: looping(SHORT_COPIES), ...fields }]);
+    const { status, stdout } = loopbrake(["scan"], { input });
+    expect(status).toBe(code);
+    expect(stdout).toMatch(/loop +ends in a loop, by period: starts at byte/);
+    expect(stdout).toContain(ending);
+    expect(stdout).toContain("Stopped   0 of 1 run\n");
+    expect(stdout).toContain(`1 other run ends in a loop, ${code} known to be cut off`);
+  });
+
+  test("prints flags with which a stopped run passes", () => {
+    const input = jsonLines([{ text: looping() }]);
+    const [, flags] = /to allow +(.*)/.exec(loopbrake(["scan"], { input }).stdout);
+    expect(loopbrake(["scan", ...flags.split(" ")], { input }).status).toBe(0);
+  });
+
+  test("of dumps gives the saving in whole replies, and names those that recovered", () => {
+    const dump = (request, text, ending) => ({
+      ...{ format: "loopbrake-dump", version: 1, request, ending },
+      lanes: [{ lane: "0", channel: "text", text }],
+    });
+    const dumps = [
+      dump("endless", looping(4000), "token-limit"),
+      dump("got-out", `${looping()}So, 7.`, "finished"),
+      dump("cut", looping()),
+    ];
+    const scan = (...flags) => loopbrake(["scan", ...flags], { input: jsonLines(dumps) }).stdout;
+    const { runs, summary } = JSON.parse(scan("--json"));
+    const { offset } = runs[0].findings.at(-1).evidence;
+    const saved = dumps.map(({ lanes }) => lanes[0].text.length - offset);
+    expect(runs.map((run) => run.savedBytes)).toEqual(saved);
+    expect(summary).toMatchObject({ recovered: 1, recoveredBytes: saved[1], stoppedLive: 1 });
+    expect(scan()).toMatch(/\nRecovered 1 of the 3 stopped.*\n +\(standard input\):2 got-out\n$/);
+  });
+
+  test("finds the project's config from a folder within it, and says so", () => {
+    const config = JSON.stringify({ rules: { "pass-budget": { maxBytes: 10 } } });
+    const files = {
+      ".git/HEAD": "",
+      "loopbrake.json": config,
+      "logs/a": prose(1, 99),
+      other: "{}",
+    };
+    const cwd = join(folderWith(files), "logs");
+    expect(loopbrake(["scan", "a"], { cwd })).toMatchObject({
+      status: 1,
+      stderr: "loopbrake: using the settings in ../loopbrake.json\n",
+    });
+    for (const flag of ["--no-config", "--config=../other"])
+      expect(loopbrake(["scan", "a", flag], { cwd })).toMatchObject({ status: 0, stderr: "" });
   });
 
   test("applies a limit to the channel that it is told", () => {

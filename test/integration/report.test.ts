@@ -10,6 +10,7 @@ import {
   looping,
   prose,
   readingStep,
+  SHORT_COPIES,
   times,
 } from "../scan/made-up.js";
 import { jsonLines } from "../transcripts/samples.js";
@@ -76,7 +77,7 @@ const stuck = [
 
 const mixed = [
   { id: "b-clean", text: prose(1, 30_000) },
-  { id: "c-short", text: looping(100) },
+  { id: "c-short", text: looping(300) },
   { id: "d-stuck", steps: stuck },
   { id: "a-long", text: looping(400) },
 ];
@@ -85,7 +86,7 @@ describe("the list", () => {
   test("holds all of 10,000 runs, and finds any by its id", async () => {
     const record = (index) => ({
       id: `run-${index}`,
-      text: index % 4 ? `Answer ${index}.` : BLOCK.repeat(200 - (index % 100)),
+      text: index % 4 ? `Answer ${index}.` : BLOCK.repeat(300 - (index % 100)),
     });
     const { page } = await report(times(10_000, record));
     expect(await page.getByRole("status").textContent()).toContain("All 10,000 runs");
@@ -135,6 +136,47 @@ describe("the list", () => {
     expect(await page.getByRole("status").textContent()).toBe("0 of 4 runs match.");
   });
 
+  test("does not take “no loop” for a match of “loop”", async () => {
+    const { page } = await report([...mixed, { id: "e", label: "loop", text: looping() }]);
+    await page.getByLabel("Search").fill("loop");
+    expect(await names(page)).toEqual(["e"]);
+  });
+
+  test("opens the run that the address names, though another's name holds it", async () => {
+    const { page } = await report(["run-70", "run-7"].map((id) => ({ id, text: looping() })));
+    await page.goto(`${page.url()}#search=run-7`);
+    await page.reload();
+    expect(await names(page)).toEqual(["run-7", "run-70"]);
+    expect(await texts(page, ".run[open] .name")).toEqual(["run-7"]);
+  });
+
+  test("keeps runs that end in a loop, and those that recovered, apart from the stopped", async () => {
+    const { page } = await report([
+      { id: "endless", text: looping(), finish_reason: "length" },
+      { id: "got-out", text: `${looping()}So, 7.`, finish_reason: "stop" },
+      { id: "short", text: looping(SHORT_COPIES), finish_reason: "length" },
+    ]);
+    expect(await page.locator("main h2").textContent()).toMatch(
+      /^2 of 3 runs would have been stopped/,
+    );
+    await page.getByRole("link", { name: "1 stopped run recovered" }).click();
+    await expect.poll(() => names(page)).toEqual(["got-out"]);
+    expect(await page.locator(".cause").textContent()).toContain("finished by itself");
+    await page.getByRole("link", { name: "1 other run ended in a loop" }).click();
+    await expect.poll(() => names(page)).toEqual(["short"]);
+    expect(await page.locator(".verdict .badge").textContent()).toBe("ends in a loop");
+    expect(await page.locator("mark").first().textContent()).toContain("verify this");
+  });
+
+  test("is headed by the settings in force", async () => {
+    const config = { preset: "strict", rules: { drift: false } };
+    const flags = ["--set", "pass-budget.maxBytes.text=64KiB", "--set", "revert.stopReverts=none"];
+    const { page } = await report(mixed, { config, flags });
+    expect(await page.locator("header .settings").innerText()).toBe(
+      `Settings: the strict preset · --set drift=off ${flags.join(" ")} · read from config`,
+    );
+  });
+
   test("shows every run and its cause where scripts are off", async () => {
     const { page } = await report(mixed, { javaScriptEnabled: false });
     expect(await names(page)).toEqual(["d-stuck", "a-long", "c-short", "b-clean"]);
@@ -161,7 +203,7 @@ describe("the list", () => {
 describe("a generation", () => {
   test("has one stop and one count of copies in its heading, message, chart and text", async () => {
     const text = `Проверка. ${looping(60, "Подожди, я должен ещё раз проверить этот ответ. ")}`;
-    const { page, runs } = await report([{ text }]);
+    const { page, runs } = await report([{ text }], { config: { preset: "strict" } });
     await openAll(page);
     const { start, offset, copies, setting } = runs[0].findings.at(-1).evidence;
     const stop = `Stopped at byte ${offset.toLocaleString("en-US")}`;
@@ -182,6 +224,36 @@ describe("a generation", () => {
       .evaluate(({ points }) => [...points].map(({ y }) => 100 - y));
     expect([heights[0], heights.at(-1)]).toEqual([100, 0]);
   });
+
+  test.each([
+    ["prose", prose(4, 2000)],
+    ["many short lines", times(99, (index) => (index * 37) % 101).join("\n")],
+  ])("opens with the start of its loop in view, after %s", async (_, opening) => {
+    const { page } = await report([{ text: `${opening}\n${"Let me see.\n".repeat(2000)}` }]);
+    await openAll(page);
+    const [box, start] = await Promise.all(
+      ["pre", "mark"].map((selector) => page.locator(selector).first().boundingBox()),
+    );
+    expect(start.y).toBeGreaterThan(box.y);
+    expect(start.y + start.height).toBeLessThan(box.y + box.height);
+  });
+
+  test("says “1 byte” of one byte that is not shown", async () => {
+    const config = { rules: { "pass-budget": { maxBytes: 1000 } } };
+    const { page } = await report([{ text: prose(1, 1162) }], { config });
+    await openAll(page);
+    expect((await texts(page, ".gap")).at(-1)).toBe("1 byte not shown");
+  });
+
+  test("has the flags that would allow it, to copy", async () => {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const { page, runs } = await report([{ text: looping() }], { permissions });
+    await page.getByRole("button", { name: "Copy" }).click();
+    await page.getByRole("button", { name: "Copied" }).waitFor();
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
+      `--set ${runs[0].passesWith.join(" --set ")}`,
+    );
+  });
 });
 
 describe("an agent run", () => {
@@ -201,6 +273,14 @@ describe("an agent run", () => {
       /Setting met: \S+=\d+$/,
     );
     expect(await stepsOf(page, "rect.marked")).toEqual(range(81, haltedAtStep));
+  });
+
+  test("shows the setting behind a second halt too", async () => {
+    const cycle = times(40, (index) => readingStep(index % 3));
+    const { page, runs } = await report([{ steps: [...stuck, { user: "Read on" }, ...cycle] }]);
+    const { name, value } = runs[0].findings.at(-1).evidence.setting;
+    expect(await page.locator(".others li").last().textContent()).toMatch(/^halt at step/);
+    expect(await page.locator(".others code").textContent()).toBe(`${name}=${value}`);
   });
 
   test("explains “ask” as a halt, and names each call of a cycle", async () => {

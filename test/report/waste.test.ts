@@ -10,7 +10,11 @@ test("a shortlist keeps the most wasteful that fit, in whatever order they come"
     (items, capacity) => {
       const shortlist = new Shortlist(capacity);
       for (const each of items) {
-        shortlist.add(each, { steps: 0, bytes: each.bytes, stopped: 0, findings: 0 }, each.weight);
+        shortlist.add(
+          each,
+          { steps: 0, bytes: each.bytes, stopped: 0, endInLoop: 0, findings: 0 },
+          each.weight,
+        );
       }
       let total = 0;
       const fitting = items

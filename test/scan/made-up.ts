@@ -17,6 +17,9 @@ export const BLOCK = "Wait, perhaps I should just quickly verify this again. ";
 
 export const looping = (copies = 400, block = BLOCK) => `${prose(1, 500)}\n${block.repeat(copies)}`;
 
+/** So many copies are a loop where the text breaks off, and too few to stop. */
+export const SHORT_COPIES = 9;
+
 export { times } from "../stream/text.js";
 
 export const failingStep = {

@@ -240,6 +240,6 @@ test("an excerpt holds the text around a late stop, and little else", () => {
     excerpt.add(stream.subarray(at, at + 50_000));
     if (at === 2_000_000) excerpt.anchor(stop);
   }
-  expect(excerpt.around(stop).equals(stream.subarray(stop - 131_072, stop + 131_072))).toBe(true);
+  expect(stream.subarray(stop - 131_072, stop + 131_072).equals(excerpt.around(stop))).toBe(true);
   expect(excerpt).toMatchObject({ from: stop - 131_072, bytes: stream.length });
 });

@@ -6,7 +6,19 @@ async function unpack(holder: HTMLElement): Promise<void> {
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   // The command escaped every value in this markup, as it did for the rest of the page.
   holder.innerHTML = await new Response(stream).text();
-  for (const text of holder.querySelectorAll(".text")) text.scrollTop = text.scrollHeight;
+  holder.querySelectorAll(".text").forEach(scrollToLoop);
+}
+
+/** Leaves a few lines of what led up to the loop above its start. A budget marks only its stop. */
+function scrollToLoop(text: Element): void {
+  const start = text.querySelector("mark, .badge") ?? text;
+  const depth = start.getBoundingClientRect().top - text.getBoundingClientRect().top;
+  text.scrollTop = depth - text.clientHeight / 3;
+}
+
+async function copyFlags(button: HTMLButtonElement): Promise<void> {
+  await navigator.clipboard.writeText(button.previousElementSibling?.textContent ?? "");
+  button.textContent = "Copied";
 }
 
 /** Shows the run down to its ending. Where that does not fit, the heading that names it wins. */
@@ -36,5 +48,6 @@ export function watchRuns(list: HTMLElement): void {
   list.addEventListener("toggle", opened, { capture: true });
   list.addEventListener("click", ({ target }) => {
     if (target instanceof SVGElement && target.dataset.step) openStep(target);
+    else if (target instanceof HTMLButtonElement) void copyFlags(target);
   });
 }

@@ -1,5 +1,5 @@
 /** Shows the rows that the controls ask for, a page at a time. The address remembers the choice. */
-import { type Row, rowOf, select } from "./query.js";
+import { type Row, rowOf, searchOf, select } from "./query.js";
 
 /** Rows that are not shown are out of the document, so a long list costs the browser nothing. */
 const PAGE_ROWS = 100;
@@ -37,7 +37,8 @@ export function pageRuns({ form, list, matches, more }: Parts): void {
         : `${number(matching.length)} of ${number(rows.length)} runs match.`;
     list.replaceChildren();
     const first = showPage();
-    if (first && matching.length === 1) first.element.open = true;
+    if (first && (matching.length === 1 || first.name === searchOf(chosen())))
+      first.element.open = true;
   }
 
   function followAddress(): void {

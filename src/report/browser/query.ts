@@ -7,7 +7,8 @@ export interface Row {
   text: string;
 }
 
-const SEARCHED = ".title, .verdict, .gist, .place, .culprit code";
+/** A verdict with no badge says "no loop", which a search for "loop" must not find. */
+const SEARCHED = ".title, .verdict:has(.badge), .gist, .place, .culprit code";
 
 export function rowOf(element: HTMLDetailsElement): Row {
   const textOf = (part: Element | null) => part?.textContent?.toLowerCase() ?? "";
@@ -30,15 +31,18 @@ function sorted(rows: Row[], key: string | null): Row[] {
     .map(({ row }) => row);
 }
 
+export const searchOf = (query: URLSearchParams): string =>
+  (query.get("search") ?? "").trim().toLowerCase();
+
 /** A row must hold every word of the search. One whose very name it is comes first. */
 export function select(rows: Row[], query: URLSearchParams): Row[] {
-  const search = (query.get("search") ?? "").trim().toLowerCase();
+  const search = searchOf(query);
   const words = search.split(/\s+/);
   const [status, kind, rule] = ["status", "kind", "rule"].map((name) => query.get(name));
   const matching = rows.filter(
     ({ element: { dataset }, text }) =>
       words.every((word) => text.includes(word)) &&
-      (!status || dataset.status === status) &&
+      (!status || dataset.status?.split(" ").includes(status)) &&
       (!kind || dataset.kind === kind) &&
       (!rule || dataset.rules?.split(" ").includes(rule)),
   );

@@ -1,8 +1,8 @@
 /** One generation a record, as evaluation harnesses and data sets keep them. */
-import type { Json } from "../../json/read.js";
+import { items, type Json } from "../../json/read.js";
 import { endingOf } from "../ending.js";
-import { addRun, type Format, identity } from "../format.js";
-import { promptEntries } from "./messages.js";
+import { addRun, type Entry, type Format, identity } from "../format.js";
+import { promptEntries, promptText } from "./messages.js";
 
 const TEXT_FIELDS = ["text", "completion", "generation", "generated_text"];
 
@@ -10,38 +10,62 @@ const TEXT_FIELDS = ["text", "completion", "generation", "generated_text"];
 const ANSWER_FIELDS = ["response", "output"];
 const PROMPT_FIELDS = ["prompt", "instruction", "question"];
 
-function guessText(record: Json): unknown {
+type Path = (string | number)[];
+
+export interface TextPlace {
+  path: Path;
+  text: string;
+}
+
+function guessPath(record: Json): Path | undefined {
   if ("role" in record) return undefined;
   const prompted = [...PROMPT_FIELDS, "model"].some((field) => field in record);
   const candidates = prompted ? [...TEXT_FIELDS, ...ANSWER_FIELDS] : TEXT_FIELDS;
-  return candidates.map((field) => record[field]).find((value) => typeof value === "string");
+  const found = candidates.find((field) => typeof record[field] === "string");
+  return found === undefined ? undefined : [found];
 }
 
-function follow(record: Json, path: string): unknown {
-  if (Object.hasOwn(record, path)) return record[path];
-  const keys = path.split(/[.[\]]+/).filter(Boolean);
-  return keys.reduce<unknown>((value, key) => (value as Json | undefined)?.[key], record);
+/** The string at a path, or each string in the list there. */
+export function textsAt(record: Json, keys: Path): TextPlace[] {
+  const path: Path = [];
+  let value: unknown = record;
+  for (const key of keys) {
+    path.push(Array.isArray(value) ? Number(key) : key);
+    value = typeof value === "object" ? (value as Json | null)?.[key] : undefined;
+  }
+  if (typeof value === "string") return [{ path, text: value }];
+  return items(value).flatMap((text, index) =>
+    typeof text === "string" ? { path: [...path, index], text } : [],
+  );
+}
+
+function textsIn(record: Json, field: string | undefined): TextPlace[] {
+  if (field === undefined) {
+    const path = guessPath(record);
+    return path ? textsAt(record, path) : [];
+  }
+  const isKey = Object.hasOwn(record, field);
+  return textsAt(record, isKey ? [field] : field.split(/[.[\]]+/).filter(Boolean));
 }
 
 /** `field` is a path such as `choices.0.text`, to a string or a list of them. */
-export function generations(field?: string): Format {
-  const textsOf = (record: Json): string[] =>
-    [field === undefined ? guessText(record) : follow(record, field)]
-      .flat()
-      .filter((text) => typeof text === "string");
-  return {
-    loose: true,
-    matches: (record) => textsOf(record).length > 0,
-    createReader: (output) => ({
-      add(record) {
-        // A prompt that is itself being scanned would excuse its own repetition.
-        const request = PROMPT_FIELDS.filter((name) => name !== field).map((name) => record[name]);
-        const prompt = promptEntries(request.find(Boolean));
-        const info = { format: "generations", ...identity(record), ending: endingOf(record) };
-        for (const chunk of textsOf(record)) {
-          addRun(output, { kind: "generation", ...info }, [...prompt, { kind: "raw", chunk }]);
-        }
-      },
-    }),
-  };
+export function generationsIn(record: Json, field?: string) {
+  // A prompt that is itself being scanned would excuse its own repetition.
+  const request = PROMPT_FIELDS.filter((name) => name !== field).map((name) => record[name]);
+  return { texts: textsIn(record, field), prompt: promptText(request.find(Boolean)) };
 }
+
+export const generations = (field?: string): Format => ({
+  loose: true,
+  matches: (record) => textsIn(record, field).length > 0,
+  createReader: (output) => ({
+    add(record) {
+      const { texts, prompt } = generationsIn(record, field);
+      const info = { format: "generations", ...identity(record), ending: endingOf(record) };
+      for (const { text } of texts) {
+        const entries: Entry[] = [...promptEntries(prompt), { kind: "raw", chunk: text }];
+        addRun(output, { kind: "generation", ...info }, entries);
+      }
+    },
+  }),
+});

@@ -44,10 +44,9 @@ export const createMessageReader = (): ((message: unknown) => Entry[]) =>
   createHistoryReader(ANY_FORMAT);
 
 /** A generation's prompt, from a request that is plain text or a list of messages. */
-export function promptEntries(request: unknown): Entry[] {
-  const text = string(request) || promptIn(items(request));
-  return text === "" ? [] : [{ kind: "prompt", text }];
-}
+export const promptText = (request: unknown): string => string(request) || promptIn(items(request));
+
+export const promptEntries = (text: string): Entry[] => (text ? [{ kind: "prompt", text }] : []);
 
 const nameOf = (formats: Set<MessageFormat | undefined>): string =>
   NAMES.find(([format]) => formats.has(format))?.[1] ?? "openai-chat";
@@ -125,7 +124,9 @@ export const messages: Format = {
       if (unknown >= 0) output.problem(`message ${unknown + 1} is in an unknown layout`);
       const info = { kind, format: nameOf(new Set(formats)), ...identity(record), ending };
       const prompt =
-        kind === "agent" ? [] : promptEntries(historyOf(record) ?? plainPromptOf(record));
+        kind === "agent"
+          ? []
+          : promptEntries(promptText(historyOf(record) ?? plainPromptOf(record)));
       addRun(output, info, [...prompt, ...list.flatMap(createMessageReader())]);
     }
 
