@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 
-const ALL = ["stream", "stream-server", "tokens", "agent", "proxy", "hook", "size"];
+const ALL = ["stream", "stream-server", "tokens", "agent", "proxy", "hook", "clean", "size"];
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !ALL.includes(name));
 if (unknown) throw new Error(`there is no benchmark "${unknown}"; there are ${ALL.join(", ")}`);

@@ -12,6 +12,7 @@ interface CommandModule {
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   scan: () => import("./scan.js"),
   proxy: () => import("./proxy.js"),
+  clean: () => import("./clean.js"),
   calibrate: () => import("./calibrate.js"),
   hook: () => import("./hook.js"),
   bench: () => import("./bench.js"),

@@ -1,0 +1,81 @@
+/** A guard stops reading once it is sure of a loop. These read on, to find where the loop ends. */
+
+/** From `start` to `end`, each byte after the first `period` is the byte `period` before it. */
+export interface Cycle {
+  start: number;
+  end: number;
+  period: number;
+}
+
+/** A rule that reads a piece at a time may put a loop's start so much too early. */
+const START_SLACK_BYTES = 256;
+
+/** The exact cycle that a loop is, if it is one. Any rule may be the first to stop such a loop. */
+export function cycleOf(bytes: Buffer, loop: { start: number; offset: number }): Cycle | undefined {
+  const middle = (loop.start + loop.offset) >> 1;
+  const before = bytes.lastIndexOf(bytes.subarray(middle, loop.offset), Math.max(0, middle - 1));
+  const period = middle - before;
+  if (before < 0 || period === 0) return undefined;
+  let [start, end] = [before, loop.offset];
+  while (start > 0 && bytes[start - 1] === bytes[start - 1 + period]) start--;
+  while (end < bytes.length && bytes[end] === bytes[end - period]) end++;
+  const isWhole = end - start >= 2 * period && start <= loop.start + START_SLACK_BYTES;
+  return isWhole ? { start, end, period } : undefined;
+}
+
+const ZERO = 0x30;
+const folded = (byte = 0): number => (byte >= ZERO && byte <= ZERO + 9 ? ZERO : byte);
+
+/** Each byte shifts the hash by this much, so a hash of 32 bits stands for the last 8 bytes. */
+const SHIFT_BITS = 4;
+const TABLE_BITS = 18;
+const MIXER = 0x9e3779b1;
+
+/**
+ * For a loop that is no exact cycle: the first byte after `offset` that completes 8 bytes which the
+ * loop has not used, taking all numbers for the same. So it errs toward keeping text.
+ */
+export function endOfRecycling(bytes: Uint8Array, start: number, offset: number): number {
+  const seen = new Uint8Array(2 ** TABLE_BITS);
+  let hash = 0;
+  for (let at = start; at < bytes.length; at++) {
+    const byte = folded(bytes[at]);
+    if (byte === ZERO && folded(bytes[at - 1]) === ZERO) continue;
+    hash = (hash << SHIFT_BITS) ^ byte;
+    const slot = Math.imul(hash, MIXER) >>> (32 - TABLE_BITS);
+    if (at < offset) seen[slot] = 1;
+    else if (!seen[slot]) return at;
+  }
+  return bytes.length;
+}
+
+const SEAM_REACH_BYTES = 512;
+const SEAM_CONTEXT_BYTES = 8;
+
+export const isInCharacter = (byte = 0): boolean => (byte & 0xc0) === 0x80;
+
+/** The place at or shortly before `end` that looks most like `cut`. */
+function placeLike(bytes: Uint8Array, cut: number, end: number): number {
+  const next = bytes[cut] ?? 0;
+  const likeness = (at: number) => {
+    let alike = 0;
+    const agrees = (back: number) => folded(bytes[at - back]) === folded(bytes[cut - back]);
+    while (alike < SEAM_CONTEXT_BYTES && agrees(alike + 1)) alike++;
+    // The same white space counts for most, since it keeps words and lines whole.
+    return next <= 0x20 && bytes[at] === next ? alike + SEAM_CONTEXT_BYTES + 1 : alike;
+  };
+  let best = { at: cut, likeness: -1 };
+  for (let at = end; at > Math.max(cut, end - SEAM_REACH_BYTES); at--) {
+    if (!isInCharacter(bytes[at]) && likeness(at) > best.likeness)
+      best = { at, likeness: likeness(at) };
+  }
+  return best.at;
+}
+
+/**
+ * Where to take up the text again, so that a sentence, a list or a file of captions keeps its form.
+ * That is one turn of the loop before its end, since the numbers that open the last turn may belong
+ * to what follows, as a caption's times do.
+ */
+export const seam = (bytes: Uint8Array, cut: number, end: number): number =>
+  placeLike(bytes, cut, placeLike(bytes, cut, end) - 1);
