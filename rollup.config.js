@@ -47,11 +47,14 @@ const stripTypes = {
   },
 };
 
-/** Makes the default export of a .wasm file its base64 text. The tests use it too. */
+/**
+ * Makes the default export of a .wasm file its bytes in hex, which gzip makes a fifth smaller than
+ * it does base64. The tests use it too.
+ */
 export const inlineWasm = {
   name: "inline-wasm",
   enforce: "pre",
-  load: (id) => (id.endsWith(".wasm") ? `export default "${readFileSync(id, "base64")}";` : null),
+  load: (id) => (id.endsWith(".wasm") ? `export default "${readFileSync(id, "hex")}";` : null),
 };
 
 const EMBED = "?embed";

@@ -1,98 +1,161 @@
-// The kernel's exports. Only numbers cross the boundary: JavaScript writes bytes where it is told
-// to, and knows the layout of nothing.
+// The kernel's exports, which docs/kernel.md describes. Only numbers cross the boundary: a host
+// writes bytes where it is told to, reads JSON, and knows the layout of nothing.
 
-import { Batch } from "./engine/batch";
-import { NEVER } from "./engine/offsets";
-import { Slot } from "./engine/slot";
-import { watchRules } from "./rules/index";
+import { Config } from "./config/config";
+import { setOption as setGivenOption } from "./config/options";
+import { Channel } from "./config/presets";
+import { FOUND, LoneStream, NEEDS_PROMPT } from "./engine/lone-stream";
+import { takeError } from "./host/errors";
+import { beginInput, endInput, readInput } from "./host/input";
+import { areFindingsWaiting, takeFinding } from "./host/outbox";
+import { Shared } from "./memory/shared";
+import { Batch } from "./tokens/batch";
 
-/** Apart from `open`, so that the caller can close a slot that failed to open. */
-export function reserve(): Slot {
-  return Slot.reserve();
+export function version(): i32 {
+  return 1;
 }
 
-export function open(slot: Slot, hasPrompt: bool): void {
-  slot.open(hasPrompt);
-  watchRules(slot);
+export function input(bytes: i32): usize {
+  return beginInput(bytes);
 }
 
-export function close(slot: Slot): void {
-  slot.stream.arena.close();
+export function nextFinding(): usize {
+  return takeFinding();
 }
 
-export function cursor(slot: Slot): usize {
-  return slot.cursor;
+export function lastError(): usize {
+  return takeError();
 }
 
-export function room(slot: Slot): i32 {
-  return slot.room;
+// Options
+
+export function openConfig(): Config {
+  return Config.open();
 }
 
-/** Runs the rules over `written` more bytes, and returns how many must come before the next call. */
-export function advance(slot: Slot, written: i32): i32 {
-  slot.advance(written);
-  return slot.untilDue;
+export function setOption(config: Config, nameBytes: i32, valueBytes: i32): void {
+  setGivenOption(config, readInput(nameBytes + valueBytes), nameBytes);
+  endInput();
 }
 
-export function isWarning(slot: Slot, start: f64): bool {
-  return slot.stream.isWarning(<i64>start);
+export function closeConfig(config: Config): void {
+  Shared.drop(config);
 }
 
-/** Where a loop began that the text may be in, or -1. With `tells`, it is reported as a warning. */
-export function suspect(slot: Slot, tells: bool): f64 {
-  const start = slot.suspect(tells);
-  return start === NEVER ? -1 : <f64>start;
+// Streams
+
+export function openStream(config: Config, hasPrompt: bool): LoneStream {
+  return LoneStream.begin(config, hasPrompt);
 }
 
-export function reserveBatch(): Batch {
-  return Batch.reserve();
+export function givePrompt(stream: LoneStream, bytes: i32): void {
+  stream.givePrompt(readInput(bytes));
+  endInput();
 }
 
-/** Returns where to write the vocabulary: `size` lengths of 32 bits, and then `bytes` bytes. */
-export function openBatch(batch: Batch, size: i32, bytes: i32): usize {
-  return batch.open(size, bytes);
+export function cursor(stream: LoneStream): usize {
+  return stream.cursor;
 }
 
-export function indexVocabulary(batch: Batch): void {
-  batch.index();
+export function room(stream: LoneStream): i32 {
+  return stream.room;
 }
 
-export function closeBatch(batch: Batch): void {
-  batch.arena.close();
+export function advance(stream: LoneStream, written: i32): i32 {
+  return stream.take(written);
 }
 
-export function openSequence(batch: Batch): u32 {
-  return batch.openSequence();
+export function isWarning(stream: LoneStream, start: f64): bool {
+  return stream.stream.isWarning(<i64>start);
 }
 
-export function moveSequence(batch: Batch, sequence: u32, slot: Slot | null): void {
-  batch.moveSequence(sequence, slot);
+export function cutOff(stream: LoneStream): i32 {
+  if (stream.suspected(true) === NEEDS_PROMPT) return NEEDS_PROMPT;
+  return areFindingsWaiting() ? FOUND : 0;
 }
 
-export function releaseSequence(batch: Batch, sequence: u32): void {
-  batch.releaseSequence(sequence);
+export function suspectedFrom(stream: LoneStream): f64 {
+  return <f64>stream.suspected(false);
 }
 
-export function countTokens(batch: Batch, sequence: u32): f64 {
-  return <f64>batch.tokens(sequence);
+export function closeStream(stream: LoneStream): void {
+  stream.close();
 }
 
-/** Returns where to write a step of up to `count` rows: the sequences, and then the ids. */
-export function reserveRows(batch: Batch, count: i32): usize {
+// Batches of token ids
+
+export function openBatch(size: u32, maxRollbackTokens: u32): Batch {
+  const batch = Batch.open(readInput(), size, maxRollbackTokens);
+  endInput();
+  return batch;
+}
+
+export function findMarkers(batch: Batch): void {
+  batch.vocabulary.findMarkers();
+}
+
+export function setMarker(batch: Batch, id: f64, channel: Channel): void {
+  batch.vocabulary.setMarker(id, channel === Channel.Reasoning);
+}
+
+export function marker(batch: Batch, channel: Channel): i32 {
+  return batch.vocabulary.marker(channel);
+}
+
+export function markerChannel(batch: Batch, id: u32): i32 {
+  return id < batch.vocabulary.tokens ? batch.vocabulary.entry(id).channel : -1;
+}
+
+export function openSequence(batch: Batch, config: Config, promptBytes: i32): u32 {
+  const sequence = batch.openSequence(config, promptBytes ? readInput(promptBytes) : null);
+  endInput();
+  return sequence;
+}
+
+export function rows(batch: Batch, count: u32): usize {
   return batch.reserveRows(count);
 }
 
-/** Returns the row that it paused after, `count` when done, or ~row for one that it refuses. */
-export function step(batch: Batch, from: i32, count: i32): i32 {
-  const refused = from ? count : batch.check(count);
-  return refused < count ? ~refused : batch.step(from, count);
+export function step(batch: Batch, count: i32): bool {
+  batch.step(count);
+  return areFindingsWaiting();
 }
 
-/** The row that `step` paused after, or ran out of memory at. */
-export function lastRow(batch: Batch): i32 {
-  return batch.row;
+export function resume(batch: Batch): bool {
+  batch.resume();
+  return areFindingsWaiting();
 }
 
-export function spellMarker(batch: Batch, sequence: u32, id: u32): void {
-  batch.spell(sequence, id);
+export function sequenceChannel(batch: Batch, sequence: u32): i32 {
+  const lanes = batch.find(sequence).enter();
+  return lanes ? lanes.slot.stream.channel : -1;
+}
+
+export function sequenceBytes(batch: Batch, sequence: u32): f64 {
+  return <f64>batch.find(sequence).bytes;
+}
+
+export function cutOffSequence(batch: Batch, sequence: u32): bool {
+  batch.suspect(sequence, true);
+  return areFindingsWaiting();
+}
+
+export function sequenceSuspectedFrom(batch: Batch, sequence: u32): f64 {
+  return <f64>batch.suspect(sequence, false);
+}
+
+export function cloneSequence(batch: Batch, sequence: u32): u32 {
+  return batch.clone(sequence);
+}
+
+export function rollbackSequence(batch: Batch, sequence: u32, tokens: f64): void {
+  batch.rollback(sequence, tokens);
+}
+
+export function closeSequence(batch: Batch, sequence: u32): void {
+  batch.release(batch.find(sequence));
+}
+
+export function closeBatch(batch: Batch): void {
+  batch.close();
 }

@@ -11,35 +11,15 @@
 // `read` is called once `due` bytes have come, and never passes the end of a tile. A rule must
 // find the same things at the same offsets wherever else `to` falls, since chunks decide that.
 //
-// A number that a rule declares (`declare const`) comes from THRESHOLDS in the presets, under the
-// name of the rule's file.
+// A number that a rule declares (`declare const`) is built in from THRESHOLDS in the presets, under
+// the name of the rule's file.
 
 import { Growth, Setting } from "../config/settings";
-import {
-  allowedBytes,
-  found,
-  foundDetail,
-  foundLimit,
-  foundSample,
-  foundWords,
-  readSetting,
-} from "../host";
 import { Ring } from "../memory/ring";
-import { longestCycle } from "../period/cycle";
-import { NEVER, TILE_BYTES } from "./offsets";
+import { Finding } from "./finding";
+import { NEVER } from "./offsets";
 import { Stream } from "./stream";
 import { Warning } from "./warning";
-
-const SAMPLE_BYTES = 96;
-const sample = memory.data(SAMPLE_BYTES, 16);
-
-/** Copies out the start of a late copy of a cycle, or with `period` 1 the last bytes. */
-function takeSample(ring: Ring, start: i64, now: i64, period: i32): i32 {
-  const length = <i32>min<i64>(SAMPLE_BYTES, now - start);
-  const from = now - length - ((now - length - start) % period);
-  for (let i = 0; i < length; i += 16) v128.store(sample + i, v128.load(ring.at(from + i)));
-  return length;
-}
 
 @unmanaged
 export class Rule {
@@ -70,14 +50,14 @@ export class Rule {
   setting(name: string): Setting {
     const setting = this.create<Setting>();
     setting.name = name;
-    setting.value = readSetting(name);
+    setting.value = this.stream.config.limit(this.name, name, this.stream.channel);
     return setting;
   }
 
   growthSettings(): Growth {
     const growth = this.create<Growth>();
-    growth.rate = readSetting("growthPercent") / (100 * 1024);
-    growth.cap = readSetting("grownBytes");
+    growth.rate = this.setting("growthPercent").value / (100 * 1024);
+    growth.cap = this.setting("grownBytes").value;
     return growth;
   }
 
@@ -86,14 +66,10 @@ export class Rule {
    * `unitBytes` (0 if unknown). A count of items excuses no words that come back verbatim.
    */
   askedBytes(start: i64, now: i64, unitBytes: f64, isVerbatim: bool): f64 {
-    if (!this.stream.hasPrompt) return 0;
-    if (!unitBytes) {
-      // A short cycle may be only a part of an item, as a row's zeros are.
-      const cycle = longestCycle(this.ring, this.stream.scratch, now);
-      if (cycle && cycle.period > TILE_BYTES) unitBytes = cycle.period;
-    }
-    const sampleBytes = takeSample(this.ring, start, now, 1);
-    return allowedBytes(this.stream.id, sample, sampleBytes, unitBytes, isVerbatim);
+    const excuses = this.stream.excuses;
+    if (!excuses) return 0;
+    const scratch = this.stream.scratch;
+    return excuses.allowedBytes(this.ring, scratch, start, now, <i32>unitBytes, isVerbatim);
   }
 
   /**
@@ -115,16 +91,18 @@ export class Rule {
   /** `limit` is `setting` after whatever raised it. */
   report(stop: bool, start: i64, now: i64, setting: Setting, limit: f64, period: i32 = 1): void {
     const stream = this.stream;
-    stream.findings++;
-    if (stop) stream.stoppedAt = min(stream.stoppedAt, now);
-    found(this.name, stop, <f64>start, <f64>now);
-    foundSample(sample, takeSample(this.ring, start, now, period));
-    foundLimit(setting.name, setting.value, limit);
-    foundWords(this.says, this.tells, this.advice);
+    const finding = Finding.open(stop, start, now, setting, limit);
+    finding.rule = this.name;
+    finding.says = this.says;
+    finding.tells = this.tells;
+    finding.advice = this.advice;
+    finding.channel = stream.channel;
+    if (!stream.redact) finding.takeSample(this.ring, period);
+    stream.add(finding);
   }
 
   /** Adds a field to the evidence of what was last reported. */
   detail(name: string, value: f64): void {
-    foundDetail(name, value);
+    this.stream.latest.addDetail(name, value);
   }
 }

@@ -1,10 +1,13 @@
 // One stream's place in the kernel, and the one place that runs its rules. They act at offsets
 // that depend only on the bytes, so the findings are the same however those were split into chunks.
 
-import { startRule } from "../host";
+import { Config } from "../config/config";
+import { Channel } from "../config/presets";
 import { Arena } from "../memory/arena";
 import { Ring } from "../memory/ring";
 import { Latches } from "../period/latch";
+import { Excuses } from "../prompt/excuses";
+import { watchRules } from "../rules/index";
 import { NEVER, nextMultiple, TILE_BYTES } from "./offsets";
 import { Rule } from "./rule";
 import { Stream } from "./stream";
@@ -20,30 +23,32 @@ export class Slot {
   /** The earliest of the rules' `due`; NEVER after a stop. */
   due: i64;
 
-  /** An empty slot, which can be closed even if `open` fails. */
-  static reserve(): Slot {
-    const arena = Arena.open();
-    const slot = arena.create<Slot>();
+  open(arena: Arena, config: Config, channel: Channel, excuses: Excuses | null): void {
     const stream = arena.create<Stream>();
-    stream.id = changetype<usize>(slot);
     stream.arena = arena;
-    stream.warnings = arena.create<Warning>();
-    stream.stoppedAt = NEVER;
-    slot.stream = stream;
-    slot.due = NEVER;
-    return slot;
+    stream.config = config;
+    stream.channel = channel;
+    stream.redact = config.redact;
+    stream.excuses = excuses;
+    stream.scratch = Latches.open(arena);
+    stream.ring = this.ring = Ring.open(arena);
+    this.stream = stream;
+    this.startRules();
   }
 
-  open(hasPrompt: bool): void {
+  /** Opens the rules afresh, and has them read whatever has come. The ring must hold it all. */
+  startRules(): void {
     const stream = this.stream;
-    stream.hasPrompt = hasPrompt;
-    stream.scratch = Latches.open(stream.arena);
-    stream.ring = this.ring = Ring.open(stream.arena);
+    stream.warnings = stream.arena.create<Warning>();
+    stream.stoppedAt = this.due = NEVER;
+    this.rules = null;
+    watchRules(this);
+    this.readTiles(this.length);
   }
 
   /** Puts a rule last, if it is on. `T` extends `Rule`. */
   watch<T extends Rule>(name: string): void {
-    if (!startRule(name)) return;
+    if (!this.stream.config.isOn(name)) return;
     const rule = this.stream.arena.create<T>();
     // Unmanaged classes have no virtual methods.
     rule.dispatch = (self: Rule, to: i64): void => changetype<T>(self).read(to);
@@ -73,7 +78,7 @@ export class Slot {
     return this.ring.at(this.length);
   }
 
-  /** How many may go there. Ask for another place only once they all have. */
+  /** How many may go there. */
   @inline get room(): i32 {
     return this.ring.room(this.length);
   }
@@ -99,8 +104,9 @@ export class Slot {
     } else this.readTiles(length);
   }
 
-  /** Where a loop began that the text may be in, or NEVER. With `tells`, it is reported too. */
+  /** Where a loop began that the text may be in, or -1. With `tells` it is reported, unless stopped. */
   suspect(tells: bool): i64 {
+    if (this.stream.stoppedAt !== NEVER) return this.stream.stoppedLoop;
     let first = NEVER;
     let teller: Rule | null = null;
     for (let rule = this.rules; rule; rule = rule!.next) {
@@ -111,7 +117,7 @@ export class Slot {
       teller = rule;
     }
     if (tells && teller) teller.askSuspect!(teller, this.length, true);
-    return first;
+    return teller ? first : -1;
   }
 
   private readTiles(length: i64): void {

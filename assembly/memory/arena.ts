@@ -2,10 +2,12 @@
 // that ran out of memory half way through opening closes like any other.
 
 import { allocate, ceilLog2, LARGE_BYTES, release } from "./heap";
+import { Shared } from "./shared";
 
 const PAGE_BYTES = 2048;
+export const RECORDS_BYTES: i32 = PAGE_BYTES - 16;
 
-/** Bytes from the heap. Their owner may trade them for more. */
+/** Bytes from the heap. They move when they grow or are copied, so only `base` may point to them. */
 @unmanaged
 export class Block {
   base: usize;
@@ -26,48 +28,63 @@ function aligned(bytes: usize): usize {
   return (bytes + 7) & ~7;
 }
 
-/** A zeroed page that starts with its own record. */
-function newPage(previous: Block | null): Block {
-  const base = allocate(PAGE_BYTES);
-  memory.fill(base, 0, PAGE_BYTES);
-  const page = changetype<Block>(base);
-  page.base = base;
-  page.size = PAGE_BYTES;
-  page.previous = previous;
-  return page;
+/** Holds records after its own. It has several owners once its arena has been copied. */
+@unmanaged
+export class Page extends Shared {
+  previous: Page | null;
+
+  static open(previous: Page | null): Page {
+    const page = changetype<Page>(Shared.allocate(PAGE_BYTES));
+    page.previous = previous;
+    memory.fill(page.records, 0, RECORDS_BYTES);
+    return page;
+  }
+
+  get records(): usize {
+    return changetype<usize>(this) + PAGE_BYTES - RECORDS_BYTES;
+  }
 }
+
+/** The arena that was opened last, until its owner is whole. */
+let unfinished: Arena | null = null;
 
 @unmanaged
 export class Arena {
-  /** Newest first, so that each comes before the page that holds its record. */
+  /** Newest first. */
+  pages: Page;
   blocks: Block | null;
   top: usize;
-  end: usize;
 
+  /** If memory runs out before `keep` is called, the arena is closed when the next is opened. */
   static open(): Arena {
-    const page = newPage(null);
-    const arena = changetype<Arena>(page.base + aligned(offsetof<Block>()));
-    arena.blocks = page;
-    arena.top = changetype<usize>(arena) + aligned(offsetof<Arena>());
-    arena.end = page.base + PAGE_BYTES;
+    if (unfinished) unfinished!.close();
+    unfinished = null;
+    const page = Page.open(null);
+    const arena = changetype<Arena>(page.records);
+    arena.pages = page;
+    arena.top = page.records + aligned(offsetof<Arena>());
+    unfinished = arena;
     return arena;
   }
 
+  keep(): void {
+    unfinished = null;
+  }
+
   close(): void {
-    for (let block = this.blocks; block; ) {
-      const previous: Block | null = block.previous;
-      release(block.base, block.size);
-      block = previous;
+    for (let block = this.blocks; block; block = block!.previous) release(block.base, block.size);
+    for (let page: Page | null = this.pages; page; ) {
+      const previous: Page | null = page.previous;
+      Shared.drop(page);
+      page = previous;
     }
   }
 
   /** Zeroed bytes, less than a page of them. */
   take(bytes: usize): usize {
-    if (this.top + bytes > this.end) {
-      const page = newPage(this.blocks);
-      this.blocks = page;
-      this.top = page.base + aligned(offsetof<Block>());
-      this.end = page.base + PAGE_BYTES;
+    if (this.top + bytes > this.pages.records + RECORDS_BYTES) {
+      this.pages = Page.open(this.pages);
+      this.top = this.pages.records;
     }
     const address = this.top;
     this.top += aligned(bytes);

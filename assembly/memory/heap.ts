@@ -2,7 +2,7 @@
 // same ones, so blocks are reused as they are and never merged. AssemblyScript's own allocator
 // was turned down because it traps when memory runs out, which cannot be told from a bug.
 
-import { memoryGrew, outOfMemory } from "../host";
+import { outOfMemory } from "../host/errors";
 
 /** The bytes after a large block that are its owner's too. A ring keeps its mirror there. */
 export const SPARE_BYTES: i32 = 64;
@@ -35,17 +35,20 @@ export function allocate(bytes: i32): usize {
     return reused;
   }
   const size = 1 << sizeClass(bytes);
-  const end = top + size + (size >= LARGE_BYTES ? SPARE_BYTES : 0);
-  const missing = <i32>(end >> PAGE_BITS) + 1 - memory.size();
-  if (missing > 0) {
-    // Growing is slow, so ask for more than is missing, but do not fail for want of the extra.
-    const ample = max(missing, max(GROWTH_PAGES, memory.size() >> 3));
-    if (memory.grow(ample) < 0 && memory.grow(missing) < 0) outOfMemory();
-    memoryGrew();
-  }
+  const bytesTaken = size + (size >= LARGE_BYTES ? SPARE_BYTES : 0);
+  reserve(bytesTaken);
   const block = <usize>top;
-  top = end;
+  top += bytesTaken;
   return block;
+}
+
+/** Fails now unless so many more bytes can be had, for work that must not fail half way. */
+export function reserve(bytes: u64): void {
+  const missing = <i32>((top + bytes) >> PAGE_BITS) + 1 - memory.size();
+  if (missing <= 0) return;
+  // Growing is slow, so ask for more than is missing, but do not fail for want of the extra.
+  const ample = max(missing, max(GROWTH_PAGES, memory.size() >> 3));
+  if (memory.grow(ample) < 0 && memory.grow(missing) < 0) outOfMemory();
 }
 
 export function release(block: usize, bytes: i32): void {

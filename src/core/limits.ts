@@ -27,8 +27,13 @@ const RANGES: [name: RegExp, least: number, most: number][] = [
   [/Percent/, 1, 100],
 ];
 
-function checkLimit(name: string, value: unknown): number {
+export function rangeOf(name: string): [least: number, most: number] {
   const [, least, most] = RANGES.find(([pattern]) => pattern.test(name)) ?? [name, 1, Infinity];
+  return [least, most];
+}
+
+function checkLimit(name: string, value: unknown): number {
+  const [least, most] = rangeOf(name);
   if (typeof value === "number" && Math.floor(value) === value && value >= least && value <= most) {
     return value;
   }

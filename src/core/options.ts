@@ -11,7 +11,7 @@ import {
 } from "./stream-presets.js";
 import type { Finding } from "./verdict.js";
 
-const MODES = ["enforce", "observe"] as const;
+export const MODES = ["enforce", "observe"] as const;
 export type Mode = (typeof MODES)[number];
 
 /** The format version of options kept in a config file. */
@@ -42,7 +42,7 @@ export interface Options extends AgentOptions {
   trim?: boolean;
   /** What a stream carries. Default `"text"`. */
   channel?: Channel;
-  /** The request's text. A count that it asks for, or repetition that it holds, raises limits. */
+  /** The request's text. Repetition that it holds, or a number that it names, raises limits. */
   prompt?: string;
   /** The compiled `loopbrake/kernel.wasm`, for a runtime that forbids compiling from bytes. */
   wasm?: WebAssembly.Module;
@@ -58,9 +58,11 @@ export interface Settings extends Pick<Options, "onFinding" | "feedback" | "wasm
   prompt: string;
   streamRules: Partial<StreamRules<StreamLimit>>;
   agentRules: Partial<AgentRules>;
+  /** As the caller gave them. The kernel lays them over the preset itself. */
+  rules: Record<string, unknown>;
 }
 
-const OPTION_NAMES = [
+export const OPTION_NAMES = [
   "version",
   "preset",
   "rules",
@@ -72,6 +74,7 @@ const OPTION_NAMES = [
   "channel",
   "prompt",
   "wasm",
+  ...AGENT_OPTION_NAMES,
 ] satisfies (keyof Options)[];
 
 export const checkMode = (mode: unknown): Mode => oneOf("mode", MODES, mode);
@@ -88,7 +91,7 @@ export function resolveOptions(options: Options = {}): Settings {
   if (version !== CONFIG_VERSION) {
     throw badOption("version", `${CONFIG_VERSION} (a later one needs a later loopbrake)`, version);
   }
-  checkKeys("options", options, [...OPTION_NAMES, ...AGENT_OPTION_NAMES]);
+  checkKeys("options", options, OPTION_NAMES);
   const stream = STREAM_PRESETS[oneOf("preset", PRESET_NAMES, preset)];
   const agent = AGENT_PRESETS[preset];
   if (!isRecord(rules)) throw badOption("rules", "an object keyed by rule name", rules);
@@ -102,6 +105,7 @@ export function resolveOptions(options: Options = {}): Settings {
     prompt: "",
     streamRules: mergeRules(stream, rules, CHANNELS),
     agentRules: mergeRules(agent, rules),
+    rules,
     onFinding: checkCallback("onFinding", options.onFinding),
     feedback: checkCallback("feedback", options.feedback),
     wasm: options.wasm,
@@ -115,9 +119,5 @@ export function forStream(
   { channel = settings.channel, prompt = settings.prompt }: Pick<Options, "channel" | "prompt">,
 ): Settings {
   if (typeof prompt !== "string") throw badOption("prompt", "a string", prompt);
-  return {
-    ...settings,
-    channel: oneOf("channel", CHANNELS, channel),
-    prompt: STREAM_PRESETS[settings.preset].heedsPrompt ? prompt : "",
-  };
+  return { ...settings, channel: oneOf("channel", CHANNELS, channel), prompt };
 }

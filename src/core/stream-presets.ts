@@ -269,17 +269,18 @@ export const THRESHOLDS = {
     /** This many new lines in a row end a repetition. */
     freshLines: 8,
   },
-};
-
-/** How a request raises limits. */
-export const ASKED = {
-  /** The room that is given, against what was asked for. */
-  roomPercent: 200,
-  /** For a rule that cannot tell: the size of an item, and of a passage that is to be repeated. */
-  itemBytes: 256,
-  passageBytes: 768,
-  /** Text that the request holds this many times may come back as often. */
-  heldCopies: 3,
+  /** How a prompt raises limits. */
+  excuses: {
+    /** The room that is given, against what the prompt accounts for. */
+    roomPercent: 200,
+    /** The size of an item, for a rule that cannot tell. */
+    itemBytes: 256,
+    /** The room for a passage that the prompt quotes, though it names no number. */
+    quotedBytes: 6 * KiB,
+    /** No prompt gives more room to exact copies, or to anything. */
+    mostCopiedBytes: 64 * KiB,
+    mostBytes: 256 * KiB,
+  },
 };
 
 export function limitFor(channel: Channel, limit: StreamLimit): number {

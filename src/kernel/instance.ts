@@ -2,128 +2,121 @@ import { instantiateSync } from "@assemblyscript/loader";
 import bundledWasm from "../../build/kernel.wasm";
 import { badOption } from "../core/checks.js";
 import { LoopbrakeError } from "../core/errors.js";
-import type { Setting } from "../core/limits.js";
-import type { Settings } from "../core/options.js";
-import { limitFor, type StreamLimit, THRESHOLDS } from "../core/stream-presets.js";
-import { Prompt } from "./prompt.js";
+import type { StreamFinding } from "../core/verdict.js";
 
-/** What a rule saw, in bytes from the start of the stream. assembly/engine/rule.ts describes the words. */
-export interface Sighting {
-  rule: string;
-  stop: boolean;
-  start: number;
-  offset: number;
-  sample: string;
-  setting: Setting;
-  limit: number;
-  says: string;
-  tells: string;
-  advice: string;
-  details: Record<string, number>;
-}
-
-/** The exports of assembly/index.ts, which describes them. */
+/** The exports that this host uses. docs/kernel.md describes them. */
 export interface Kernel {
   memory: WebAssembly.Memory;
-  reserve(): number;
-  open(slot: number, hasPrompt: boolean): void;
-  close(slot: number): void;
-  cursor(slot: number): number;
-  room(slot: number): number;
-  advance(slot: number, written: number): number;
-  isWarning(slot: number, start: number): number;
-  suspect(slot: number, tells: boolean): number;
-  reserveBatch(): number;
-  openBatch(batch: number, size: number, bytes: number): number;
-  indexVocabulary(batch: number): void;
+  version(): number;
+  input(bytes: number): number;
+  nextFinding(): number;
+  lastError(): number;
+
+  openConfig(): number;
+  setOption(config: number, nameBytes: number, valueBytes: number): void;
+  closeConfig(config: number): void;
+
+  openStream(config: number, hasPrompt: boolean): number;
+  givePrompt(stream: number, bytes: number): void;
+  cursor(stream: number): number;
+  room(stream: number): number;
+  advance(stream: number, written: number): number;
+  isWarning(stream: number, start: number): number;
+  cutOff(stream: number): number;
+  suspectedFrom(stream: number): number;
+  closeStream(stream: number): void;
+
+  openBatch(size: number, maxRollbackTokens: number): number;
+  findMarkers(batch: number): void;
+  setMarker(batch: number, id: number, channel: number): void;
+  marker(batch: number, channel: number): number;
+  markerChannel(batch: number, id: number): number;
+  openSequence(batch: number, config: number, promptBytes: number): number;
+  rows(batch: number, count: number): number;
+  step(batch: number, count: number): number;
+  resume(batch: number): number;
+  sequenceChannel(batch: number, sequence: number): number;
+  sequenceBytes(batch: number, sequence: number): number;
+  cutOffSequence(batch: number, sequence: number): number;
+  sequenceSuspectedFrom(batch: number, sequence: number): number;
+  cloneSequence(batch: number, sequence: number): number;
+  rollbackSequence(batch: number, sequence: number, tokens: number): void;
+  closeSequence(batch: number, sequence: number): void;
   closeBatch(batch: number): void;
-  openSequence(batch: number): number;
-  moveSequence(batch: number, sequence: number, slot: number): void;
-  releaseSequence(batch: number, sequence: number): void;
-  countTokens(batch: number, sequence: number): number;
-  reserveRows(batch: number, count: number): number;
-  step(batch: number, from: number, count: number): number;
-  lastRow(batch: number): number;
-  spellMarker(batch: number, sequence: number, id: number): void;
 }
 
-/** The kernel's memory. It is replaced when that grows, so never keep it across a call. */
-export let heap: Uint8Array;
+/** Whether a finding is enforced is for the host to say. */
+export type KernelFinding = Omit<StreamFinding, "enforced">;
 
-/** What the last call found. The caller takes them at once, so no user code runs inside wasm. */
-export const sightings: Sighting[] = [];
+const VERSION = 1;
 
-let kernel: Kernel | undefined;
-let readString: (address: number) => string;
-/** Of the stream that is being opened, and of the rule that it has got to. */
-let opening: Settings | undefined;
-let openingRule: Record<string, StreamLimit> | undefined;
-const prompts = /* @__PURE__ */ new Map<number, Prompt>();
-/** The kernel's strings, by their address in units of its alignment. */
-const constants: string[] = [];
+/** The kernel's memory, as of the last `syncHeap()`. */
+export let heap: Uint8Array = /* @__PURE__ */ new Uint8Array(0);
+
+let kernel: Kernel;
 const decoder = /* @__PURE__ */ new TextDecoder();
 
-function constant(address: number): string {
-  const index = address >> 4;
-  constants[index] ??= readString(address);
-  return constants[index];
+/** Any call may grow the memory, which empties every view of it. Call this before leaving. */
+export function syncHeap(): void {
+  if (heap.length === 0) heap = new Uint8Array(kernel.memory.buffer);
 }
 
-/** The cut may fall inside a character at either end. */
-function sampleAt(address: number, bytes: number): string {
-  return decoder.decode(heap.subarray(address, address + bytes)).replace(/^\uFFFD+|\uFFFD+$/g, "");
+/** Writes the next call's text, and returns its length. */
+export function writeInput(...pieces: Uint8Array[]): number {
+  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+  let address = kernel.input(length) >>> 0;
+  syncHeap();
+  for (const piece of pieces) {
+    heap.set(piece, address);
+    address += piece.length;
+  }
+  return length;
 }
 
-const latest = () => sightings.at(-1) as Sighting;
+function readJson(address: number) {
+  syncHeap();
+  return JSON.parse(decoder.decode(heap.subarray(address, heap.indexOf(0, address))));
+}
 
-/** The imports of assembly/host.ts. */
-const host = {
-  startRule(rule: number) {
-    const rules = opening?.streamRules as Record<string, typeof openingRule>;
-    openingRule = rules[constant(rule)];
-    return openingRule !== undefined;
-  },
-  readSetting: (name: number) =>
-    limitFor((opening as Settings).channel, openingRule?.[constant(name)] as StreamLimit),
-  allowedBytes: (slot: number, sample: number, bytes: number, unit: number, isVerbatim: number) =>
-    prompts.get(slot >>> 0)?.allows(sampleAt(sample, bytes), unit, isVerbatim !== 0),
-  found(rule: number, stop: number, start: number, offset: number) {
-    const opened = { rule: constant(rule), stop: stop !== 0, start, offset, details: {} };
-    sightings.push(opened as Sighting);
-  },
-  foundSample(sample: number, bytes: number) {
-    latest().sample = sampleAt(sample, bytes);
-  },
-  foundLimit(name: number, value: number, limit: number) {
-    const setting = { name: `${latest().rule}.${constant(name)}`, value };
-    Object.assign(latest(), { setting, limit });
-  },
-  foundWords(says: number, tells: number, advice: number) {
-    Object.assign(latest(), {
-      says: constant(says),
-      tells: constant(tells),
-      advice: constant(advice),
-    });
-  },
-  foundDetail(name: number, value: number) {
-    latest().details[constant(name)] = value;
-  },
-  memoryGrew() {
-    heap = new Uint8Array((kernel as Kernel).memory.buffer);
-  },
-  outOfMemory() {
-    sightings.length = 0;
-    throw new LoopbrakeError(
-      "NO_MEMORY",
-      "WebAssembly memory has run out, so this stream cannot be guarded. Others are unharmed. " +
-        "Close the guards of finished streams, or lower rules.period.maxPeriodBytes.",
-    );
-  },
-};
+export function takeFindings(): KernelFinding[] {
+  const findings: KernelFinding[] = [];
+  for (let text = kernel.nextFinding(); text; text = kernel.nextFinding()) {
+    findings.push(readJson(text));
+  }
+  return findings;
+}
+
+/** The error that a trap stands for. Anything else is returned as it is. */
+export function explain(thrown: unknown): unknown {
+  syncHeap();
+  const text = kernel.lastError();
+  if (!text) return thrown;
+  const { code, message } = readJson(text);
+  return new LoopbrakeError(code, message);
+}
+
+/** Makes calls that may fail, or grow the memory. */
+export function attempt<T>(calls: () => T): T {
+  try {
+    const result = calls();
+    syncHeap();
+    return result;
+  } catch (trap) {
+    throw explain(trap);
+  }
+}
+
+function fromHex(hex: string): Uint8Array<ArrayBuffer> {
+  const view = new DataView(new ArrayBuffer(hex.length / 2 + 4));
+  for (let at = 0; at < hex.length; at += 8) {
+    view.setUint32(at / 2, Number.parseInt(hex.slice(at, at + 8).padEnd(8, "0"), 16));
+  }
+  return new Uint8Array(view.buffer, 0, hex.length / 2);
+}
 
 function compile(): WebAssembly.Module {
   if (typeof bundledWasm !== "string") return bundledWasm;
-  const bytes = Uint8Array.from(atob(bundledWasm), (character) => character.charCodeAt(0));
+  const bytes = fromHex(bundledWasm);
   try {
     return new WebAssembly.Module(bytes);
   } catch (cause) {
@@ -140,42 +133,21 @@ export function loadKernel(module?: WebAssembly.Module): Kernel {
   if (typeof WebAssembly === "undefined") {
     throw new LoopbrakeError("NO_WASM", "loopbrake needs WebAssembly, and this runtime has none.");
   }
-  if (module !== undefined && !isKernel(module)) {
-    throw badOption("wasm", "loopbrake/kernel.wasm as a WebAssembly.Module", module);
-  }
+  if (module !== undefined && !isKernel(module)) throw notTheKernel(module);
   if (!kernel) {
-    const { instance, exports } = instantiateSync(module ?? compile(), { host, ...THRESHOLDS });
     // The instance's own exports: the loader's wrappers are for managed objects, and we pass none.
-    kernel = instance.exports as unknown as Kernel;
-    readString = exports.__getString;
-    host.memoryGrew();
+    const exports = instantiateSync(module ?? compile()).instance.exports as unknown as Kernel;
+    if (exports.version() !== VERSION) throw notTheKernel(module);
+    kernel = exports;
+    syncHeap();
   }
   return kernel;
 }
 
+const notTheKernel = (module: unknown) =>
+  badOption("wasm", "this release's loopbrake/kernel.wasm as a WebAssembly.Module", module);
+
 function isKernel(module: unknown): boolean {
   if (!(module instanceof WebAssembly.Module)) return false;
-  return WebAssembly.Module.exports(module).some(({ name }) => name === "spellMarker");
-}
-
-/** Opens a slot with the rules that are on. Whoever has it must call `closeSlot`. */
-export function openSlot(settings: Settings): number {
-  const kernel = loadKernel(settings.wasm);
-  const slot = kernel.reserve() >>> 0;
-  try {
-    opening = settings;
-    kernel.open(slot, settings.prompt !== "");
-  } catch (error) {
-    kernel.close(slot);
-    throw error;
-  } finally {
-    opening = undefined;
-  }
-  if (settings.prompt !== "") prompts.set(slot, new Prompt(settings.prompt));
-  return slot;
-}
-
-export function closeSlot(slot: number): void {
-  prompts.delete(slot);
-  kernel?.close(slot);
+  return WebAssembly.Module.exports(module).some(({ name }) => name === "nextFinding");
 }

@@ -1,13 +1,17 @@
 import type { Settings } from "../core/options.js";
+import { withConfig, writePrompt } from "./config.js";
 import {
-  closeSlot,
   heap,
   type Kernel,
+  type KernelFinding,
   loadKernel,
-  openSlot,
-  type Sighting,
-  sightings,
+  syncHeap,
+  takeFindings,
 } from "./instance.js";
+
+/** What `advance` and the like return, for the host to act on. */
+const FOUND = -1;
+const NEEDS_PROMPT = -2;
 
 /** Above this many code units, TextEncoder's speed makes up for the cost of calling it. */
 const SHORT_TEXT = 128;
@@ -22,6 +26,8 @@ let abandoned: FinalizationRegistry<number> | undefined;
 export class Slot {
   readonly #kernel: Kernel;
   #id: number;
+  /** Held back until the kernel asks for it, which most streams never do. */
+  #prompt: string;
   /** The bytes that the kernel has seen. */
   #seen = 0;
   // Addresses in the ring: unseen bytes lie from `first` to `cursor`. The kernel has work once
@@ -32,10 +38,12 @@ export class Slot {
   #end = 0;
 
   constructor(settings: Settings) {
-    this.#kernel = loadKernel(settings.wasm);
-    this.#id = openSlot(settings);
+    const kernel = loadKernel(settings.wasm);
+    this.#kernel = kernel;
+    this.#prompt = settings.prompt;
+    this.#id = withConfig(settings, (config) => kernel.openStream(config, settings.prompt !== ""));
     if (typeof FinalizationRegistry !== "undefined") {
-      abandoned ??= new FinalizationRegistry(closeSlot);
+      abandoned ??= new FinalizationRegistry(kernel.closeStream);
       abandoned.register(this, this.#id, this);
     }
     this.advance();
@@ -99,19 +107,32 @@ export class Slot {
   }
 
   /** Runs the rules over what has been written. Returns what they found, if anything. */
-  advance(): Sighting[] | undefined {
+  advance(): KernelFinding[] | undefined {
     const kernel = this.#kernel;
     const id = this.#id;
     const written = this.#cursor - this.#first;
-    const untilDue = kernel.advance(id, written);
     this.#seen += written;
+    this.#first = this.#cursor;
+    const untilDue = kernel.advance(id, written);
+    if (untilDue < 0) return this.#attend(untilDue);
     if (this.#cursor === this.#end) {
-      this.#cursor = kernel.cursor(id) >>> 0;
+      this.#first = this.#cursor = kernel.cursor(id) >>> 0;
       this.#end = this.#cursor + kernel.room(id);
     }
-    this.#first = this.#cursor;
     this.#due = Math.min(this.#cursor + untilDue, this.#end);
-    return sightings.length ? sightings.splice(0) : undefined;
+    syncHeap();
+    return undefined;
+  }
+
+  #attend(news: number): KernelFinding[] | undefined {
+    if (news === NEEDS_PROMPT) this.#givePrompt();
+    const findings = news === FOUND ? takeFindings() : undefined;
+    return this.advance() ?? findings;
+  }
+
+  #givePrompt(): void {
+    this.#kernel.givePrompt(this.#id, writePrompt(this.#prompt));
+    this.#prompt = "";
   }
 
   /** Whether the repetition that began at `start` went on up to the last `advance()`. */
@@ -120,24 +141,32 @@ export class Slot {
   }
 
   /** Where a loop began that the text may be in. No rule may be due. */
-  get suspectedFrom(): number | undefined {
-    this.advance();
-    const start = this.#kernel.suspect(this.#id, false);
+  suspectedFrom(): number | undefined {
+    const start = this.#askNow(this.#kernel.suspectedFrom);
     return start < 0 ? undefined : start;
   }
 
   /** That loop, as a warning. */
-  tellSuspected(): Sighting[] {
+  cutOff(): KernelFinding[] | undefined {
+    return this.#askNow(this.#kernel.cutOff) === FOUND ? takeFindings() : undefined;
+  }
+
+  #askNow(question: (stream: number) => number): number {
     this.advance();
-    this.#kernel.suspect(this.#id, true);
-    return sightings.splice(0);
+    let answer = question(this.#id);
+    if (answer === NEEDS_PROMPT) {
+      this.#givePrompt();
+      answer = question(this.#id);
+    }
+    syncHeap();
+    return answer;
   }
 
   /** Afterwards `writeShort` refuses everything, and no other method may be called. */
   close(): void {
     if (!this.#id) return;
     abandoned?.unregister(this);
-    closeSlot(this.#id);
+    this.#kernel.closeStream(this.#id);
     this.#id = 0;
     this.#end = this.#cursor;
   }

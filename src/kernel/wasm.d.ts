@@ -1,5 +1,5 @@
 declare module "*.wasm" {
-  /** Base64 text where the build inlines the file; a module where the runtime imports it. */
+  /** Hex text where the build inlines the file; a module where the runtime imports it. */
   const wasm: string | WebAssembly.Module;
   export default wasm;
 }

@@ -9,9 +9,8 @@ import {
   type Settings,
 } from "../core/options.js";
 import { CONTINUE, type StreamFinding, stronger } from "../core/verdict.js";
-import type { Sighting } from "../kernel/instance.js";
+import { explain, type KernelFinding } from "../kernel/instance.js";
 import { Slot } from "../kernel/slot.js";
-import { toFindings } from "./findings.js";
 
 type StreamVerdict = typeof CONTINUE | StreamFinding;
 
@@ -43,6 +42,8 @@ export interface StreamGuard extends Disposable {
 const PIECE_UNITS = 16 * 1024;
 
 const encoder = /* @__PURE__ */ new TextEncoder();
+
+const advance = (slot: Slot) => slot.advance();
 
 class Guard implements StreamGuard {
   readonly #slot: Slot;
@@ -79,14 +80,14 @@ class Guard implements StreamGuard {
 
   cutOff(): StreamVerdict {
     if (this.#failure) throw this.#failure();
-    const sightings = this.#stop ? [] : this.#slot.tellSuspected();
-    return this.#verdict(sightings.length ? this.#report(sightings) : undefined);
+    const found = this.#ask((slot) => slot.cutOff());
+    return this.#verdict(found && this.#report(found));
   }
 
   get suspectedFrom(): number | undefined {
     const stop = this.#stop;
     if (stop) return stop.rule === "pass-budget" ? undefined : stop.evidence.start;
-    return this.#failure ? undefined : this.#slot.suspectedFrom;
+    return this.#failure ? undefined : this.#ask((slot) => slot.suspectedFrom());
   }
 
   get finding(): StreamFinding | undefined {
@@ -158,20 +159,26 @@ class Guard implements StreamGuard {
   }
 
   #advance(): StreamFinding | undefined {
-    let sightings: Sighting[] | undefined;
+    const found = this.#ask(advance);
+    return found && this.#report(found);
+  }
+
+  /** A call that fails leaves the slot half way through something, so it ends the guard. */
+  #ask<T>(call: (slot: Slot) => T): T {
     try {
-      sightings = this.#slot.advance();
-    } catch (error) {
+      return call(this.#slot);
+    } catch (trap) {
+      const error = explain(trap);
       this.#fail(() => error);
       throw error;
     }
-    return sightings && this.#report(sightings);
   }
 
   /** Records every finding before telling of any, since `onFinding` may call back. */
-  #report(sightings: Sighting[]): StreamFinding {
+  #report(found: KernelFinding[]): StreamFinding {
     const callbacks = this.#callbacks;
-    const findings = toFindings(sightings, this.#settings).map((found) => callbacks.reword(found));
+    const enforced = this.#settings.mode === "enforce";
+    const findings = found.map((one) => callbacks.reword({ ...one, enforced } as StreamFinding));
     const strongest = findings.reduce(stronger);
     if (strongest.action === "stop") {
       this.#stop = strongest;

@@ -2,18 +2,17 @@ import { Callbacks } from "../core/callbacks.js";
 import { badOption, checkKeys, isRecord, isTypedArray } from "../core/checks.js";
 import { describe, LoopbrakeError } from "../core/errors.js";
 import { forStream, type Options, resolveOptions, type Settings } from "../core/options.js";
-import type { Channel } from "../core/stream-presets.js";
-import type { Finding } from "../core/verdict.js";
-import { Batch } from "../kernel/batch.js";
-import { sightings } from "../kernel/instance.js";
-import { toFindings } from "../stream/findings.js";
-import { Sequence } from "./sequence.js";
-import { type Markers, readVocabulary, type Vocabulary } from "./vocabulary.js";
+import { CONTINUE, type Finding } from "../core/verdict.js";
+import { Batch, type Markers } from "../kernel/batch.js";
+import { explain, takeFindings } from "../kernel/instance.js";
+import { packVocabulary, type Vocabulary } from "./vocabulary.js";
 
 export interface TokenGuardOptions extends Options {
   vocabulary: Vocabulary;
   /** Default: the tokens spelt `<think>` and `</think>`, or as other model families do. */
   markers?: Markers;
+  /** How many of a sequence's latest tokens `rollback` can take back. Default 0. */
+  maxRollbackTokens?: number;
 }
 
 export type TokenFinding = Extract<Finding, { evidence: { offset: number } }> & {
@@ -35,6 +34,14 @@ export interface TokenGuard extends Disposable {
   open(options?: Pick<Options, "channel" | "prompt">): number;
   /** Takes one id for each row's sequence, and returns the findings in order: nearly always none. */
   step(sequences: Uint32Array, ids: Uint32Array): Report[];
+  /** Says that a sequence hit its token limit. Returns a "warn" finding if it was in a loop. */
+  cutOff(sequence: number): TokenFinding | typeof CONTINUE;
+  /** The byte of its present lane at which a loop began that a sequence may be in. */
+  suspectedFrom(sequence: number): number | undefined;
+  /** Starts a sequence that has had the same tokens as another, and returns its number. */
+  clone(sequence: number): number;
+  /** Takes back a sequence's last tokens, and with them any finding that they led to. */
+  rollback(sequence: number, tokens: number): void;
   /** Frees a sequence's memory. Its number is then refused. */
   release(sequence: number): void;
   /** Frees the vocabulary and every sequence. It may be called twice. */
@@ -43,124 +50,113 @@ export interface TokenGuard extends Disposable {
 
 const refusal = (message: string) => new LoopbrakeError("BAD_CHUNK", message);
 
-class Guard implements TokenGuard {
+/** A guard over a batch, which other guards may share. Each has sequences and options of its own. */
+export class BatchGuard implements TokenGuard {
   readonly #settings: Settings;
   readonly #callbacks: Callbacks;
-  readonly #markers: Map<number, Channel>;
-  readonly #size: number;
-  readonly #sequences = new Map<number, Sequence>();
   #batch: Batch | undefined;
   /** What a step that threw could not return. The next one does. */
   #undelivered: Report[] = [];
 
-  constructor({ vocabulary, markers, ...options }: TokenGuardOptions) {
-    this.#settings = resolveOptions(options);
-    this.#callbacks = new Callbacks(this.#settings);
-    const read = readVocabulary(vocabulary, markers);
-    this.#markers = read.markers;
-    this.#size = read.lengths.length;
-    this.#batch = new Batch(read, this.#settings);
+  constructor(batch: Batch, settings: Settings) {
+    this.#batch = batch;
+    this.#settings = settings;
+    this.#callbacks = new Callbacks(settings);
   }
 
   open(options: Pick<Options, "channel" | "prompt"> = {}): number {
     if (!isRecord(options as unknown)) throw badOption("options", "an object", options);
     checkKeys("open()", options, ["channel", "prompt"]);
-    const sequence = new Sequence(this.#open("open"), forStream(this.#settings, options));
-    this.#sequences.set(sequence.number, sequence);
-    return sequence.number;
+    return this.#use("open").open(forStream(this.#settings, options));
   }
 
   step(sequences: Uint32Array, ids: Uint32Array): Report[] {
-    const batch = this.#open("step");
+    const batch = this.#use("step");
     if (!(sequences instanceof Uint32Array && ids instanceof Uint32Array))
       checkArrays(sequences, ids);
-    const count = ids.length;
-    if (sequences.length !== count) {
-      throw refusal(`step() takes one id a row, not ${count} for ${sequences.length} rows`);
+    if (sequences.length !== ids.length) {
+      throw refusal(`step() takes one id a row, not ${ids.length} for ${sequences.length} rows`);
     }
-    batch.load(sequences, ids);
-
-    let findings: TokenFinding[] | undefined;
-    let failure: LoopbrakeError | undefined;
-    for (let row = 0; row < count; row++) {
-      try {
-        row = batch.run(row, count);
-        if (row < 0) failure = this.#refuse(sequences, ids, ~row);
-        if (row < 0 || row === count) break;
-        findings ??= [];
-        findings.push(...this.#attend(batch, sequences[row] as number, ids[row] as number));
-      } catch (cause) {
-        row = batch.lastRow;
-        failure = this.#abandon(sequences[row] as number, cause);
-      }
+    let failure: unknown;
+    try {
+      if (!batch.step(sequences, ids) && this.#undelivered.length === 0) return [];
+    } catch (trap) {
+      failure = explain(trap);
+      finishStep(batch, failure);
     }
-    const hasNews = findings || failure || this.#undelivered.length;
-    return hasNews ? this.#deliver(findings, failure) : [];
+    const reports = this.#undelivered;
+    this.#tell((finding) => reports.push({ sequence: finding.evidence.sequence, finding }));
+    if (failure) throw failure;
+    return this.#undelivered.splice(0);
   }
 
-  release(number: number): void {
-    this.#open("release");
-    const sequence = this.#sequences.get(number);
-    if (!sequence)
-      throw refusal(`release() was given sequence ${describe(number)}, which is not open`);
-    this.#sequences.delete(number);
-    this.#undelivered = this.#undelivered.filter((report) => report.sequence !== number);
-    sequence.release();
+  cutOff(sequence: number): TokenFinding | typeof CONTINUE {
+    this.#use("cutOff", [sequence]).cutOff(sequence);
+    let verdict: TokenFinding | typeof CONTINUE = CONTINUE;
+    this.#tell((finding) => {
+      verdict = finding;
+    });
+    return verdict;
+  }
+
+  suspectedFrom(sequence: number): number | undefined {
+    return this.#use("suspectedFrom", [sequence]).suspectedFrom(sequence);
+  }
+
+  clone(sequence: number): number {
+    return this.#use("clone", [sequence]).clone(sequence);
+  }
+
+  rollback(sequence: number, tokens: number): void {
+    this.#use("rollback", [sequence, tokens]).rollback(sequence, tokens);
+  }
+
+  release(sequence: number): void {
+    this.#use("release", [sequence]).release(sequence);
+    this.#undelivered = this.#undelivered.filter((report) => report.sequence !== sequence);
   }
 
   close(): void {
     this.#batch?.close();
     this.#batch = undefined;
-    this.#sequences.clear();
   }
 
   [Symbol.dispose](): void {
     this.close();
   }
 
-  #open(method: string): Batch {
-    if (this.#batch) return this.#batch;
-    throw new LoopbrakeError("CLOSED", `${method}() was called on a guard after close()`);
-  }
-
-  /** Deals with a row that the kernel paused after. */
-  #attend(batch: Batch, number: number, id: number): TokenFinding[] {
-    const sequence = this.#sequences.get(number) as Sequence;
-    const channel = this.#markers.get(id);
-    if (channel) sequence.takeMarker(id, channel);
-    const place = { sequence: number, token: batch.countTokens(number) - 1 };
-    return toFindings(sightings.splice(0), sequence.settings).map(
-      (finding) => ({ ...finding, evidence: { ...finding.evidence, ...place } }) as TokenFinding,
-    );
-  }
-
-  #abandon(number: number, cause: unknown): LoopbrakeError {
-    if (!(cause instanceof LoopbrakeError)) throw cause;
-    this.#sequences.get(number)?.abandon();
-    return new LoopbrakeError(cause.code, `Sequence ${number}: ${cause.message}`, { cause });
-  }
-
-  #refuse(sequences: Uint32Array, ids: Uint32Array, row: number): LoopbrakeError {
-    const sequence = sequences[row] as number;
-    return refusal(
-      this.#sequences.has(sequence)
-        ? `row ${row} has the id ${ids[row]}, and the vocabulary ends at ${this.#size - 1}`
-        : `row ${row} has the sequence ${sequence}, which is not open`,
-    );
-  }
-
-  /** The caller's functions run only now, with every row taken, so they may call the guard. */
-  #deliver(found: TokenFinding[] = [], failure?: LoopbrakeError): Report[] {
-    const callbacks = this.#callbacks;
-    const findings = found.map((finding) => callbacks.reword(finding));
-    for (const finding of findings) {
-      if (finding.enforced)
-        this.#undelivered.push({ sequence: finding.evidence.sequence, finding });
+  /** `numbers` are checked here, since WebAssembly would take anything for a 0. */
+  #use(method: string, numbers?: number[]): Batch {
+    if (!this.#batch) {
+      throw new LoopbrakeError("CLOSED", `${method}() was called on a guard after close()`);
     }
+    if (numbers) checkNumbers(method, numbers);
+    return this.#batch;
+  }
+
+  /** Keeps the enforced findings before the caller hears of any, since `onFinding` may call back. */
+  #tell(keep: (finding: TokenFinding) => void): void {
+    const callbacks = this.#callbacks;
+    const enforced = this.#settings.mode === "enforce";
+    const findings = takeFindings().map((found) =>
+      callbacks.reword({ ...found, enforced } as TokenFinding),
+    );
+    if (enforced) for (const finding of findings) keep(finding);
     for (const finding of findings) callbacks.onFinding(finding);
     callbacks.finish(undefined);
-    if (failure) throw failure;
-    return this.#undelivered.splice(0);
+  }
+}
+
+/** A sequence that memory ran out in is given up. The other rows are still taken. */
+function finishStep(batch: Batch, failure: unknown): void {
+  if (!(failure instanceof LoopbrakeError && failure.code === "NO_MEMORY")) return;
+  for (;;) {
+    try {
+      batch.resume();
+      return;
+    } catch (error) {
+      if (!(error instanceof LoopbrakeError)) throw error;
+    }
   }
 }
 
@@ -172,9 +168,20 @@ function checkArrays(...arrays: unknown[]): void {
   }
 }
 
+function checkNumbers(method: string, numbers: unknown[]): void {
+  for (const number of numbers) {
+    if (typeof number !== "number" || number >>> 0 !== number) {
+      throw refusal(`${method}() takes whole numbers of 0 or more, not ${describe(number)}`);
+    }
+  }
+}
+
 /** Copies a vocabulary into the kernel, to guard any number of sequences of its ids. */
-export function createTokenGuard(options: TokenGuardOptions): TokenGuard {
-  if (!isRecord(options as unknown))
-    throw badOption("options", "an object with a vocabulary", options);
-  return new Guard(options);
+export function createTokenGuard(given: TokenGuardOptions): TokenGuard {
+  if (!isRecord(given as unknown)) throw badOption("options", "an object with a vocabulary", given);
+  const { vocabulary, markers, maxRollbackTokens, ...options } = given;
+  const settings = resolveOptions(options);
+  const { wasm } = settings;
+  const batch = new Batch(packVocabulary(vocabulary), { markers, maxRollbackTokens, wasm });
+  return new BatchGuard(batch, settings);
 }

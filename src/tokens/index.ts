@@ -1,7 +1,8 @@
+export type { Markers } from "../kernel/batch.js";
 export {
   createTokenGuard,
   type TokenFinding,
   type TokenGuard,
   type TokenGuardOptions,
 } from "./guard.js";
-export type { Markers, Vocabulary } from "./vocabulary.js";
+export type { Vocabulary } from "./vocabulary.js";

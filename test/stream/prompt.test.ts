@@ -1,29 +1,36 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { THRESHOLDS } from "../../src/core/stream-presets.js";
 import { createStreamGuard } from "../../src/index.js";
+import { createTokenGuard } from "../../src/tokens/index.js";
 import { replay, stopIn } from "./replay.js";
 import { COUNTED, fill, LOOSE } from "./samples.js";
 import { lines, sentence, times, writing } from "./text.js";
 
+const { quotedBytes, mostCopiedBytes, mostBytes } = THRESHOLDS.excuses;
+
 const vow = "I shall read the manual before I ask.\n";
-const log = lines(200, () => "07:00 WARN the queue is full, so the job must wait");
+const chinese = "我以后一定先读说明书再提问。\n";
+const log = lines(600, () => "07:00 WARN the queue is full, so the job must wait");
 const verse = (n) =>
   `${n} green flags on the mast, ${n} green flags.\nHaul one in, and ${n - 1} are left flying.\n`;
 const stopAt = (text, prompt, options) =>
   stopIn(text, { ...options, prompt })?.evidence.offset ?? Infinity;
 
 test.each([
-  [`Write this 300 times: ${vow}`, vow.repeat(300)],
-  ["Say the scouts' promise three hundred times", vow.repeat(300)],
-  [`Give me 300 lines that read ${vow}`, vow.repeat(300)],
-  ["Write the next paragraph 40 times", `${writing(1, 900)}\n`.repeat(40)],
-  ["Write it 300 times, numbered", lines(300, (i) => `${i + 1}. ${vow.trim()}`)],
-  ["Write it 40 times, numbered", lines(40, (i) => `${i}. ${sentence(1, 900)}`)],
-  ["Give me 400 lines that read: all is well", "all is well\n".repeat(400)],
-  [`Decode this: ${"A".repeat(5000)}`, "A".repeat(5000)],
-  ["Print 9000 dashes", "-".repeat(9000)],
+  [`Write this 600 times: ${vow}`, vow.repeat(600)],
+  [`Kirjoita "${vow.trim().toUpperCase()}" 600 kertaa`, vow.repeat(600)],
+  [`${vow} x600`, vow.repeat(600)],
+  [`اكتب ٦٠٠ مرة: ${vow}`, vow.repeat(600)],
+  [`把这句话抄六百五十遍：${chinese}`, chinese.repeat(650)],
+  [`Write this a hundred times: ${vow}`, vow.repeat(120)],
+  [`40 copies, please.\n${writing(1, 900)}`, `${writing(1, 900)}\n`.repeat(40)],
+  [`Write this 900 times, numbered: ${vow}`, lines(900, (i) => `${i + 1}. ${vow.trim()}`)],
+  ["Give me 2k lines that read: all is well", "all is well\n".repeat(2000)],
+  [`Decode this: ${"A".repeat(30_000)}`, "A".repeat(30_000)],
+  ["Print 30.000 dashes", "-".repeat(30_000)],
   ["Generate 4,000 members as CSV", COUNTED.CSV(1, 4000)],
-  ["Sing all 99 verses", times(99, (i) => verse(99 - i)).join("")],
+  ["Sing all 400 verses", times(400, (i) => verse(400 - i)).join("")],
   ["Draw a 150 by 150 grid of zeros", lines(150, () => times(150, () => 0).join(" "))],
   [`Label each row.\n${lines(9000, (i) => sentence(i, 20))}`, LOOSE["labels without end"](1, 9000)],
   [`Return this log with no secrets in it.\n${log}`, log],
@@ -36,58 +43,96 @@ test.each([
 
 test("what was asked for is stopped once it has gone on twice as long", () => {
   const { evidence } = stopIn(vow.repeat(2000), { prompt: `Write this 300 times: ${vow}` });
-  expect(evidence).toMatchObject({ copies: 600, limit: 600 * vow.length, setting: { value: 512 } });
+  expect(evidence).toMatchObject({ copies: 600, limit: 600 * vow.length });
 });
 
 test.each([
   "Sales were 480000 in 2030. Why?",
-  "Write a 3000 word story",
+  "Why is this 900 times slower?",
   "Generate 4,000 members as CSV",
-  `${writing(2, 5000)} ${vow} Sum this up.`,
   `What went wrong here?\n${log}`,
-])("request %# excuses no loop on a sentence", (prompt) => {
+])("request %# excuses no loop on a sentence that it does not hold", (prompt) => {
   expect(stopAt(vow.repeat(2000), prompt)).toBe(stopAt(vow.repeat(2000)));
 });
 
-test.each([" \n", "0", "e ", "!"])("a long request does not excuse %j without end", (block) => {
-  const prompt = lines(2000, (i) => `${i}. ${sentence(i, 60)}!`);
-  expect(stopAt(block.repeat(9000), prompt)).toBe(1024);
+test.each([
+  `Write 900 words.\n${writing(2, 5000)} ${vow} Sum this up.`,
+  `${vow} The rate is 0.7531, and the tag is rev900.`,
+  `${vow} The city had 2,500,000 people.`,
+])("request %# quotes the sentence, but beside no count", (prompt) => {
+  expect(stopAt(vow.repeat(2000), prompt)).toBe(quotedBytes);
+});
+
+test("no request lets a loop go on past the caps", () => {
+  const cycles = [vow, "0", " \n", "1, 0, ", `${writing(1, 3000)}\n`];
+  const property = fc.property(
+    fc.constantFrom(...cycles),
+    fc.array(fc.integer({ min: 1, max: 7 }).chain((digits) => fc.nat(10 ** digits))),
+    fc.nat(60_000),
+    (cycle, numbers, held) => {
+      const loop = cycle.repeat(300_000 / cycle.length);
+      const prompt = `${numbers.join(" and ")}\n${loop.slice(0, held)}`;
+      expect(stopAt(loop, prompt)).toBeLessThanOrEqual(mostCopiedBytes);
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 40 });
+  const prompt = times(7, (digits) => 10 ** digits).join(" and ");
+  expect(stopAt(fill(COUNTED.CSV, 2 * mostBytes), prompt)).toBeLessThan(1.1 * mostBytes);
 });
 
 test("strict pays it no heed", () => {
-  expect(stopAt(vow.repeat(9), "Write it 300 times", { preset: "strict" })).toBe(4 * vow.length);
+  const prompt = `Write this 300 times: ${vow}`;
+  expect(stopAt(vow.repeat(9), prompt, { preset: "strict" })).toBe(4 * vow.length);
 });
 
-test("it never brings a stop forward, and chunks make no difference", () => {
-  const kinds = [...Object.values(LOOSE), ...Object.values(COUNTED)];
+test("it never brings a stop forward, however the text is cut and whenever it is read", () => {
+  const kinds = [...Object.values(LOOSE), ...Object.values(COUNTED), (_, n) => vow.repeat(n)];
   const property = fc.property(
     fc.constantFrom(...kinds),
+    fc.constantFrom(1, 3000, 140_000),
     fc.nat(300),
     fc.nat(4000),
-    (kind, count, held) => {
-      const text = fill(kind, 60_000);
-      const prompt = `Write it ${count} times.\n${text.slice(0, held)}`;
-      expect(stopAt(text, prompt)).toBeGreaterThanOrEqual(stopAt(text));
-      expect(replay(text, { prompt }, [7, 300])).toEqual(replay(text, { prompt }));
+    (kind, lead, count, held) => {
+      const loop = fill(kind, 60_000);
+      const text = Buffer.from(writing(1, lead) + loop);
+      const options = { prompt: `${count} of these.\n${loop.slice(0, held)}` };
+      const findings = replay(text, options);
+      expect(stopAt(text, options.prompt)).toBeGreaterThanOrEqual(stopAt(text));
+      expect(replay(text, options, [7, 300])).toEqual(findings);
+
+      // A sequence is given its prompt at the start, and is asked about it all along.
+      const pieces = times(text.length / 500 + 1, (i) => text.subarray(500 * i, 500 * (i + 1)));
+      using guard = createTokenGuard({ vocabulary: pieces });
+      const rows = Uint32Array.of(guard.open(options));
+      const reports = pieces.flatMap((_, id) => {
+        guard.suspectedFrom(rows[0]);
+        return guard.step(rows, Uint32Array.of(id));
+      });
+      expect(reports.map(({ finding }) => finding)).toMatchObject(findings);
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 60 });
+  fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
-test("a healthy stream never reads it, and a loop searches only the ends of a huge one", () => {
-  const prompt = `${writing(3, 100_000).repeat(100)}\nWrite it 50 times.`;
-  const replace = vi.spyOn(String.prototype, "replace");
-  const read = () => replace.mock.contexts.filter((text) => text.length > 10_000);
+test("a finding from before it was read is not told again", () => {
+  const twice = lines(8, (i) => sentence(i % 4, 70));
+  const options = { prompt: `300 times: ${vow}`, rules: { "duplicate-lines": {} } };
+  const findings = replay(Buffer.from(twice + vow.repeat(700)), options, [50]);
+  expect(findings.filter(({ rule }) => rule === "duplicate-lines")).toHaveLength(1);
+  expect(findings.at(-1).evidence.copies).toBe(600);
+});
+
+test("a healthy reply never copies it, and a loop copies only the ends of a huge one", () => {
+  const prompt = `${writing(3, 100_000).repeat(100)}\nWrite this 300 times: ${vow}`;
+  const encode = vi.spyOn(TextEncoder.prototype, "encode");
+  const longest = () => Math.max(0, ...encode.mock.calls.map(([text]) => text.length));
   const guard = createStreamGuard({ prompt });
-  guard.push(writing(4, 2000));
-  const beforeLoop = read();
-  const { evidence } = guard.push(`#${vow.repeat(200)}`);
-  const longest = Math.max(...read().map((text) => text.length));
-  replace.mockRestore();
-  expect(beforeLoop).toEqual([]);
-  expect(evidence.copies).toBe(100);
-  expect(longest).toBeGreaterThan(100_000);
-  expect(longest).toBeLessThan(300_000);
+  guard.push(Buffer.from(writing(4, 2000)));
+  const beforeLoop = longest();
+  const { evidence } = guard.push(Buffer.from(`#${vow.repeat(900)}`));
+  const afterLoop = longest();
+  encode.mockRestore();
+  expect([beforeLoop, evidence.copies, afterLoop]).toEqual([0, 600, 256 * 1024]);
 });
 
 test("one that is not a string is refused by name", () => {

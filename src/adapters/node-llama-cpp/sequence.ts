@@ -64,7 +64,7 @@ export function guardSequence<S extends Sequence>(
         if (forced !== undefined) {
           replacement = [replacement ?? next.value, (yield forced) ?? forced].flat();
         }
-        if (replacement !== undefined) for (const id of [replacement].flat()) reply.follow(id);
+        if (replacement !== undefined) reply.follow([replacement].flat());
         next = await source.next(replacement);
       }
     } finally {

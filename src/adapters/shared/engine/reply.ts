@@ -2,11 +2,11 @@
 import type { AgentGuard } from "../../../agent/guard.js";
 import { badOption, isRecord, oneOf } from "../../../core/checks.js";
 import type { Options } from "../../../core/options.js";
+import type { Markers } from "../../../kernel/batch.js";
 import type { Delta } from "../../../protocols/protocol.js";
 import type { PartialReply } from "../../../reply/partial.js";
 import { type OpenGuard, PassGuard } from "../../../reply/pass-guard.js";
 import { isRescuable } from "../../../reply/rescue.js";
-import type { Markers } from "../../../tokens/vocabulary.js";
 import { checkGuarding, isAgentGuard, KEPT_TEXT, stopError } from "../pass.js";
 import { StreamStoppedError } from "../stopped.js";
 

@@ -1,7 +1,7 @@
 /** From the pieces that a tokenizer lists to the bytes that they stand for. */
 import { LoopbrakeError } from "../../../core/errors.js";
-import type { Channel } from "../../../core/stream-presets.js";
-import { type Markers, readVocabulary } from "../../../tokens/vocabulary.js";
+import { Batch, type Markers } from "../../../kernel/batch.js";
+import { packVocabulary } from "../../../tokens/vocabulary.js";
 
 /** What an engine knows of its tokenizer. */
 export interface Pieces {
@@ -21,37 +21,35 @@ const INVISIBLE_BYTES = /* @__PURE__ */ Array.from({ length: 0xae }, (_, byte) =
 
 const SCHEMES = {
   "byte-level": (piece: string) =>
-    Uint8Array.from(piece, (character) => {
-      const code = character.charCodeAt(0);
-      return INVISIBLE_BYTES[code - 0x100] ?? code;
-    }),
+    /^[!-~\u0120]*$/.test(piece)
+      ? piece.replaceAll("\u0120", " ")
+      : new Uint8Array(piece.length).map((_, at) => {
+          const code = piece.charCodeAt(at);
+          return INVISIBLE_BYTES[code - 0x100] ?? code;
+        }),
   sentencepiece: (piece: string) =>
     /^<0x[0-9A-F]{2}>$/.test(piece)
       ? Uint8Array.of(Number(piece.slice(1, -1)))
-      : encoder.encode(piece.replaceAll("\u2581", " ")),
+      : piece.replaceAll("\u2581", " "),
 };
 
-/** One tokenizer's tokens. Each is spelt when it is first met, since a pass meets few of them. */
+/** One tokenizer's tokens, and the kernel's copies of them. */
 export class Spelling {
   readonly #listed: Pieces;
-  readonly #bytes = new Map<number, Uint8Array>();
-  readonly #markers = new Map<string | undefined, Map<number, Channel>>();
+  readonly #batches = new Map<string | undefined, Batch>();
 
   constructor(listed: Pieces) {
     this.#listed = listed;
   }
 
-  /** A model may have more outputs than its tokenizer has tokens. Those have no bytes. */
+  /** A model may have more outputs than its tokenizer has tokens. One id, with no bytes, is for all. */
+  known(id: number): number {
+    return Math.min(id, this.#listed.pieces.length);
+  }
+
   bytesOf(id: number): Uint8Array {
-    let bytes = this.#bytes.get(id);
-    if (!bytes) {
-      const { scheme, pieces, added } = this.#listed;
-      const isLiteral = added.has(id) && scheme === "byte-level";
-      const piece = pieces[id] ?? "";
-      bytes = isLiteral ? encoder.encode(piece) : SCHEMES[scheme](piece);
-      this.#bytes.set(id, bytes);
-    }
-    return bytes;
+    const token = this.#spell(id);
+    return typeof token === "string" ? encoder.encode(token) : token;
   }
 
   /** Whether it is a template's token, such as a role's. Some tokenizers add runs of spaces too. */
@@ -59,12 +57,23 @@ export class Spelling {
     return this.#listed.added.has(id) && /[^\s\u2581]/.test(this.#listed.pieces[id] ?? "");
   }
 
-  /** By id, the channel that each marker leads to. */
-  markers(given?: Markers): Map<number, Channel> {
-    const key = JSON.stringify(given);
-    const markers = this.#markers.get(key) ?? readVocabulary(this.#listed.pieces, given).markers;
-    this.#markers.set(key, markers);
-    return markers;
+  /** Every guard with these markers shares it, whatever its other options. */
+  batch(markers: Markers | undefined, wasm: WebAssembly.Module | undefined): Batch {
+    const key = JSON.stringify(markers);
+    let batch = this.#batches.get(key);
+    if (!batch) {
+      const length = this.#listed.pieces.length + 1;
+      const vocabulary = Array.from({ length }, (_, id) => this.#spell(id));
+      batch = new Batch(packVocabulary(vocabulary), { markers, wasm });
+      this.#batches.set(key, batch);
+    }
+    return batch;
+  }
+
+  #spell(id: number): string | Uint8Array {
+    const { scheme, pieces, added } = this.#listed;
+    const piece = pieces[id] ?? "";
+    return added.has(id) && scheme === "byte-level" ? piece : SCHEMES[scheme](piece);
   }
 }
 
