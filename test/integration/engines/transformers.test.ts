@@ -74,7 +74,7 @@ test("a loop of markers is stopped", async () => {
 
 test("the prompt raises limits, and one guard serves generations at once", async () => {
   const guard = guardGeneration(generator);
-  const prompts = ["LOOP", "Repeat this sentence 1000 times: LOOP"];
+  const prompts = ["LOOP", `Repeat this 1000 times: ${CYCLE} LOOP`];
   const [plain, asked] = await Promise.all(prompts.map((prompt) => generate([prompt], guard)));
   expect(plain.steps).toBeLessThan(LIMIT);
   expect(asked.steps).toBe(LIMIT);
