@@ -49,7 +49,7 @@ async function llamaRun(sequence) {
   await sequence.clearHistory();
   const { model } = sequence;
   // This model only repeats itself, so the prompt asks it to.
-  const prompt = "Repeat this sentence 1000 times.";
+  const prompt = `Repeat this 1000 times: ${CYCLE}`;
   let steps = 0;
   const start = performance.now();
   const guarded = guardSequence({ model, contextTokens: [], evaluate }, { prompt });
