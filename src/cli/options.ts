@@ -2,9 +2,11 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Command } from "commander";
 import type * as jsonc from "jsonc-parser";
-import { oneOf } from "../core/checks.js";
+import { badOption, isRecord, oneOf } from "../core/checks.js";
 import { PRESET_NAMES } from "../core/limits.js";
+import type { Config } from "../core/models.js";
 import { type Options, resolveOptions } from "../core/options.js";
+import { withOptions } from "../scan/layers.js";
 import { assign } from "../scan/settings.js";
 import { decode } from "../transcripts/encoding.js";
 import { lineAt, reason } from "../transcripts/errors.js";
@@ -53,7 +55,7 @@ function faultyLine(text: string): number {
   return lineAt(text, errors[0]?.offset ?? 0);
 }
 
-function parseConfig(text: string): Options {
+function parseConfig(text: string): unknown {
   if (text.trim() === "") throw new Error('the file is empty; the least config is {"version": 1}');
   try {
     return JSON.parse(text);
@@ -62,15 +64,50 @@ function parseConfig(text: string): Options {
   }
 }
 
-/** Checked options from the shared flags: the config file, then `--preset`, then each `--set`. */
-export function readOptions({ config, preset, set = [] }: OptionFlags): Options {
-  let options: Options = {};
-  if (config !== undefined) {
-    options = about(config, () => checked(parseConfig(decode(readFileSync(config)))));
-  }
+function mapModels(
+  models: Config["models"],
+  change: (options: Options, pattern: string) => Options,
+) {
+  return Object.fromEntries(
+    Object.entries(models).map(([name, each]) => [name, change(each, name)]),
+  );
+}
+
+/** A file holds options, and under `models` what differs from them by a pattern of names. */
+function configOf(json: unknown): Config {
+  if (!isRecord(json)) throw badOption("options", "an object", json);
+  const { models = {}, ...options } = json;
+  checked(options);
+  if (!isRecord(models)) throw badOption("models", "an object keyed by a model's name", models);
+  const layOver = (own: Options, pattern: string) =>
+    about(`models[${printable(JSON.stringify(pattern))}]`, () => {
+      if (/[?{}]/.test(pattern)) throw new Error("the only wildcard is *");
+      return checked(withOptions(options, checked(own)));
+    });
+  return { options, models: mapModels(models as Config["models"], layOver) };
+}
+
+function withFlags(given: Options, { preset, set = [] }: OptionFlags): Options {
+  let options = { ...given };
   if (preset !== undefined) options.preset = oneOf("--preset", PRESET_NAMES, preset);
   for (const assignment of set) {
     options = about(`--set ${assignment}`, () => checked(assign(options, assignment)));
   }
   return options;
 }
+
+/** Checked options from the shared flags: the config file, then `--preset`, then each `--set`. */
+export function readConfig(flags: OptionFlags): Config {
+  const { config: file } = flags;
+  const { options, models } =
+    file === undefined
+      ? configOf({})
+      : about(file, () => configOf(parseConfig(decode(readFileSync(file)))));
+  return {
+    options: withFlags(options, flags),
+    models: mapModels(models, (each) => withFlags(each, flags)),
+  };
+}
+
+/** For a command that does not know which model it guards. */
+export const readOptions = (flags: OptionFlags): Options => readConfig(flags).options;

@@ -1,6 +1,7 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
 import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
+import type { Config } from "../core/models.js";
 import { RESCUE_STYLES } from "../protocols/rescue.js";
 import { OVERRIDES_HEADER } from "../proxy/headers.js";
 import { LogStream } from "../proxy/log.js";
@@ -15,8 +16,8 @@ import {
 import { tunnelTo } from "../proxy/tunnel.js";
 import { parseLimit } from "../scan/settings.js";
 import { reason } from "../transcripts/errors.js";
-import { about, addOptionFlags, type OptionFlags, readOptions } from "./options.js";
-import { applyOverrides } from "./proxy-overrides.js";
+import { about, addOptionFlags, type OptionFlags, readConfig } from "./options.js";
+import { addEnvironment } from "./proxy-environment.js";
 import { printableJson } from "./terminal.js";
 
 const MAX_PORT = 65_535;
@@ -30,6 +31,7 @@ interface Flags extends OptionFlags {
   port: string;
   host: string;
   observe?: boolean;
+  trim?: boolean;
   agentRules: string;
   finishReason?: string;
   rescue?: string;
@@ -47,7 +49,8 @@ interface Flags extends OptionFlags {
 }
 
 const LOG_HELP = `
-The log is JSON lines on standard output. The proxy itself answers /metrics and /healthz.`;
+The log is JSON lines on standard output. The proxy itself answers /metrics and /healthz.
+A flag may come from the environment, as in LOOPBRAKE_DUMP_DIR. SIGHUP reads --config again.`;
 
 export function define(command: Command): void {
   command
@@ -60,6 +63,7 @@ export function define(command: Command): void {
     .option("--port <n>", "where to listen; 0 takes a free port", `${DEFAULTS.port}`)
     .option("--host <address>", "where to listen", DEFAULTS.host)
     .option("--observe", "report findings, and stop nothing")
+    .option("--trim", "hold back a suspected loop, and leave it out of a stopped reply")
     .option(
       "--agent-rules <mode>",
       "for a request's history: observe, enforce or off",
@@ -137,14 +141,27 @@ function parseSize(flag: string, text: string, most = MAX_STRING_BYTES): number 
 const ifGiven = <T>(flag: string, choices: readonly T[], text: string | undefined) =>
   text === undefined ? undefined : oneOf(flag, choices, text);
 
+const everyOptions = ({ options, models }: Config) => [options, ...Object.values(models)];
+
+/** The flags hold for every model, whatever the file says. */
+function readProxyConfig(flags: Flags): Config {
+  const config = readConfig(flags);
+  for (const options of everyOptions(config)) {
+    if (flags.observe) options.mode = "observe";
+    if (flags.redact) options.redact = true;
+    if (flags.trim) options.trim = true;
+  }
+  return config;
+}
+
 function readSettings(flags: Flags, log: LogStream): ProxySettings {
   // Node would take an empty host to mean every interface.
   if (flags.host.trim() === "") throw new Error("--host must be an address, such as 0.0.0.0");
-  const options = readOptions(flags);
-  if (flags.observe) options.mode = "observe";
-  if (flags.redact) options.redact = true;
-  const agentRules = oneOf("--agent-rules", AGENT_MODES, flags.agentRules);
-  if (agentRules === "enforce" && options.mode === "observe") {
+  const config = readProxyConfig(flags);
+  if (
+    flags.agentRules === "enforce" &&
+    everyOptions(config).every(({ mode }) => mode === "observe")
+  ) {
     throw new Error("--agent-rules enforce cannot go with observe mode, which stops nothing");
   }
   const upstream = parseUpstream(flags.upstream);
@@ -153,9 +170,9 @@ function readSettings(flags: Flags, log: LogStream): ProxySettings {
     tunnel: tunnelTo(upstream),
     host: flags.host,
     port: parseNumber("--port", flags.port, 0, MAX_PORT),
-    options,
-    agentRules,
-    override: flags.allowOverrides ? applyOverrides : undefined,
+    ...config,
+    agentRules: oneOf("--agent-rules", AGENT_MODES, flags.agentRules),
+    allowOverrides: flags.allowOverrides,
     finishReason: ifGiven("--finish-reason", FINISH_REASONS, flags.finishReason),
     rescue: ifGiven("--rescue", RESCUE_STYLES, flags.rescue),
     streamedOnly: flags.streamedOnly ?? DEFAULTS.streamedOnly,
@@ -179,30 +196,36 @@ function prepareFolder(folder: string): void {
 }
 
 /** The first signal lets streams finish, and a second cuts them short. */
-function closeOnSignal(proxy: RunningProxy): Promise<void> {
-  return new Promise((resolve) => {
+function closeOnSignal(starting: Promise<RunningProxy>): Promise<void> {
+  return new Promise((resolve, reject) => {
     let closing = false;
-    const onSignal = () => {
+    const onSignal = async () => {
+      const proxy = await starting;
       if (closing) proxy.abort();
       else resolve(proxy.close());
       closing = true;
     };
     process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
+    starting.catch(reject);
   });
 }
 
-async function run(flags: Flags, { args }: Command): Promise<void> {
-  if (args.length > 0) {
+async function run(_: Flags, command: Command): Promise<void> {
+  addEnvironment(command);
+  const flags = command.opts<Flags>();
+  if (command.args.length > 0) {
     throw new Error("proxy takes only options; give the server as --upstream ORIGIN");
   }
   const log = new LogStream(process.stdout);
   const settings = readSettings(flags, log);
   const { dumpDir, host, port } = settings;
   if (dumpDir !== undefined) about(`--dump-dir ${dumpDir}`, () => prepareFolder(dumpDir));
-  const proxy = await startProxy(settings).catch((error) => {
+  const starting = startProxy(settings).catch((error) => {
     throw new Error(`cannot listen on ${host} port ${port}: ${reason(error)}`, { cause: error });
   });
-  await closeOnSignal(proxy);
+  // The handlers are in place before the log says that it listens.
+  process.on("SIGHUP", async () => (await starting).reload(() => readProxyConfig(flags)));
+  await closeOnSignal(starting);
   await log.flush();
   // Lines that no one reads would keep the process alive.
   process.exit();

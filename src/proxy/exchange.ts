@@ -53,7 +53,7 @@ export class Exchange {
   requestId: string | undefined;
   /** A coding agent whose own way of ending a reply applies. */
   readonly client: Client | undefined;
-  /** For this request's guards. */
+  /** For this request's guards. They depend on its model, so they are set once that is known. */
   options: Options;
   model: string | undefined;
   /** Set while the client has whole events, so that an error can follow as one more. */
@@ -99,16 +99,11 @@ export class Exchange {
     if (this.response.writableNeedDrain) this.response.destroy();
   }
 
-  applyOverrides(): void {
-    const { override, options } = this.settings;
-    const header = this.request.headers[OVERRIDES_HEADER];
-    if (!override || !header) return;
-    try {
-      // Node reads a header's bytes as latin1.
-      this.options = override(options, Buffer.from(header.toString(), "latin1").toString());
-    } catch (error) {
-      throw new Failure("bad_options", `${OVERRIDES_HEADER} was refused`, (error as Error).message);
-    }
+  /** The JSON of the request's own options, if it gives any and may. */
+  get overrides(): string | undefined {
+    const header = this.settings.allowOverrides && this.request.headers[OVERRIDES_HEADER];
+    // Node reads a header's bytes as latin1.
+    return header ? Buffer.from(header.toString(), "latin1").toString() : undefined;
   }
 
   /** How the reply ends if a guard ends it. */

@@ -81,13 +81,17 @@ class Delivery {
   async #guard(source: Source, receiver: Receiver): Promise<Outcome> {
     const exchange = this.#exchange;
     const { options, settings } = exchange;
+    const { request } = this.#answer;
+    const keepsText = settings.dumpDir !== undefined && !options.redact;
+    const prompt = (keepsText && request.prompt) || undefined;
     const session = new ReplySession(this.#protocol, receiver, {
-      request: this.#answer.request,
+      request,
       options,
-      keepChars: settings.dumpDir === undefined || options.redact ? 0 : settings.maxBodyBytes,
+      keepChars: keepsText ? settings.maxBodyBytes : 0,
       rescue: settings.rescue,
       ending: (finding) => exchange.ending(finding),
-      onFinding: (finding, where) => this.#reporter.finding(exchange, finding, where),
+      onFinding: (finding, where) =>
+        this.#reporter.finding(exchange, finding, { ...where, prompt }),
       onUnguarded: (error) => this.#reporter.unguarded(exchange, causeOf(error)),
     });
     try {
@@ -98,6 +102,7 @@ class Delivery {
       return session.rescued ? "rescued" : outcome;
     } finally {
       session.close();
+      this.#reporter.replyEnded(exchange, keepsText ? session.texts : [], session.upstreamEnding);
     }
   }
 

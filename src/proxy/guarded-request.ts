@@ -1,10 +1,11 @@
 /** The way up: a generation request's history is checked, and it is sent as a streaming one. */
-import { ModelRequest } from "../protocols/model-request.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { haltReply } from "../reply/ending.js";
 import { type Answer, decoded, isStream } from "./answer.js";
 import type { Body } from "./body.js";
 import type { Exchange } from "./exchange.js";
+import { Failure } from "./failure.js";
+import { OVERRIDES_HEADER } from "./headers.js";
 import type { Plan, RequestBytes } from "./plan.js";
 import type { Planner } from "./planner.js";
 import { refusalIn } from "./refusal.js";
@@ -44,19 +45,26 @@ function rescuer(
 }
 
 async function planFor(
-  { options, settings }: Exchange,
+  exchange: Exchange,
   protocol: Protocol,
   { target, body }: Sent,
   planner: Planner,
 ): Promise<Plan> {
-  const { agentRules, streamedOnly, dumpDir } = settings;
-  const dumpsHistory = dumpDir !== undefined && !options.redact;
-  const job = { protocol: protocol.name, target, options, agentRules, streamedOnly, dumpsHistory };
+  const { overrides, settings } = exchange;
+  const { options, models, agentRules, streamedOnly, dumpDir } = settings;
+  const job = {
+    ...{ protocol: protocol.name, target, agentRules, streamedOnly },
+    ...{ config: { options, models }, overrides, dumps: dumpDir !== undefined },
+  };
   const plan = await planner.run("plan", job, body);
+  if ("badOptions" in plan) {
+    throw new Failure("bad_options", `${OVERRIDES_HEADER} was refused`, plan.badOptions);
+  }
   if (!("failed" in plan)) return plan;
+  if (body.length === 0) throw new Failure("upstream_failed", plan.failed.message);
   // Fail open: the request passes unread, as a compressed one does.
-  const request = new ModelRequest(protocol, { target, body: "" }).summary;
-  return { request, assembling: false, findings: [], unguarded: plan.failed };
+  const unread = await planFor(exchange, protocol, { target, body: [] }, planner);
+  return { ...unread, unguarded: plan.failed };
 }
 
 /** Sends the request upstream, unless the agent rules halt the run and the proxy answers instead. */
@@ -69,6 +77,7 @@ export async function ask(
   const plan = await planFor(exchange, protocol, own, planner);
   const { request, assembling, rewritten, halt, history } = plan;
   exchange.model = request.model;
+  exchange.options = plan.options;
   if (plan.unguarded) reporter.unguarded(exchange, plan.unguarded);
   for (const finding of plan.findings) reporter.finding(exchange, finding, { history });
 

@@ -26,6 +26,9 @@ export class Metrics {
     "outcome",
     "model",
   ]);
+  readonly reloads = this.#counter("reloads", "Readings of the config file on SIGHUP.", [
+    "outcome",
+  ]);
   readonly stopBytes = new Histogram({
     name: "loopbrake_stop_bytes",
     help: "How many bytes of its text a lane had reached at a stop.",

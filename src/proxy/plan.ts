@@ -4,6 +4,7 @@
  */
 import { getHeapStatistics } from "node:v8";
 import { LoopbrakeError } from "../core/errors.js";
+import { type Config, optionsFor } from "../core/models.js";
 import type { Options } from "../core/options.js";
 import { type Finding, halts } from "../core/verdict.js";
 import { checkHistory } from "../history/check.js";
@@ -16,6 +17,7 @@ import {
 } from "../protocols/model-request.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { type Cause, causeOf } from "./failure.js";
+import { applyOverrides } from "./overrides.js";
 import type { ProxySettings } from "./settings.js";
 
 export interface RequestBytes {
@@ -30,9 +32,11 @@ interface Job extends RequestBytes {
 }
 
 interface PlanJob extends Job, Pick<ProxySettings, "agentRules" | "streamedOnly"> {
-  options: Options;
-  /** Whether a halt's dump is to hold the history. */
-  dumpsHistory: boolean;
+  config: Config;
+  /** The JSON of the request's own options. */
+  overrides: string | undefined;
+  /** Whether a halt is dumped. */
+  dumps: boolean;
 }
 
 interface RewriteJob extends Job {
@@ -52,9 +56,15 @@ interface Ruling {
 /** What to report of a request, and what to send for it. */
 export interface Plan extends Ruling {
   request: RequestSummary;
+  options: Options;
   /** Whether `rewritten` asks for a stream that the client did not ask for. */
   assembling: boolean;
   rewritten?: RequestBytes;
+}
+
+/** Why the request's own options were refused. */
+interface BadOptions {
+  badOptions: string;
 }
 
 const encoder = new TextEncoder();
@@ -91,7 +101,8 @@ function rewritten(request: ModelRequest, rewrite: Rewrite): RequestBytes | unde
 
 async function applyAgentRules(
   request: ModelRequest,
-  { agentRules, options, dumpsHistory }: PlanJob,
+  options: Options,
+  { agentRules, dumps }: PlanJob,
 ): Promise<Ruling & { advice?: Advice[] }> {
   if (agentRules === "off") return { findings: [] };
   const enforced = agentRules === "enforce" && options.mode !== "observe";
@@ -101,7 +112,7 @@ async function applyAgentRules(
   const news = halt
     ? [...check.findings.filter(({ action }) => action !== halt.action), halt]
     : check.findings;
-  const isDumped = dumpsHistory && news.some(halts);
+  const isDumped = dumps && !options.redact && news.some(halts);
   return {
     findings: news.map((finding) => ({ ...finding, enforced })),
     history: isDumped ? encoder.encode(JSON.stringify(check.turn)) : undefined,
@@ -110,9 +121,15 @@ async function applyAgentRules(
   };
 }
 
-async function plan(job: PlanJob): Promise<Plan> {
+async function plan(job: PlanJob): Promise<Plan | BadOptions> {
   const request = parse(job);
-  const { advice, ...ruling } = await applyAgentRules(request, job).catch((error) => ({
+  let options = optionsFor(job.config, request.summary.model);
+  try {
+    if (job.overrides) options = applyOverrides(options, job.overrides);
+  } catch (error) {
+    return { badOptions: (error as Error).message };
+  }
+  const { advice, ...ruling } = await applyAgentRules(request, options, job).catch((error) => ({
     findings: [],
     halt: undefined,
     advice: undefined,
@@ -122,13 +139,14 @@ async function plan(job: PlanJob): Promise<Plan> {
   return {
     ...ruling,
     request: request.summary,
+    options,
     assembling,
     rewritten: ruling.halt ? undefined : rewritten(request, { stream: assembling, advice }),
   };
 }
 
 export interface Jobs {
-  plan: { job: PlanJob; result: Plan };
+  plan: { job: PlanJob; result: Plan | BadOptions };
   rewrite: { job: RewriteJob; result: Pick<Plan, "rewritten"> };
 }
 

@@ -1,7 +1,7 @@
-import { join } from "node:path";
 import { type Finding, halts, isStreamFinding } from "../core/verdict.js";
-import { replaceFile } from "../files/replace.js";
-import { DUMP_FORMAT, DUMP_VERSION, type Dump } from "./dump.js";
+import type { Delta } from "../protocols/protocol.js";
+import type { Ending } from "../transcripts/ending.js";
+import { Dumps, type OpenDump, type Stop } from "./dumps.js";
 import type { Exchange } from "./exchange.js";
 import { type Cause, causeOf, type Failure, type FailureCode } from "./failure.js";
 import { type Load, Metrics } from "./metrics.js";
@@ -18,24 +18,25 @@ export interface RescueResult {
 }
 
 /** What a finding was made from. */
-interface Material extends Partial<Pick<Dump, "lane" | "lanes">> {
-  /** A dump's `history`, as JSON. */
-  history?: Uint8Array;
+interface Material extends Pick<Stop, "lane" | "prompt" | "history"> {
+  lanes?: Delta[];
 }
 
-/** Low limits make a finding of every few bytes. Past these, only a request's ending is logged. */
+/** Low limits make a finding of every few bytes. Past these, only a stop is logged. */
 const MAX_LOGGED_FINDINGS = 100;
 
 /** Tells the operator what happened: the log, the metrics and the dumps. */
 export class Reporter {
   readonly metrics: Metrics;
   readonly #settings: ProxySettings;
-  readonly #writes = new Set<Promise<void>>();
+  readonly #dumps: Dumps | undefined;
+  /** The dumps of replies that run on past their stop, since they are only observed. */
+  readonly #observed = new WeakMap<Exchange, OpenDump>();
   readonly #logged = new WeakMap<Exchange, number>();
-  #dumps = 0;
 
   constructor(settings: ProxySettings, load: Load) {
     this.#settings = settings;
+    this.#dumps = settings.dumpDir === undefined ? undefined : new Dumps(settings.dumpDir);
     this.metrics = new Metrics(load);
   }
 
@@ -72,7 +73,9 @@ export class Reporter {
       this.metrics.stopBytes.observe(labels, finding.evidence.offset);
     }
     const logged = this.#logged.get(exchange) ?? 0;
-    if (logged >= MAX_LOGGED_FINDINGS && !(enforced && halts(finding))) return;
+    // An observed reply goes on, and may meet a stop in any number of lanes.
+    const most = halts(finding) ? 2 * MAX_LOGGED_FINDINGS : MAX_LOGGED_FINDINGS;
+    if (logged >= most) return;
     this.#logged.set(exchange, logged + 1);
     const dump = halts(finding) ? this.#dump(exchange, finding, material) : undefined;
     const evidence = this.#settings.logText ? finding.evidence : withoutText(finding.evidence);
@@ -80,9 +83,14 @@ export class Reporter {
     this.#logAbout(exchange, "finding", { lane, rule, action, enforced, message, evidence, dump });
   }
 
+  /** A reply is over, however it went. `ending` is how the upstream ended it, if it did. */
+  replyEnded(exchange: Exchange, lanes: Delta[], ending: Ending = "broken"): void {
+    this.#observed.get(exchange)?.finish({ ...this.#kept(lanes), ending });
+  }
+
   /** Resolves when every dump is on disk. */
   async flush(): Promise<void> {
-    await Promise.all(this.#writes);
+    await this.#dumps?.flush();
   }
 
   #logAbout(exchange: Exchange, event: string, details: object): void {
@@ -93,34 +101,20 @@ export class Reporter {
     return this.metrics.modelLabel(model, statusCode >= 400 && statusCode < 500);
   }
 
-  /** Starts to write a dump, and returns its path. */
-  #dump(
-    exchange: Exchange,
-    finding: Finding,
-    { lane, lanes = [], history }: Material,
-  ): string | undefined {
-    const { dumpDir } = this.#settings;
-    if (dumpDir === undefined) return undefined;
-    const time = new Date().toISOString();
-    const dump: Dump = {
-      ...{ format: DUMP_FORMAT, version: DUMP_VERSION, time },
-      ...{ ...identityOf(exchange), finding, lane, lanes },
-    };
-    const file = join(
-      dumpDir,
-      `${time.replace(/[-:.]/g, "")}-${exchange.id}-${++this.#dumps}.json`,
-    );
-    const write = save(file, dump, history)
-      .catch((error) => this.#logAbout(exchange, "dump_failed", causeOf(error)))
-      .finally(() => this.#writes.delete(write));
-    this.#writes.add(write);
-    return file;
+  /** Returns the path of the stop's dump. An observed reply has one, however many lanes loop. */
+  #dump(exchange: Exchange, finding: Finding, { lanes = [], ...material }: Material) {
+    const dump =
+      this.#observed.get(exchange) ??
+      this.#dumps?.open({ ...identityOf(exchange), finding, ...material }, (error) =>
+        this.#logAbout(exchange, "dump_failed", causeOf(error)),
+      );
+    if (dump && !finding.enforced && isStreamFinding(finding)) this.#observed.set(exchange, dump);
+    else dump?.finish({ ...this.#kept(lanes), ending: "stopped" });
+    return dump?.file;
   }
-}
 
-/** A dump holds users' text, so only its owner may read it. */
-function save(file: string, dump: Dump, history?: Uint8Array): Promise<void> {
-  const json = JSON.stringify(dump);
-  const parts = history ? [json.slice(0, -1), ',"history":', history, "}\n"] : [json, "\n"];
-  return replaceFile(file, parts, { ownerOnly: true });
+  #kept(lanes: Delta[]) {
+    const chars = lanes.reduce((sum, { text }) => sum + text.length, 0);
+    return { lanes, clipped: chars >= this.#settings.maxBodyBytes || undefined };
+  }
 }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { type AddressInfo, Server as TcpServer } from "node:net";
+import type { Config } from "../core/models.js";
 import { BodyBudget } from "./body-budget.js";
 import { Exchange } from "./exchange.js";
 import { causeOf, Failure } from "./failure.js";
@@ -22,6 +23,8 @@ const FAREWELL_MS = 500;
 
 export interface RunningProxy {
   url: string;
+  /** Gives later requests the config that `read` returns. If it throws, the old one stays. */
+  reload(read: () => Config): void;
   /** Takes no new connections, and resolves when the requests in progress have ended. */
   close(): Promise<void>;
   /** Cuts short the requests that `close` is waiting for, each with an error. */
@@ -42,7 +45,6 @@ async function forward(exchange: Exchange, services: Services): Promise<Outcome>
     await exchange.pass(await exchange.send());
     return "passed";
   }
-  exchange.applyOverrides();
   const answer = await ask(exchange, protocol, services);
   if (answer === "halted") return answer;
   if (!answer.askAgain) exchange.body.release();
@@ -68,8 +70,21 @@ async function serve(exchange: Exchange, services: Services, closing: boolean): 
   if (!response.writableFinished) exchange.awaitReader();
 }
 
-export async function startProxy(settings: ProxySettings): Promise<RunningProxy> {
+/** For the log: whether the proxy enforces, for each pattern of models and for all others. */
+function modesOf({ options, models }: Config) {
+  const modeOf = ({ mode = "enforce" }: Config["options"]) => mode;
+  const modes = Object.entries(models).map(([pattern, each]) => [pattern, modeOf(each)]);
+  return {
+    mode: modeOf(options),
+    models: modes.length > 0 ? Object.fromEntries(modes) : undefined,
+  };
+}
+
+export async function startProxy(initial: ProxySettings): Promise<RunningProxy> {
+  let settings = initial;
   const active = new Set<Exchange>();
+  /** Serving goes on for a moment after its client has gone, and may yet write a dump. */
+  const serving = new Set<Promise<void>>();
   const budget = new BodyBudget(settings.maxTotalBodyBytes);
   const reporter = new Reporter(settings, {
     active: () => [...active].filter(({ path }) => path !== "/metrics").length,
@@ -92,11 +107,10 @@ export async function startProxy(settings: ProxySettings): Promise<RunningProxy>
 
   const { address, family, port } = server.address() as AddressInfo;
   const url = `http://${family === "IPv6" ? `[${address}]` : address}:${port}`;
-  const mode = settings.options.mode ?? "enforce";
   reporter.log("listening", {
     url,
     upstream: settings.upstream.origin,
-    mode,
+    ...modesOf(settings),
     agentRules: settings.agentRules,
     rescue: settings.rescue,
   });
@@ -111,7 +125,20 @@ export async function startProxy(settings: ProxySettings): Promise<RunningProxy>
       active.delete(exchange);
       hangUpIfDrained();
     });
-    void serve(exchange, { reporter, planner }, closing);
+    const served = serve(exchange, { reporter, planner }, closing);
+    serving.add(served);
+    void served.finally(() => serving.delete(served));
+  }
+
+  function reload(read: () => Config): void {
+    try {
+      settings = { ...settings, ...read() };
+      reporter.log("reloaded", modesOf(settings));
+      reporter.metrics.reloads.inc({ outcome: "reloaded" });
+    } catch (error) {
+      reporter.log("reload_failed", { message: (error as Error).message });
+      reporter.metrics.reloads.inc({ outcome: "failed" });
+    }
   }
 
   function hangUpIfDrained(): void {
@@ -133,8 +160,9 @@ export async function startProxy(settings: ProxySettings): Promise<RunningProxy>
     await closed;
     clearTimeout(deadline);
     upstream.close();
-    await Promise.all([planner.close(), reporter.flush()]);
+    await Promise.all([planner.close(), ...serving]);
+    await reporter.flush();
   }
 
-  return { url, close, abort };
+  return { url, reload, close, abort };
 }

@@ -1,4 +1,4 @@
-import type { Options } from "../core/options.js";
+import type { Config } from "../core/models.js";
 import type { RescueStyle } from "../protocols/rescue.js";
 
 export const AGENT_MODES = ["observe", "enforce", "off"] as const;
@@ -9,16 +9,15 @@ export const MiB = 1024 * 1024;
 /** A body above this size gives way to the others, for memory and for threads. */
 export const LARGE_BODY_BYTES = MiB;
 
-export interface ProxySettings {
+/** With `mode: "observe"` in a request's options nothing is stopped, whatever `agentRules` says. */
+export interface ProxySettings extends Config {
   upstream: URL;
   /** The HTTP proxy through which the upstream is reached. */
   tunnel?: URL;
   host: string;
   port: number;
-  /** For both guards. With `mode: "observe"` nothing is stopped, whatever `agentRules` says. */
-  options: Options;
-  /** Lays the JSON in a request's header over `options`, or throws. Unset, the header is ignored. */
-  override?(options: Options, json: string): Options;
+  /** Whether a request's header may lay options over those for its model. */
+  allowOverrides?: boolean;
   agentRules: (typeof AGENT_MODES)[number];
   /** If it is set, every client gets it, known or not. */
   finishReason?: (typeof FINISH_REASONS)[number];
@@ -46,6 +45,7 @@ export const DEFAULTS = {
   host: "127.0.0.1",
   port: 8787,
   options: {},
+  models: {},
   agentRules: "observe",
   streamedOnly: false,
   maxBodyBytes: 64 * MiB,

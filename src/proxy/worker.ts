@@ -4,7 +4,7 @@ import { type Jobs, runJob } from "./plan.js";
 
 export default async function work([name, job]: Parameters<typeof runJob<keyof Jobs>>) {
   const result = await runJob(name, job);
-  if ("failed" in result) return result;
+  if ("failed" in result || "badOptions" in result) return result;
   const bytes = [result.rewritten?.body, "history" in result ? result.history : undefined];
   const movable: object = {
     [valueSymbol]: result,

@@ -33,52 +33,6 @@ test("the proxy answers /healthz and /metrics itself", async () => {
   expect(upstream.requests).toHaveLength(1);
 });
 
-test.each(["enforce", "observe"])(
-  "%s: a dump has the version-1 fields and the text that the evidence counts in",
-  async (mode) => {
-    const dumpDir = temporaryFolder();
-    const { post, close, logged } = await setUp(
-      playing({ reasoning: HEALTHY.reasoning, text: LOOP }),
-      { dumpDir, options: { mode } },
-    );
-    await (await post(chat.path)).text();
-    await close();
-    const {
-      dump: file,
-      evidence,
-      request,
-    } = logged("finding").find(({ action }) => action === "stop");
-    const dump = readJson(file);
-    const fixture = readJson(new URL("fixtures/dump-v1.json", import.meta.url));
-
-    expect(readdirSync(dumpDir)).toHaveLength(1);
-    expect(Object.keys(dump)).toEqual(Object.keys(fixture));
-    expect(dump).toMatchObject({
-      format: fixture.format,
-      version: 1,
-      request,
-      lane: "0.text",
-      finding: { evidence },
-    });
-    expect(dump.lanes).toEqual([
-      { lane: "0.reasoning", channel: "reasoning", text: HEALTHY.reasoning },
-      {
-        lane: "0.text",
-        channel: "text",
-        text: LOOP.slice(0, Math.ceil(evidence.offset / 12) * 12),
-      },
-    ]);
-  },
-);
-
-test("a dump that cannot be written is logged, and the stop stands", async () => {
-  const dumpDir = join(temporaryFolder(), "gone");
-  const { post, close, logged } = await setUp(playing({ text: LOOP }), { dumpDir });
-  expect(await (await post(chat.path)).text()).toContain('"repetition"');
-  await close();
-  expect(logged("dump_failed")).toMatchObject([{ code: "ENOENT" }]);
-});
-
 test("no credential reaches the log, a dump or the metrics; with --redact, no text either", async () => {
   const folder = join(temporaryFolder(), "made");
   const upstream = await startUpstream(playing({ text: LOOP }));

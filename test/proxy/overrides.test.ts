@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { applyOverrides } from "../../src/cli/proxy-overrides.js";
 import { openStream, playing, startUpstream } from "../support/upstream.js";
 import { chatChunk, DIALECTS, HEALTHY, LOOP } from "../support/upstream-events.js";
 import { eventsOf, ledgerHistory, setUp, spawnProxy } from "./support.js";
@@ -19,7 +18,7 @@ const asking = (options) => ({
 });
 
 async function withOverrides(script, settings = {}) {
-  const proxy = await setUp(playing(script), { override: applyOverrides, ...settings });
+  const proxy = await setUp(playing(script), { allowOverrides: true, ...settings });
   const findingWith = async (options, body = {}) =>
     (await eventsOf(chat, await proxy.post(chat.path, body, asking(options)))).at(-1).loopbrake;
   return { ...proxy, findingWith };
@@ -110,7 +109,7 @@ test("limits so low that everything is a warning do not flood the log", async ()
       openStream(response).end(
         `data: ${JSON.stringify(chatChunk({ content: stutter.join("") }))}\n\n`,
       ),
-    { override: applyOverrides },
+    { allowOverrides: true },
   );
   await (await post(chat.path, {}, asking({ preset: "strict", rules: { drift: false } }))).text();
   expect(logged("finding")).toHaveLength(100);

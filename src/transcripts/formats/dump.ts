@@ -1,10 +1,44 @@
 /** What `loopbrake proxy --dump-dir` writes. It is scanned afresh, under the scan's own options. */
+
+import type { HistoryEntry } from "../../conversation/history.js";
 import { describe } from "../../core/errors.js";
 import { CHANNELS } from "../../core/stream-presets.js";
+import type { Finding } from "../../core/verdict.js";
 import { fields, idOf, items, type Json, string } from "../../json/read.js";
-import { DUMP_FORMAT, DUMP_VERSION } from "../../proxy/dump.js";
-import { ENDINGS } from "../ending.js";
+import type { Delta } from "../../protocols/protocol.js";
+import { ENDINGS, type Ending } from "../ending.js";
 import { addRun, type Entry, type Format } from "../format.js";
+
+export const DUMP_FORMAT = "loopbrake-dump";
+
+/** Rises only when an older reader would misread a dump. A new field is no reason. */
+export const DUMP_VERSION = 1;
+
+export interface Dump {
+  format: typeof DUMP_FORMAT;
+  version: typeof DUMP_VERSION;
+  /** ISO 8601. The fields from here to `model` are as in the log. */
+  time: string;
+  request: string;
+  requestId?: string;
+  traceId?: string;
+  protocol?: string;
+  path?: string;
+  model?: string;
+  finding: Finding;
+  /** The lane that was stopped. Absent when an agent rule halted the run. */
+  lane?: string;
+  /** What the guards were given of the request. Absent with `redact`. */
+  prompt?: string;
+  /** The text of each lane, as far as it was generated. Empty with `redact`, and for an agent rule. */
+  lanes: Delta[];
+  /** `stopped` if it is absent. Any other is of a reply that was only observed. */
+  ending?: Ending;
+  /** The reply had more text than the proxy keeps. */
+  clipped?: true;
+  /** What the agent rules read, when one of them halted the run. Absent with `redact`. */
+  history?: HistoryEntry[];
+}
 
 const channelOf = ({ channel }: Json) => CHANNELS.find((name) => name === channel) ?? "text";
 
@@ -41,9 +75,11 @@ export const dump: Format = {
       const lanes = items(record.lanes)
         .map(fields)
         .sort((a, b) => Number(a.lane === record.lane) - Number(b.lane === record.lane));
+      const prompt: Entry = { kind: "prompt", text: string(record.prompt) };
+      if (record.clipped) output.note("the dump holds only the start of its reply");
       if (history.length > 0) addRun(output, { kind: "agent", ...info }, history);
       else if (lanes.length > 0)
-        addRun(output, { kind: "generation", ...info }, lanes.map(laneEntry));
+        addRun(output, { kind: "generation", ...info }, [prompt, ...lanes.map(laneEntry)]);
       else output.problem("a redacted dump holds no text to scan");
     },
   }),

@@ -3,7 +3,8 @@ import { checkTools } from "../agent/read/tools.js";
 import { badOption, checkKeys, isRecord } from "../core/checks.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import { parseJson } from "../json/read.js";
-import { type Limit, limitsOf, withRule, withSetting } from "../scan/settings.js";
+import { type Rules, withOptions } from "../scan/layers.js";
+import { type Limit, limitsOf } from "../scan/settings.js";
 
 const ALLOWED = [
   "version",
@@ -12,6 +13,7 @@ const ALLOWED = [
   "mode",
   "channel",
   "redact",
+  "trim",
   "tools",
 ] satisfies (keyof Options)[];
 
@@ -21,8 +23,6 @@ const COSTLY = [
   ["repeated-call", "windowCalls"],
   ["repeated-call", "recentCalls"],
 ] as const;
-
-type Rules = Record<string, false | Record<string, Limit>>;
 
 const largest = (limit: Limit = 0): number =>
   typeof limit === "number" ? limit : Math.max(...Object.values(limit));
@@ -49,22 +49,5 @@ function parse(json: string, base: Options): Options {
   return given;
 }
 
-/** Lays `rules` over the options one setting at a time, as `--set` does. */
-function withRules(base: Options, rules: Rules = {}): Options {
-  let options = base;
-  for (const [rule, settings] of Object.entries(rules)) {
-    options = withRule(options, rule, settings !== false);
-    for (const [name, limit] of Object.entries(settings || {})) {
-      if (typeof limit === "number") options = withSetting(options, { rule, name }, limit);
-      for (const [key, value] of Object.entries(limit)) {
-        options = withSetting(options, { rule, name, key }, value);
-      }
-    }
-  }
-  return options;
-}
-
-export function applyOverrides(base: Options, json: string): Options {
-  const { rules, tools, ...rest } = parse(json, base);
-  return withRules({ ...base, ...rest, tools: { ...base.tools, ...tools } }, rules as Rules);
-}
+export const applyOverrides = (base: Options, json: string): Options =>
+  withOptions(base, parse(json, base));
