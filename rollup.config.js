@@ -19,7 +19,6 @@ for (const subpath of Object.keys(manifest.exports)) {
 
 /** What Node, or another program, loads by its path. */
 const programs = {
-  "opencode-plugin": "src/cli/opencode-plugin.ts",
   cli: "src/cli/main.ts",
   program: "src/cli/program.ts",
   "proxy-worker": "src/proxy/worker.ts",
@@ -114,11 +113,19 @@ const includeInHook = {
   name: "include-in-hook",
   resolveId: (id) => (IN_HOOK.has(id) ? fileURLToPath(import.meta.resolve(id)) : null),
   buildStart() {
-    const notice = ([name, licence]) => `hook.cjs includes ${name}:\n\n${readFileSync(licence)}`;
+    const notice = ([name, licence]) => `The hook includes ${name}:\n\n${readFileSync(licence)}`;
     const source = [...IN_HOOK].map(notice).join("\n\n");
     this.emitFile({ type: "asset", fileName: "hook.cjs.LICENSE.txt", source });
   },
 };
+
+/** One file, which `hook install` can copy alone. */
+const hookBundle = (input, format, extension) => ({
+  input,
+  external: (id) => external(id) && !IN_HOOK.has(id),
+  plugins: [includeInHook, inlineWasm, stripTypes],
+  output: output("dist", format, extension),
+});
 
 /** The command's start and the hook are CommonJS, which Node starts 10 ms sooner than a module. */
 const quickStart = [
@@ -126,12 +133,7 @@ const quickStart = [
     ...bundle({ cli: programs.cli }, inlineWasm, "dist", "cjs", "cjs"),
     external: (id) => external(id) || id === "./program.js",
   },
-  {
-    input: { hook: "src/cli/hook-call.ts" },
-    external: (id) => external(id) && !IN_HOOK.has(id),
-    plugins: [includeInHook, inlineWasm, stripTypes],
-    output: output("dist", "cjs", "cjs"),
-  },
+  hookBundle({ hook: "src/cli/hook-call.ts" }, "cjs", "cjs"),
 ];
 
 export default () => {
@@ -139,6 +141,7 @@ export default () => {
   return [
     bundle({ ...libraries, ...programs }, inlineWasm, "dist", "es", "js"),
     ...quickStart,
+    hookBundle({ "opencode-plugin": "src/cli/opencode-plugin.ts" }, "es", "js"),
     bundle(libraries, inlineWasm, "dist/cjs", "cjs", "cjs"),
     bundle(libraries, importWasm, "dist/workerd", "es", "js"),
     {

@@ -8,11 +8,18 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createAgentGuard } from "loopbrake";
 
-const CLI = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
+const PACKAGE = fileURLToPath(new URL("..", import.meta.url));
 const SAMPLES = 41;
 
 const folder = mkdtempSync(join(tmpdir(), "loopbrake-bench-"));
 const env = { XDG_STATE_HOME: folder, XDG_CACHE_HOME: folder };
+
+// The command is timed as it is installed, without the shell that a client starts it in.
+const install = [join(PACKAGE, "dist/cli.cjs"), "hook", "install", "claude"];
+spawnSync(process.execPath, install, { cwd: folder, env });
+const { hooks } = JSON.parse(readFileSync(join(folder, ".claude/settings.json"), "utf8"));
+const launcher = hooks.PreToolUse[0].hooks[0].command.split('"')[1];
+const HOOK = ["-e", launcher, PACKAGE, "hook", "claude"];
 
 /** Step `at` reads 2 KB that the run has not seen. */
 function step(at) {
@@ -31,13 +38,13 @@ function inputOf(event, { name, args, output }) {
 
 function milliseconds(args, input) {
   const start = performance.now();
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, { env, input });
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: folder, env, input });
   const elapsed = performance.now() - start;
   assert.equal(`${status}${stdout}${stderr}`, "0", "the hook should have nothing to say");
   return elapsed;
 }
 
-const hook = (event, at) => milliseconds([CLI, "hook", "claude"], inputOf(event, step(at)));
+const hook = (event, at) => milliseconds(HOOK, inputOf(event, step(at)));
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 hook("PreToolUse", 0);

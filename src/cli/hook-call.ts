@@ -13,9 +13,12 @@ const [STDIN, STDOUT, STDERR] = [0, 1, 2];
 export async function run(client: Client, args: string[]): Promise<void> {
   // Trimming drops the byte-order mark that PowerShell adds.
   const input = attempt(() => JSON.parse(readFileSync(STDIN, "utf8").trim()));
-  const { output, problem } = await callHook(client, input, () => readHookFlags(args));
-  const json = JSON.stringify(output);
-  // A client that has stopped listening is no error.
-  if (json !== "{}") attempt(() => writeSync(STDOUT, `${json}\n`));
+  const { output, problem } = await callHook(client, input, (folder) =>
+    readHookFlags(args, folder),
+  );
+  for (const json of [output].flat().map((line) => JSON.stringify(line))) {
+    // A client that has stopped listening is no error.
+    if (json !== "{}") attempt(() => writeSync(STDOUT, `${json}\n`));
+  }
   if (problem) attempt(() => writeSync(STDERR, `${problem}\n`));
 }

@@ -1,5 +1,8 @@
 /** The flags of a running hook. Commander takes too long to load for a call, and exits on an error. */
+import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { findInProject, findProjectConfig, projectRoot } from "../files/project.js";
 import type { HookSettings } from "../hook/call.js";
 import { readOptions } from "./options.js";
 
@@ -11,14 +14,33 @@ const FLAGS = {
   user: { type: "boolean" },
 } as const;
 
-export function readHookFlags(args: string[]): HookSettings {
+function parseFlags(args: string[]) {
   const { values, tokens } = parseArgs({ args, options: FLAGS, tokens: true });
-  for (const [name, flag] of Object.entries(FLAGS)) {
-    if (flag.type === "boolean" || "multiple" in flag) continue;
+  for (const name of ["preset", "config"]) {
     const given = tokens.filter((token) => token.kind === "option" && token.name === name);
     if (given.length > 1) throw new Error(`--${name} was given twice, and takes one value`);
   }
-  const options = readOptions(values);
+  return values;
+}
+
+/** `folder` is where the agent works. */
+export function readHookFlags(given: string[], folder: string): HookSettings {
+  // cmd knows no `;`, and hands on the end of the installed command.
+  const args = given.slice(0, [...given, ";"].indexOf(";"));
+  const values = parseFlags(args);
+  const found = findProjectConfig(folder);
+  const config = values.config ? (findInProject(folder, values.config) ?? values.config) : found;
+  const options = readOptions({ ...values, config });
   if (values.observe) options.mode = "observe";
-  return { options, user: values.user === true };
+  // What `hook allow` wrote holds under any other config too.
+  if (found !== config)
+    options.tools = { ...readOptions({ config: found }).tools, ...options.tools };
+  const origin = {
+    copy: dirname(dirname(fileURLToPath(import.meta.url))),
+    configs: [...new Set([config, found])].filter((file) => file !== undefined),
+    flags: args,
+    project: projectRoot(folder) ?? resolve(folder),
+    user: values.user === true,
+  };
+  return { options, origin };
 }

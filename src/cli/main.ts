@@ -1,14 +1,19 @@
 #!/usr/bin/env node
-import { loadCompiled } from "./code-cache.js";
+import nodeModule from "node:module";
+import { cacheFolder } from "../hook/files.js";
 import type * as HookCall from "./hook-call.js";
 
 const args = process.argv.slice(2);
 
+const FOR_PEOPLE = ["install", "uninstall", "status", "log", "allow", "help"];
+
 /** A hook runs around every tool call, so it has a bundle of its own, and never loads commander. */
 function startHookCall([command, name = "help", ...flags]: string[]): boolean {
-  if (command !== "hook" || ["install", "uninstall", "help"].includes(name)) return false;
+  if (command !== "hook" || FOR_PEOPLE.includes(name)) return false;
   if (args.includes("--help") || args.includes("-h")) return false;
-  const hook = loadCompiled<typeof HookCall>(new URL("hook.cjs", import.meta.url));
+  // From Node 22 on, which checks what it reads back.
+  (nodeModule as { enableCompileCache?(folder: string): void }).enableCompileCache?.(cacheFolder());
+  const hook: typeof HookCall = nodeModule.createRequire(import.meta.url)("./hook.cjs");
   const client = hook.clientNamed(name);
   if (client) hook.run(client, flags);
   return client !== undefined;

@@ -9,6 +9,7 @@ import {
   callOf,
   compactionEvent,
   feedbackOutput,
+  forPerson,
   promptEvent,
   replyEvent,
   resultEvent,
@@ -43,7 +44,7 @@ function roundEvent({ tool_calls: calls }: Readonly<Json>): HookEvent {
   const steps = items(calls)
     .map(fields)
     .map((step) => ({ call: callOf(step), result: { output: step.tool_response } }));
-  return { kind: "round", steps };
+  return { kind: "round", steps, over: true };
 }
 
 function output(answer: Answer, eventName: string): Json {
@@ -52,13 +53,13 @@ function output(answer: Answer, eventName: string): Json {
   }
   // From a result a halt is ignored, or obeyed in silence. The round's end comes next, and says it.
   if (eventName.startsWith("PostToolUse")) return {};
-  return { ...turnOutput(answer), systemMessage: answer.message };
+  return { ...turnOutput(answer), systemMessage: forPerson(answer) };
 }
 
 export const claude: Client = {
   name: "claude",
   title: "Claude Code",
-  userAgent: /^claude-cli\//,
+  signature: ["user-agent", /^claude-cli\//],
   // After `max_tokens` it resumes by itself three times, and then blames the token limit.
   ending: finishWithNotice,
   events: {
@@ -74,12 +75,10 @@ export const claude: Client = {
   },
   output,
   setup: {
-    form: "settings",
+    form: "grouped",
     projectFolder: ".claude",
     userFolder: (env, home) => env.CLAUDE_CONFIG_DIR || `${home}/.claude`,
     file: "settings.json",
-    // A hook runs in whichever folder the agent has changed to.
-    projectRoot: () => "$CLAUDE_PROJECT_DIR",
     nextStep: "Restart Claude Code if it is running.",
   },
 };

@@ -3,16 +3,16 @@ import type { Json } from "../json/read.js";
 import type { Answer, Client } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import {
+  askingToStop,
   callOf,
   compactionEvent,
   feedbackOutput,
+  forPerson,
   promptEvent,
   replyEvent,
   resultEvent,
   turnOutput,
 } from "./events.js";
-
-const GIVE_UP = "Every call will be refused until the user replies, so stop and explain.";
 
 /**
  * No tool's hook can end the turn, and with `continue: false` beside a denial Codex runs the call
@@ -20,14 +20,13 @@ const GIVE_UP = "Every call will be refused until the user replies, so stop and 
  */
 function output(answer: Answer, eventName: string): Json {
   if (eventName === "Stop") return turnOutput(answer);
-  const feedback = answer.halt ? `${answer.feedback} ${GIVE_UP}` : answer.feedback;
-  return { systemMessage: answer.message, ...feedbackOutput({ ...answer, feedback }, eventName) };
+  return { systemMessage: forPerson(answer), ...feedbackOutput(askingToStop(answer), eventName) };
 }
 
 export const codex: Client = {
   name: "codex",
   title: "Codex",
-  userAgent: /^codex[_ -]/i,
+  signature: ["user-agent", /^codex[_ -]/i],
   // It ends its turn on `response.incomplete` too, but gives no word of why.
   ending: finishWithNotice,
   events: {
@@ -43,13 +42,10 @@ export const codex: Client = {
   },
   output,
   setup: {
-    form: "settings",
+    form: "grouped",
     projectFolder: ".codex",
     userFolder: (env, home) => env.CODEX_HOME || `${home}/.codex`,
     file: "hooks.json",
-    // Codex may be started in any folder of a repository, and runs its hooks there.
-    projectRoot: ({ isRepository }) =>
-      isRepository ? "$(git rev-parse --show-toplevel)" : undefined,
     nextStep:
       "Codex skips a new or changed hook until you approve it: start Codex and open /hooks.",
   },

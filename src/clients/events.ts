@@ -28,17 +28,29 @@ export function promptEvent({ prompt }: Readonly<Json>): HookEvent | undefined {
 }
 
 /** `stop_hook_active` is set once some other hook has sent the model back to work. */
-export const replyEvent = (input: Readonly<Json>, text: unknown): HookEvent => ({
-  kind: "reply",
-  text: string(text),
-  driven: input.stop_hook_active === true,
-});
+export function replyEvent(input: Readonly<Json>, text: unknown): HookEvent | undefined {
+  // Replies that were not seen must not count as equal ones.
+  if (text === undefined) return undefined;
+  return { kind: "reply", text: string(text), driven: input.stop_hook_active === true };
+}
 
 export const compactionEvent = (): HookEvent => ({ kind: "compaction" });
 
-/** Ends the turn, or else only shows the message. */
-export const turnOutput = ({ halt, message }: Answer): Json =>
-  halt ? { continue: false, stopReason: message } : { systemMessage: message };
+/** All that the person is told, for a place that the model does not read. */
+export const forPerson = ({ message, remedy }: Answer): string | undefined =>
+  remedy ? `${message} ${remedy}` : message;
+
+/** Ends the turn, or else only shows the message. The model may later read a `stopReason`. */
+export const turnOutput = ({ halt, message, remedy }: Answer): Json =>
+  halt
+    ? { continue: false, stopReason: message, systemMessage: remedy }
+    : { systemMessage: message };
+
+const GIVE_UP = "Every call will be refused until the user replies, so stop and explain.";
+
+/** For an event that cannot end the turn: at a halt, the model is told to end it. */
+export const askingToStop = (answer: Answer): Answer =>
+  answer.halt ? { ...answer, feedback: `${answer.feedback} ${GIVE_UP}` } : answer;
 
 /** Gives the model the feedback, in place of the result if the call is refused. */
 export function feedbackOutput({ refuse, feedback }: Answer, hookEventName: string): Json {

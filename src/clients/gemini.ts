@@ -28,7 +28,7 @@ function output(answer: Answer, eventName: string): Json {
 export const gemini: Client = {
   name: "gemini",
   title: "Gemini CLI",
-  userAgent: /^GeminiCLI/,
+  signature: ["user-agent", /^GeminiCLI/],
   ending: finishWithNotice,
   events: {
     BeforeAgent: promptEvent,
@@ -39,12 +39,10 @@ export const gemini: Client = {
   },
   output,
   setup: {
-    form: "settings",
+    form: "grouped",
     projectFolder: ".gemini",
     userFolder: (env, home) => `${env.GEMINI_CLI_HOME || home}/.gemini`,
     file: "settings.json",
-    // It reads the settings of the folder that it starts in, and runs its hooks there.
-    projectRoot: () => ".",
     // The "auto" event comes before every pass, whether or not anything is then compressed.
     matchers: { PreCompress: "manual" },
     nextStep: "Restart Gemini CLI if it is running. It runs hooks only in a folder that you trust.",

@@ -37,7 +37,6 @@ const codex: Harness = {
   notes: ["# AGENTS.md instructions"],
 };
 
-/** Qwen Code, a fork of it, writes the same. */
 const geminiCli: Harness = {
   stamps: [
     { mark: "PGID: ", pattern: /\n?^Process Group PGID: (?:\d+|\(none\))$/gm },
@@ -48,6 +47,14 @@ const geminiCli: Harness = {
   ],
   exitCodes: ["Exit Code: "],
   notes: ["System: Please continue.", "System: Potential loop detected"],
+};
+
+/** A fork of Gemini CLI, which writes that one's stamps and these too. */
+const qwenCode: Harness = {
+  stamps: [
+    { mark: "\nDirectory: ", pattern: /^Command: [\s\S]*?\nDirectory: .*\nOutput: /g },
+    { mark: ": (none)", pattern: /\n^(?:Error|Signal): \(none\)$/gm },
+  ],
 };
 
 const copilotCli: Harness = {
@@ -75,6 +82,7 @@ export const HARNESSES = [
   claudeCode,
   codex,
   geminiCli,
+  qwenCode,
   copilotCli,
   opencode,
   cline,

@@ -22,7 +22,7 @@ function resultOf(response: unknown): ToolResult {
 export const opencode: Client = {
   name: "opencode",
   title: "opencode",
-  userAgent: /^opencode\//,
+  signature: ["user-agent", /^opencode\//],
   // It retries without end after a finish reason that it does not know, such as "repetition".
   ending: finishWithNotice,
   events: {
@@ -32,6 +32,7 @@ export const opencode: Client = {
     // A tool that throws has no `after`: its error is first seen in the next request's messages.
     "experimental.chat.messages.transform": ({ failures }) => ({
       kind: "round",
+      over: true,
       steps: items(failures)
         .map(fields)
         .map((step) => ({ call: callOf(step), result: { output: step.error, isError: true } })),
@@ -45,7 +46,6 @@ export const opencode: Client = {
     userFolder: (env, home) =>
       env.OPENCODE_CONFIG_DIR || `${env.XDG_CONFIG_HOME || `${home}/.config`}/opencode`,
     file: "plugins/loopbrake.js",
-    projectRoot: () => "../..",
     nextStep: "Restart opencode if it is running.",
   },
 };

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 
@@ -25,6 +25,12 @@ export function attempt<T>(work: () => T): T | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** A file that is to be edited, if it exists. A byte that could not be written back is an error. */
+export function readExactly(file: string): string | undefined {
+  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+  return unless(["ENOENT"], () => decoder.decode(readFileSync(file)));
 }
 
 /** By the XDG convention, or on Windows under the local application data. */

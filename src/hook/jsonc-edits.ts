@@ -2,7 +2,45 @@
  * Adds a member to a JSON text with comments, and takes one out, so that the second undoes the
  * first byte for byte. jsonc-parser's own `modify` reformats the lines around its edit.
  */
-import { createScanner, type Node, visit } from "jsonc-parser";
+import {
+  createScanner,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+  visit,
+} from "jsonc-parser";
+import { lineAt } from "../transcripts/errors.js";
+
+/** What a file with a version holds before anything is added to it. */
+export const VERSION_ONLY = '{\n  "version": 1\n}\n';
+
+/** Gives `undefined` for a text with nothing but comments. */
+export function parse(text: string): Node | undefined {
+  const errors: ParseError[] = [];
+  const lenient = { allowTrailingComma: true, allowEmptyContent: true };
+  const root = parseTree(text.replace(/^\uFEFF/, " "), errors, lenient);
+  const [first] = errors;
+  if (!first) return expect(text, root, "object", "the settings");
+  const fault = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
+  throw new Error(`not valid JSON at line ${lineAt(text, first.offset)}: ${fault.toLowerCase()}`);
+}
+
+export function expect(
+  text: string,
+  node: Node | undefined,
+  type: "object" | "array",
+  name: string,
+) {
+  if (!node || node.type === type) return node;
+  throw new Error(`${name} must be an ${type}, at line ${lineAt(text, node.offset)}`);
+}
+
+/** Of two properties with one name the last counts, as it does for the client. */
+export const property = (object: Node | undefined, key: string): Node | undefined =>
+  object?.children?.findLast(
+    ({ type, children }) => type === "property" && children?.[0]?.value === key,
+  )?.children?.[1];
 
 const endOf = ({ offset, length }: Node): number => offset + length;
 
@@ -52,12 +90,16 @@ export function append(text: string, container: Node, value: unknown, key?: stri
   return splice(splice(text, at, at, member), endOf(last), endOf(last), ",");
 }
 
+/** Puts another value in a node's place. */
+export const replace = (text: string, node: Node, value: unknown): string =>
+  splice(text, node.offset, endOf(node), JSON.stringify(value));
+
 /** Whether `append` found the container empty, so that it belongs to the file's author. */
-export const wasEmpty = (text: string, container: Node): boolean =>
+const wasEmpty = (text: string, container: Node): boolean =>
   text.startsWith(lineBreakOf(text).repeat(2), container.offset + 1);
 
 /** Whether `member` is all that its container holds, comments included. */
-export function isAlone(text: string, member: Node, container: Node): boolean {
+function isAlone(text: string, member: Node, container: Node): boolean {
   const before = text.slice(container.offset + 1, member.offset);
   return /^[\s,]*$/.test(before + text.slice(endOf(member), endOf(container) - 1));
 }
@@ -84,7 +126,7 @@ function cut(text: string, member: Node): string {
 }
 
 /** Takes an array's item or an object's property out, with its comma. */
-export function remove(text: string, member: Node, container: Node): string {
+function remove(text: string, member: Node, container: Node): string {
   const after = commaAfter(text, member);
   if (after !== undefined) return cut(splice(text, after, after + 1), member);
 
@@ -97,4 +139,17 @@ export function remove(text: string, member: Node, container: Node): string {
   const closing = lineBreakOf(text) + indentAt(text, container.offset);
   const added = wasEmpty(text, container) && text.startsWith(closing, end);
   return cut(added ? splice(text, end, end + closing.length) : text, member);
+}
+
+/** Takes a node out, and with it each container that was made only to hold it: at the last, the whole text. */
+export function prune(text: string, node: Node): string | undefined {
+  const member = node.parent?.type === "property" ? node.parent : node;
+  const container = member.parent;
+  if (container) {
+    const needless = isAlone(text, member, container) && !wasEmpty(text, container);
+    return needless ? prune(text, container) : remove(text, member, container);
+  }
+  const before = text.slice(0, node.offset).replace(/\r?\n$/, "");
+  const rest = before + text.slice(node.offset + node.length);
+  return node.offset === 0 && rest.trim() === "" ? undefined : rest;
 }

@@ -8,37 +8,7 @@ import type { Rounds } from "./rounds.js";
 
 const SILENT_FAILURE = { output: "The call failed.", isError: true };
 
-/** Gives whether the call may run. */
-function takeCall(agent: AgentGuard, rounds: Rounds, call: HookCall): boolean {
-  const earlier = call.failsSilently && rounds.unanswered(call);
-  if (earlier) takeResult(agent, rounds, { call: earlier, result: SILENT_FAILURE });
-  const { action } = agent.beforeTool({ ...call, round: rounds.begin(call) });
-  if (action !== "continue") rounds.finish(call);
-  return action === "continue";
-}
-
-function takeResult(agent: AgentGuard, rounds: Rounds, { call, result }: HookStep): void {
-  agent.afterTool({ ...call, round: rounds.finish(call) }, result);
-}
-
-function takeRound(agent: AgentGuard, rounds: Rounds, steps: HookStep[]): void {
-  rounds.trustReports();
-  for (const { call } of steps) if (rounds.status(call) === "unseen") takeCall(agent, rounds, call);
-  for (const step of steps)
-    if (rounds.status(step.call) === "open") takeResult(agent, rounds, step);
-  rounds.endRound();
-}
-
-/** Gives whether the event is a call that must not run. */
-export function take(agent: AgentGuard, rounds: Rounds, event: HookEvent): boolean {
-  if (event.kind === "call") return !takeCall(agent, rounds, event.call);
-  if (event.kind === "result") takeResult(agent, rounds, event);
-  else if (event.kind === "round") takeRound(agent, rounds, event.steps);
-  else if (event.kind === "user") agent.userMessage(event.text);
-  else if (event.kind === "compaction") agent.compacted();
-  else if (event.driven) agent.afterReply(event.text);
-  return false;
-}
+const REMEDY = "If that call is meant to repeat, run: npx loopbrake hook allow";
 
 const WOULD_HAVE: Record<Action, string> = {
   warn: "warned the model",
@@ -48,21 +18,66 @@ const WOULD_HAVE: Record<Action, string> = {
   stop: "halted the turn",
 };
 
-export interface Outcome {
-  refuse: boolean;
-  halted: Finding | undefined;
-  /** All that the event drew, which may include late advice on the round before it. */
-  findings: Finding[];
+/** Gives whether the call may run. */
+function takeCall(agent: AgentGuard, rounds: Rounds, call: HookCall): boolean {
+  const earlier = call.failsSilently && rounds.unanswered(call);
+  if (earlier) takeResult(agent, rounds, { call: earlier, result: SILENT_FAILURE });
+  const { action } = agent.beforeTool({ ...call, round: rounds.begin(call) });
+  if (action !== "continue") rounds.refuse(call);
+  return action === "continue";
 }
 
-export function answerTo({ kind }: HookEvent, { refuse, halted, findings }: Outcome): Answer {
+function takeResult(agent: AgentGuard, rounds: Rounds, { call, result }: HookStep): void {
+  agent.afterTool({ ...call, round: rounds.finish(call) }, result);
+}
+
+function takeRound(agent: AgentGuard, rounds: Rounds, steps: HookStep[], over: boolean): void {
+  if (over) rounds.trustReports();
+  for (const { call } of steps) if (rounds.status(call) === "unseen") takeCall(agent, rounds, call);
+  for (const step of steps)
+    if (rounds.status(step.call) === "open") takeResult(agent, rounds, step);
+  if (over) rounds.endRound();
+}
+
+/** Gives whether the event is a call that must not run. */
+function take(agent: AgentGuard, rounds: Rounds, event: HookEvent): boolean {
+  if (event.kind === "call") return !takeCall(agent, rounds, event.call);
+  if (event.kind === "result") takeResult(agent, rounds, event);
+  else if (event.kind === "round") takeRound(agent, rounds, event.steps, event.over);
+  else if (event.kind === "user") agent.userMessage(event.text);
+  else if (event.kind === "compaction") agent.compacted();
+  else if (event.kind === "reply" && event.driven) agent.afterReply(event.text);
+  else if (event.kind === "permission" && !agent.halted) rounds.notePermission();
+  return false;
+}
+
+/** `findings` is the list to which the guard's `onFinding` adds. */
+export function judge(
+  agent: AgentGuard,
+  rounds: Rounds,
+  event: HookEvent,
+  findings: readonly Finding[],
+): Answer {
+  const afterRefusal = rounds.hasRefusal;
+  const refuse = take(agent, rounds, event);
+  const { halted } = agent;
+  // An event may also draw late advice on the round before it.
   const finding = halted ?? findings.reduce<Finding | undefined>(stronger, undefined);
-  if (!finding || kind === "compaction") return {};
+  if (!finding || event.kind === "compaction") return {};
   const { action, enforced, message } = finding;
   if (!enforced) return { message: markFeedback(`Would have ${WOULD_HAVE[action]}. ${message}`) };
   // Feedback on a last reply would send the model back to work.
-  const feedback = kind === "reply" ? undefined : markFeedback(finding.feedback);
-  return halted
-    ? { refuse, feedback, halt: true, message: stopNotice(halted) }
-    : { refuse, feedback };
+  if (event.kind === "reply") return halted ? { halt: true, message: stopNotice(halted) } : {};
+  const feedback = markFeedback(finding.feedback);
+  if (!halted) return { refuse, feedback };
+  // To refuse the call here would lose the one chance to end the turn.
+  if (event.kind === "call" && event.call.asksPermission && rounds.expectPermission()) return {};
+  return {
+    refuse,
+    feedback,
+    halt: true,
+    afterRefusal,
+    message: stopNotice(halted),
+    remedy: REMEDY,
+  };
 }

@@ -1,9 +1,11 @@
 /** The hook inside opencode's own process: passes its events on, and carries out each answer. */
 import type { Answer } from "../clients/client.js";
+import { forPerson } from "../clients/events.js";
 import type { Json } from "../json/read.js";
 
 /** As much of opencode's plugin interface as is used. */
 export interface PluginContext {
+  directory: string;
   client: {
     session: { abort(request: { path: { id: string } }): Promise<unknown> };
     tui: { showToast(request: { body: { message: string; variant: string } }): Promise<unknown> };
@@ -43,7 +45,10 @@ function addFeedback(result: ToolOutput, text: string): void {
   else result.output += `\n\n${text}`;
 }
 
-export function createPlugin({ client }: PluginContext, hook: (input: Json) => Promise<Answer>) {
+export function createPlugin(
+  { client, directory }: PluginContext,
+  hook: (input: Json) => Promise<Answer>,
+) {
   /** By session, the ids of the calls in its latest round. */
   const rounds = new Map<string, Set<string | undefined>>();
   /** The halted sessions whose person has been shown why. */
@@ -52,8 +57,9 @@ export function createPlugin({ client }: PluginContext, hook: (input: Json) => P
   const abort = (id: string) => client.session.abort({ path: { id } });
 
   async function ask(eventName: string, session: string, input: Json = {}): Promise<Answer> {
-    const answer = await hook({ hook_event_name: eventName, session_id: session, ...input });
-    const { message } = answer;
+    const common = { hook_event_name: eventName, session_id: session, cwd: directory };
+    const answer = await hook({ ...common, ...input });
+    const message = forPerson(answer);
     // There is no screen to show it on under `opencode run`.
     if (message) client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
     return answer;

@@ -18,6 +18,7 @@ interface Begun {
   round?: number;
   /** Whether its result is still to come. */
   open: boolean;
+  refused?: boolean;
 }
 
 /** Plain JSON, saved as it stands. */
@@ -26,6 +27,8 @@ export interface Ledger {
   ended: boolean;
   /** Whether the client has ever reported the end of a round. */
   reported: boolean;
+  /** Whether the client has asked permission for a call since it was last trusted to. */
+  asks?: boolean;
   calls: Begun[];
 }
 
@@ -55,7 +58,17 @@ export class Rounds {
     return round;
   }
 
-  /** Notes a call's result, or that it was refused, and gives its round. */
+  refuse(call: HookCall): void {
+    const begun = this.#open(call);
+    if (begun) begun.refused = true;
+    this.finish(call);
+  }
+
+  get hasRefusal(): boolean {
+    return this.#ledger.calls.some(({ refused }) => refused);
+  }
+
+  /** Notes a call's result, and gives its round. */
   finish(call: HookCall): number | undefined {
     const begun = this.#open(call);
     if (begun) begun.open = false;
@@ -78,6 +91,17 @@ export class Rounds {
   /** From now on the client says where each round ends. */
   trustReports(): void {
     this.#ledger.reported = true;
+  }
+
+  notePermission(): void {
+    this.#ledger.asks = true;
+  }
+
+  /** Whether the client can be trusted to ask. It is trusted once, in case it ignores the answer. */
+  expectPermission(): boolean {
+    const { asks = false } = this.#ledger;
+    this.#ledger.asks = undefined;
+    return asks;
   }
 
   endRound(): void {

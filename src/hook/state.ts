@@ -18,6 +18,18 @@ export const conversationsFolder = (): string => join(stateFolder(), "conversati
 export const stateFile = (client: string, ids: unknown[]): string =>
   join(conversationsFolder(), `${client}-${fingerprint(ids)}.json`);
 
+/** Which hook last wrote a conversation's state, for `hook status`. */
+export interface Origin {
+  /** The folder of the package that ran. */
+  copy: string;
+  /** The files that its options came from. */
+  configs: string[];
+  flags: string[];
+  project: string;
+  /** Installed for the user. It keeps its own state, or a project's hook would count steps twice. */
+  user: boolean;
+}
+
 /** A ledger with the id of its sub-agent, which is empty for the main agent. */
 type Entry = Ledger & { agent: string };
 
@@ -60,8 +72,8 @@ export class Conversation {
     return [id ? this.#guard.child(id) : this.#guard, new Rounds(ledger)];
   }
 
-  save(): string {
-    const state = { version: VERSION, guard: this.#guard.snapshot(), ledgers: this.#ledgers };
-    return JSON.stringify(state);
+  save(origin: Origin): string {
+    const guard = this.#guard.snapshot();
+    return JSON.stringify({ version: VERSION, origin, guard, ledgers: this.#ledgers });
   }
 }

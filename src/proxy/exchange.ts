@@ -77,7 +77,7 @@ export class Exchange {
     this.requestId = requestIdOf(request);
     this.path = request.url?.split(/[?#]/, 1)[0] ?? "";
     this.protocol = request.method === "POST" ? protocolOfPath(this.path) : undefined;
-    this.client = settings.finishReason ? undefined : clientOf(request.headers["user-agent"]);
+    this.client = settings.finishReason ? undefined : clientOf(request.headers);
     const onLeave = () => {
       if (!response.writableFinished) this.abort(new Failure("client_left", "the client left"));
     };

@@ -4,7 +4,9 @@ import { describe, expect, test } from "vitest";
 import { newUser, prompt, QUICK, shellCall } from "./support.js";
 
 const FEEDBACK = expect.stringMatching(/^\[loopbrake\] The same "\w+" call/);
-const NOTICE = expect.stringMatching(/^\[loopbrake\] Stopped\. The same/);
+const NOTICE = expect.stringMatching(/^\[loopbrake\] Stopped\. The same.+ to go on\.$/);
+const REMEDY = expect.stringMatching(/^If that call .+ npx loopbrake hook allow$/);
+const NOTICE_AND_REMEDY = expect.stringMatching(/^\[loopbrake\] Stopped\. .+ hook allow$/);
 const DENIAL = { permissionDecision: "deny", permissionDecisionReason: FEEDBACK };
 
 const advice = (hookEventName) => ({
@@ -28,18 +30,22 @@ describe("each client's output", () => {
     repeat(user, "claude", 1);
     const halt = { continue: false, stopReason: NOTICE };
     const roundEnd = { hook_event_name: "PostToolBatch", tool_calls: [] };
-    expect(user.send("claude", roundEnd)).toEqual({ ...halt, systemMessage: NOTICE });
+    expect(user.send("claude", roundEnd)).toEqual({ ...halt, systemMessage: NOTICE_AND_REMEDY });
     expect(user.send("claude", shellCall("pwd").before)).toEqual({
       ...halt,
+      systemMessage: REMEDY,
       hookSpecificOutput: { hookEventName: "PreToolUse", ...DENIAL },
     });
   });
 
   test("Codex has every call refused, never beside continue: false", () => {
     const user = newUser();
-    expect(repeat(user, "codex", 3)).toEqual({ ...advice("PostToolUse"), systemMessage: NOTICE });
+    expect(repeat(user, "codex", 3)).toEqual({
+      ...advice("PostToolUse"),
+      systemMessage: NOTICE_AND_REMEDY,
+    });
     expect(user.send("codex", shellCall("pwd").before)).toEqual({
-      systemMessage: NOTICE,
+      systemMessage: NOTICE_AND_REMEDY,
       hookSpecificOutput: { hookEventName: "PreToolUse", ...DENIAL },
     });
     user.send("codex", prompt("Try again."));
@@ -63,6 +69,32 @@ describe("each client's output", () => {
       continue: false,
       decision: "deny",
     });
+  });
+
+  test("Qwen Code has a call refused, and then the pass after it", () => {
+    const user = newUser();
+    const send = (input) => user.send("qwen", input, QUICK);
+    const outputs = [101, 102, 103].map((pid) => {
+      const llmContent = `Command: ls\nDirectory: (root)\nOutput: a\nError: (none)\nExit Code: 0\nSignal: (none)\nProcess Group PGID: ${pid}`;
+      send(shellCall("ls", { llmContent }, { tool_call_id: pid }).after);
+      return send(prompt(""));
+    });
+    expect(outputs).toEqual([{}, {}, {}]);
+    expect(send(shellCall("ls").before).hookSpecificOutput).toMatchObject(DENIAL);
+    expect(send(prompt(""))).toEqual({ continue: false, stopReason: NOTICE_AND_REMEDY });
+    expect(send(prompt("Try again."))).toEqual({});
+  });
+
+  test("Qwen Code's failures are told apart by their output, and not by its own lines", () => {
+    const warningsFor = (outputOf) => {
+      const user = newUser();
+      return ["alpha", "beta", "gamma", "delta", "omega"].filter((name) => {
+        const error = `Command: ./${name}\nDirectory: (root)\nOutput: ${outputOf(name)}\nError: (none)\nExit Code: 1\nSignal: (none)`;
+        return user.send("qwen", shellCall(`./${name}`, error).failure).hookSpecificOutput;
+      });
+    };
+    expect(warningsFor((name) => `the ${name} is out of date`)).toEqual([]);
+    expect(warningsFor(() => "the lock is out of date")).toContain("omega");
   });
 
   test("a block refuses one call, and leaves the turn to go on", () => {
@@ -121,6 +153,20 @@ describe("what a halt reaches", () => {
       );
     expect([false, false, false, true, true].map(reply)).toEqual([{}, {}, {}, {}, {}]);
     expect(reply(true)).toMatchObject({ continue: false });
+  });
+});
+
+describe("a result that the client did not send", () => {
+  test.each(["claude", "codex", "copilot", "qwen"])("is never an equal one: %s", (client) => {
+    const user = newUser();
+    const { tool_response, ...unseen } = shellCall("./poll").after;
+    expect([1, 2, 3].map(() => user.send(client, unseen, QUICK))).toEqual([{}, {}, {}]);
+  });
+
+  test("nor is such a reply", () => {
+    const user = newUser();
+    const reply = { hook_event_name: "Stop", stop_hook_active: true };
+    expect([1, 2, 3].map(() => user.send("claude", reply, QUICK))).toEqual([{}, {}, {}]);
   });
 });
 

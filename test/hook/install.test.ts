@@ -1,53 +1,22 @@
-import { execFileSync, spawnSync } from "node:child_process";
 import {
-  cpSync,
+  chownSync,
   existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
-  renameSync,
-  rmSync,
   statSync,
   symlinkSync,
-  writeFileSync,
 } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { BIN, newUser, PACKAGE, prompt } from "./support.js";
-
-function put(file, content, options = {}) {
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, content, options);
-  return file;
-}
-
-const commandIn = (file) =>
-  Object.values(JSON.parse(readFileSync(file, "utf8")).hooks)[0][0].hooks[0].command;
-
-/** Runs an installed command as a client would, and expects it to start a conversation's state. */
-function expectToRun(user, command, cwd = user.project, variables = {}) {
-  const input = JSON.stringify(prompt("Hi", { session_id: "one" }));
-  const env = { ...user.env, ...variables };
-  const { status, stdout, stderr } = spawnSync("sh", ["-c", command], { cwd, env, input });
-  expect(`${status}${stdout}${stderr}`).toBe("0");
-  expect(user.stateFiles()).toHaveLength(1);
-}
-
-/** Lays the built package out as npm would in `folder`, and gives the path of its command. */
-function installPackage(folder) {
-  const copy = join(folder, "node_modules/loopbrake");
-  const filter = (path) => !/\.map$|\.d\.ts$|dist.(cjs|workerd)$/.test(path);
-  for (const name of ["package.json", "dist"]) {
-    cpSync(join(PACKAGE, name), join(copy, name), { recursive: true, filter });
-  }
-  symlinkSync(join(PACKAGE, "node_modules"), join(copy, "node_modules"));
-  return join(copy, relative(PACKAGE, BIN));
-}
+import { commandIn, installPackage, newUser, put } from "./support.js";
 
 describe.each([
   ["claude", ".claude/settings.json", ".claude", "CLAUDE_CONFIG_DIR", "settings.json"],
   ["codex", ".codex/hooks.json", ".codex", "CODEX_HOME", "hooks.json"],
+  ["copilot", ".github/hooks/loopbrake.json", ".copilot", "COPILOT_HOME", "hooks/loopbrake.json"],
+  ["qwen", ".qwen/settings.json", ".qwen", "QWEN_HOME", "settings.json"],
   ["gemini", ".gemini/settings.json", ".gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"],
   [
     ...["opencode", ".opencode/plugins/loopbrake.js", ".config/opencode"],
@@ -94,7 +63,7 @@ test("Codex's user is told to approve the hook", () => {
 });
 
 test.each([
-  [["install", "cursor"], /claude, codex, gemini, opencode/],
+  [["install", "cursor"], /claude, codex, copilot, gemini, opencode, qwen/],
   [["install", "claude", "--set", "nothing=off"], /nothing/],
   [["install", "claude", "--config", "absent.json"], /absent\.json/],
   [["clade"], /unknown command 'clade'/],
@@ -109,9 +78,10 @@ test.each([
 
 test("settings behind a link keep the link, their mode and another tool's hook", () => {
   const user = newUser();
-  const hooks = ["node other/dist/cli.cjs hook claude", "make && loopbrake hook claude"].map(
-    (command) => ({ type: "command", command }),
-  );
+  const hooks = ["node other/dist/cli.cjs hook claude", "loopbrake hook codex"].map((command) => ({
+    type: "command",
+    command,
+  }));
   const text = JSON.stringify({ hooks: { Stop: [{ hooks }] } }, null, 2);
   const real = put(join(user.root, "dotfiles/claude.json"), text, { mode: 0o600 });
   const link = join(user.project, ".claude/settings.json");
@@ -125,42 +95,90 @@ test("settings behind a link keep the link, their mode and another tool's hook",
   expect(statSync(real).mode & 0o777).toBe(0o600);
 });
 
-describe("the installed command", () => {
-  test("runs from a path that a shell would mangle, and any copy can take it out", () => {
-    const user = newUser();
-    const bin = installPackage(join(user.root, `R&D "it's" $HOME \`x\``));
-    put(join(user.project, "my limits.json"), '{"version": 1}');
-    const { stdout } = user.run(
-      ["hook", "install", "claude", "--config", "my limits.json"],
-      "",
-      bin,
-    );
-    expect(stdout).toContain("names a path on this machine");
-    const command = commandIn(join(user.project, ".claude/settings.json"));
-    expectToRun(user, command, user.home, { CLAUDE_PROJECT_DIR: user.project });
-    expect(user.run(["hook", "uninstall", "claude"]).stdout).toContain("no longer");
-  });
+test.runIf(process.geteuid?.() === 0)("settings keep their owner", () => {
+  const user = newUser();
+  const file = put(join(user.project, ".claude/settings.json"), '{"model": "m"}');
+  chownSync(file, 1234, 5678);
+  for (const verb of ["install", "uninstall"]) {
+    expect(user.run(["hook", verb, "claude"]).status).toBe(0);
+    expect(statSync(file)).toMatchObject({ uid: 1234, gid: 5678 });
+  }
+});
 
-  test("outlasts the npx cache that it was installed from", () => {
+describe("whose command it is", () => {
+  function settingsWith(user, command) {
+    const hooks = { PreToolUse: [{ hooks: [{ type: "command", command }] }] };
+    return put(join(user.project, ".claude/settings.json"), JSON.stringify({ hooks }, null, 2));
+  }
+
+  const installed = (user) => {
+    user.run(["hook", "install", "claude"]);
+    return commandIn(join(user.project, ".claude/settings.json"));
+  };
+
+  const SCRIPT = '"$CLAUDE_PROJECT_DIR/node_modules/loopbrake/dist/cli.cjs"';
+
+  test.each([
+    () => "npx loopbrake hook claude",
+    () => "npx loopbrake hook claude && ./audit.sh",
+    () => "make && loopbrake hook claude",
+    () => `DEBUG=1 node ${SCRIPT} hook claude`,
+    () => `node ${SCRIPT} hook claude | tee -a audit.log`,
+    () => `node ${SCRIPT} hook claude\n./audit.sh`,
+    () => `node ${SCRIPT} hook claude --config "$(./limits.sh)"`,
+    (user) => `./audit.sh; ${installed(user)}`,
+    (user) => installed(user).replace(" ; exit", " && ./audit.sh ; exit"),
+  ])("a person's own is kept, and no second hook joins it (%#)", (write) => {
     const user = newUser();
-    const cache = join(user.home, ".npm/_npx/0a1b");
-    user.run(["hook", "install", "codex"], "", installPackage(cache));
-    rmSync(cache, { recursive: true });
-    expectToRun(user, commandIn(join(user.project, ".codex/hooks.json")));
+    const command = write(user);
+    const file = settingsWith(user, command);
+    const before = readFileSync(file, "utf8");
+    expect(user.run(["hook", "install", "claude"]).stdout).toContain(
+      "your own runs it on PreToolUse",
+    );
+    const { PreToolUse, PostToolUse } = JSON.parse(readFileSync(file, "utf8")).hooks;
+    expect([PreToolUse, PostToolUse]).toMatchObject([[{ hooks: [{ command }] }], [{}]]);
+    user.run(["hook", "uninstall", "claude"]);
+    expect(readFileSync(file, "utf8")).toBe(before);
   });
 
   test.each([
-    ["claude", ".claude/settings.json"],
-    ["codex", ".codex/hooks.json"],
-  ])("works in another checkout, from any of its folders: %s", (client, file) => {
+    () => `node ${SCRIPT} hook claude`,
+    () =>
+      `node ${SCRIPT} hook claude --config "$CLAUDE_PROJECT_DIR/a b.json" --set drift=off --observe`,
+    () => 'node "/gone/R&D \\"a\\" \\$b/node_modules/loopbrake/dist/cli.cjs" hook claude --user',
+    (user) => {
+      put(join(user.root, "a-clone/package.json"), '{"name": "loopbrake"}');
+      return `node ${user.root}/a-clone/dist/cli.cjs hook claude --preset strict`;
+    },
+  ])("one that was installed with no launcher is replaced, or taken out (%#)", (write) => {
     const user = newUser();
-    execFileSync("git", ["init", "--quiet"], { cwd: user.project, env: user.env });
-    put(join(user.project, "config/limits.json"), '{"version": 1}');
-    const args = ["hook", "install", client, "--config", "config/limits.json"];
-    expect(user.run(args, "", installPackage(user.project)).stdout).not.toContain("this machine");
-    const other = join(user.root, "another checkout");
-    renameSync(user.project, other);
-    const command = commandIn(join(other, file));
-    expectToRun(user, command, join(other, "config"), { CLAUDE_PROJECT_DIR: other });
+    const file = settingsWith(user, write(user));
+    expect(installed(user)).toMatch(/^node -e /);
+    expect(JSON.parse(readFileSync(file, "utf8")).hooks.PreToolUse).toHaveLength(1);
+    settingsWith(user, write(user));
+    user.run(["hook", "uninstall", "claude"]);
+    expect(existsSync(file)).toBe(false);
+  });
+
+  test("any copy takes out what another installed", () => {
+    const user = newUser();
+    user.run(["hook", "install", "claude"], "", installPackage(user.project));
+    expect(user.run(["hook", "uninstall", "claude"]).stdout).toContain("no longer");
+  });
+});
+
+test("Copilot CLI's file has a version, and a person's entry in it stays", () => {
+  const user = newUser();
+  const file = join(user.project, ".github/hooks/loopbrake.json");
+  user.run(["hook", "install", "copilot"]);
+  const settings = JSON.parse(readFileSync(file, "utf8"));
+  const theirs = { type: "command", bash: "./audit.sh" };
+  settings.hooks.PreToolUse.push(theirs);
+  put(file, JSON.stringify(settings));
+  user.run(["hook", "uninstall", "copilot"]);
+  expect(JSON.parse(readFileSync(file, "utf8"))).toEqual({
+    version: 1,
+    hooks: { PreToolUse: [theirs] },
   });
 });

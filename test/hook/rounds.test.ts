@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { createAgentGuard } from "../../src/agent/guard.js";
 import { claude } from "../../src/clients/claude.js";
 import { codex } from "../../src/clients/codex.js";
-import { take } from "../../src/hook/judge.js";
+import { judge } from "../../src/hook/judge.js";
 import { newLedger, Rounds } from "../../src/hook/rounds.js";
 import { shellCall } from "./support.js";
 
@@ -12,7 +12,7 @@ const DENIED = "Error: 403 Forbidden";
 async function reportAfter(client, inputs) {
   const agent = await createAgentGuard();
   const rounds = new Rounds(newLedger());
-  for (const input of inputs) take(agent, rounds, client.events[input.hook_event_name](input));
+  for (const input of inputs) judge(agent, rounds, client.events[input.hook_event_name](input), []);
   return agent.report();
 }
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { codex } from "../../src/clients/codex.js";
-import { addHooks, removeHooks } from "../../src/hook/settings-file.js";
+import { addHooks, removeHooks } from "../../src/hook/setup/settings-file.js";
 
 const COMMAND = "loopbrake hook codex";
 const OURS = { hooks: [{ type: "command", command: COMMAND }] };
@@ -10,7 +10,7 @@ const THEIRS = { matcher: "Bash", hooks: [{ type: "command", command: "lint // a
 
 const isOurs = (command) => command.startsWith("loopbrake");
 const add = (text, command = COMMAND) => addHooks(text, codex, command, isOurs);
-const take = (text) => removeHooks(text, isOurs);
+const take = (text) => removeHooks(text, codex, isOurs);
 
 function read(text) {
   const errors = [];

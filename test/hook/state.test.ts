@@ -1,6 +1,6 @@
 import {
-  chmodSync,
   existsSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   rmSync,
@@ -166,28 +166,14 @@ describe("failing open", () => {
   });
 });
 
-describe("the cache of compiled code", () => {
-  function cached() {
-    const [user] = begun();
-    const folder = join(user.home, ".cache/loopbrake/compiled");
-    return [user, join(folder, readdirSync(folder)[0])];
+test("a call outlives damage to whatever it has cached", () => {
+  const [user] = begun();
+  const cache = join(user.home, ".cache");
+  mkdirSync(cache, { recursive: true });
+  const paths = readdirSync(cache, { recursive: true }).map((name) => join(cache, name));
+  for (const file of paths.filter((path) => statSync(path).isFile())) {
+    const bytes = readFileSync(file);
+    writeFileSync(file, bytes.fill(0xa5, Math.floor(bytes.length * 0.8)));
   }
-
-  const isReplacedByCall = (user, file) => {
-    const { ino } = statSync(file);
-    expect(user.send("claude", newResult(1))).toEqual({});
-    return statSync(file).ino !== ino;
-  };
-
-  test("is used as it stands", () => expect(isReplacedByCall(...cached())).toBe(false));
-
-  test.each([
-    ["others can write it", (file) => chmodSync(file, 0o666)],
-    ["it is of other code", (file) => writeFileSync(file, "//", { flag: "r+" })],
-    ["it is cut short", (file) => writeFileSync(file, readFileSync(file).subarray(0, -1000))],
-  ])("is made again if %s", (_, spoil) => {
-    const [user, file] = cached();
-    spoil(file);
-    expect(isReplacedByCall(user, file)).toBe(true);
-  });
+  expect(user.send("claude", newResult(1))).toEqual({});
 });

@@ -1,7 +1,17 @@
-import { execFile, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { execFile, execFileSync, spawnSync } from "node:child_process";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, onTestFinished } from "vitest";
@@ -11,6 +21,48 @@ export const BIN = join(
   PACKAGE,
   JSON.parse(readFileSync(`${PACKAGE}/package.json`, "utf8")).bin.loopbrake,
 );
+
+/** Copilot CLI's output may take two lines. */
+const outputIn = (stdout) =>
+  Object.assign({}, ...(stdout.match(/.+/g) ?? []).map((line) => JSON.parse(line)));
+
+export function put(file, content, options = {}) {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content, options);
+  return file;
+}
+
+export function commandIn(file) {
+  const [entry] = Object.values(JSON.parse(readFileSync(file, "utf8")).hooks)[0];
+  return (entry.hooks?.[0] ?? entry).command;
+}
+
+/** Lays the built package out as npm would in `folder`, and gives the path of its command. */
+export function installPackage(folder) {
+  const copy = join(folder, "node_modules/loopbrake");
+  const filter = (path) => !/\.map$|\.d\.ts$|dist.(cjs|workerd)$/.test(path);
+  for (const name of ["package.json", "dist"]) {
+    cpSync(join(PACKAGE, name), join(copy, name), { recursive: true, filter });
+  }
+  symlinkSync(join(PACKAGE, "node_modules"), join(copy, "node_modules"));
+  return join(copy, relative(PACKAGE, BIN));
+}
+
+/** Commits all of a project but its packages, and checks that out in a git worktree. */
+export function addWorktree(project, worktree) {
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@b.c", ...args], {
+      cwd: project,
+      env: { PATH: process.env.PATH },
+      stdio: "pipe",
+    });
+  put(join(project, ".gitignore"), "node_modules\n");
+  git("init");
+  git("add", "--all");
+  git("commit", "--message", "First");
+  git("worktree", "add", "--detach", worktree);
+  return worktree;
+}
 
 /** A user with an empty home folder and an empty project, and the command as they would run it. */
 export function newUser(variables = {}) {
@@ -29,14 +81,27 @@ export function newUser(variables = {}) {
       readdirSync(conversations)
         .filter((name) => name.endsWith(".json"))
         .map((name) => join(conversations, name)),
-    run: (args, input = "", bin = BIN) =>
-      spawnSync(process.execPath, [bin, ...args], { ...options, input }),
+    run: (args, input = "", bin = BIN, folder = ".") =>
+      spawnSync(process.execPath, [bin, ...args], {
+        ...options,
+        cwd: join(project, folder),
+        input,
+      }),
+    /** Runs an installed command on one event, as a client would. It must exit with 0. */
+    runInstalled(command, input, { shell = ["sh", "-c"], cwd = project, ...variables } = {}) {
+      const [program, ...args] = [...shell, command];
+      const settings = { ...options, cwd, env: { ...env, ...variables }, input: textOf(input) };
+      const { status, stdout, stderr } = spawnSync(program, args, settings);
+      expect(status).toBe(0);
+      expect(stderr).toMatch(/^(\[loopbrake\] .+\n)?$/);
+      return outputIn(stdout);
+    },
     /** Sends one event, or raw text, and gives the hook's output. It must exit with 0. */
     send(client, input, flags = []) {
       const text = typeof input === "string" ? input : textOf(input);
       const { status, stdout } = this.run(["hook", client, ...flags], text);
       expect(status).toBe(0);
-      return stdout ? JSON.parse(stdout) : {};
+      return outputIn(stdout);
     },
     /** The same without waiting. The promise has the process as `child`. */
     start(client, input) {

@@ -1,6 +1,6 @@
 /**
  * How to run each coding agent with no terminal, against the model at `origin` and nothing else.
- * Their own loop detection is off, so that any stop is loopbrake's.
+ * Their own loop detection is off where it can be, so that any stop is loopbrake's.
  */
 import { fileURLToPath } from "node:url";
 
@@ -105,4 +105,56 @@ const opencode = {
   }),
 };
 
-export const AGENTS = { claude, codex, gemini, opencode };
+const copilot = {
+  name: "copilot",
+  shell: (command: string) => ({ name: "bash", args: { command, description: "A step" } }),
+  command: (prompt: string, resume: boolean) => [
+    ...[installed(`@github/copilot-${PLATFORM}/copilot`), "--allow-all-tools"],
+    ...(resume ? ["--continue"] : []),
+    ...["--prompt", prompt],
+  ],
+  env: (origin: string) => ({
+    COPILOT_OFFLINE: "true",
+    COPILOT_AUTO_UPDATE: "false",
+    COPILOT_MODEL: "scripted",
+    COPILOT_PROVIDER_BASE_URL: `${origin}/v1`,
+  }),
+  homeFiles: (_: string, project: string) => ({
+    ".copilot/config.json": JSON.stringify({ trustedFolders: [project] }),
+  }),
+};
+
+const qwen = {
+  name: "qwen",
+  shell: (command: string) => ({
+    name: "run_shell_command",
+    args: { command, description: "A step" },
+  }),
+  command: (prompt: string, resume: boolean) => [
+    ...[process.execPath, installed("@qwen-code/qwen-code/cli.js"), "--yolo"],
+    ...(resume ? ["--continue"] : []),
+    ...["--prompt", prompt],
+  ],
+  env: (origin: string) => ({
+    OPENAI_BASE_URL: `${origin}/v1`,
+    OPENAI_API_KEY: "unused",
+    OPENAI_MODEL: "scripted",
+    QWEN_CODE_NO_RELAUNCH: "true",
+  }),
+  homeFiles: () => ({
+    ".qwen/settings.json": JSON.stringify({
+      general: { enableAutoUpdate: false },
+      memory: {
+        enableManagedAutoMemory: false,
+        enableManagedAutoDream: false,
+        enableAutoSkill: false,
+      },
+      model: { skipLoopDetection: true },
+      privacy: { usageStatisticsEnabled: false },
+      security: { auth: { selectedType: "openai" } },
+      telemetry: { enabled: false },
+    }),
+  }),
+};
+
+export const AGENTS = { claude, codex, copilot, gemini, opencode, qwen };

@@ -1,12 +1,20 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { BIN } from "../../hook/support.js";
+import { BIN, PACKAGE } from "../../hook/support.js";
 import { startModel } from "./model.js";
 
 async function startProxy(upstream: string, flags: string[]): Promise<string> {
@@ -40,27 +48,37 @@ export async function startConversation(agent, { proxy }: { proxy?: string[] } =
   const env = { PATH: process.env.PATH, SHELL: "/bin/bash", HOME: home, PWD: project };
   const options = { cwd: project, env: { ...env, ...agent.env(origin) } };
   execFileSync("git", ["init", "--quiet"], options);
-  let turns = 0;
+  const begun = new Set<string>();
+  const hook = (...args: string[]) =>
+    String(execFileSync(process.execPath, [BIN, "hook", ...args], options));
 
   return {
     project,
-    installHook: (flags: string[] = []) =>
-      execFileSync(process.execPath, [BIN, "hook", "install", agent.name, ...flags], options),
+    hook,
+    installHook: (flags: string[] = []) => hook("install", agent.name, ...flags),
+    /** Gives the project its own copy of loopbrake, as `npm install` would. */
+    addPackage() {
+      mkdirSync(join(project, "node_modules"));
+      symlinkSync(PACKAGE, join(project, "node_modules", "loopbrake"));
+    },
     /** The lines that the agent's commands have added to the file `log`. */
-    log: () =>
-      readFileSync(join(project, "log"), { encoding: "utf8", flag: "a+" }).match(/.+/g) ?? [],
+    log: (folder = project) =>
+      readFileSync(join(folder, "log"), { encoding: "utf8", flag: "a+" }).match(/.+/g) ?? [],
     /** A person speaks, and the model follows `script` until the agent's program exits. */
-    async turn(prompt: string, script) {
+    async turn(prompt: string, script, cwd = project) {
       const passes = model.follow(script);
-      const [program, ...args] = agent.command(prompt, turns++ > 0);
-      const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+      const [program, ...args] = agent.command(prompt, begun.has(cwd));
+      begun.add(cwd);
+      const env = { ...options.env, PWD: cwd };
+      const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
       onTestFinished(() => void child.kill());
       const [stdout, stderr, [status]] = await Promise.all([
         text(child.stdout),
         text(child.stderr),
         once(child, "close"),
       ]);
-      return { status, shown: stdout + stderr, passes };
+      // Copilot CLI wraps its lines.
+      return { status, shown: (stdout + stderr).replace(/\s+/g, " "), passes };
     },
   };
 }

@@ -4,7 +4,12 @@ export const FAILING = "echo ran >> log; cat missing-notes";
 
 export const NOTICE = /\[loopbrake\] Stopped\. .+ Send a message to go on\./;
 
-export const repeating = (call) => () => ({ calls: [call] });
+/** A call's description changes, as a model's does. Qwen Code itself stops five that are equal. */
+export const repeating =
+  ({ name, args }) =>
+  (pass: number) => ({
+    calls: [{ name, args: args.description ? { ...args, description: `Try ${pass}` } : args }],
+  });
 
 export function healthyTask({ shell }) {
   const guesses = ["bin", "doc", "etc", "lib", "opt", "src", "usr", "var"];
