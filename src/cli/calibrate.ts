@@ -1,13 +1,15 @@
+import { statSync } from "node:fs";
 import type { Command } from "commander";
 import { calibrate } from "../calibrate/calibrate.js";
 import { defaultKnobs, parseKnob } from "../calibrate/knobs.js";
 import { collect, groupSamples } from "../calibrate/samples.js";
-import type { Options } from "../core/options.js";
+import { attempt } from "../hook/files.js";
+import { fields } from "../json/read.js";
 import { Inputs } from "../transcripts/inputs.js";
 import type { Problem } from "../transcripts/records.js";
 import { calibrationText } from "./calibrate-output.js";
 import { EXIT_ERROR, EXIT_FOUND } from "./exit-codes.js";
-import { about, readOptions, repeated } from "./options.js";
+import { about, configJson, readOptions, repeated } from "./options.js";
 import { type FileKind, OutputFile } from "./output-file.js";
 import { Progress } from "./progress.js";
 import {
@@ -17,7 +19,7 @@ import {
   configPath,
   pathsOrStdin,
   type ReadingFlags,
-  readingOptions,
+  readingConfig,
   withProgress,
 } from "./reading.js";
 import { printable, printableJson } from "./terminal.js";
@@ -73,15 +75,23 @@ function parseRate(text: string): number {
 }
 
 /** JSON has no infinity, but a number too large for a double reads back as one. */
-function configText(config: Options): string {
+function configText(config: object): string {
   const marked = JSON.stringify(config, (_, value) => (value === Infinity ? "Infinity" : value), 2);
   return `${marked.replaceAll(': "Infinity"', ": 1e999")}\n`;
+}
+
+/** What a config holds for models, and for tools as `hook allow` writes it, is not calibrated. */
+function untouched(file: string | undefined) {
+  const { models, tools } = fields(
+    file && attempt(() => statSync(file).isFile() && configJson(file)),
+  );
+  return { ...(models !== undefined && { models }), ...(tools !== undefined && { tools }) };
 }
 
 async function run(positionals: string[], flags: Flags): Promise<void> {
   const { healthy = [], loops = [], sweep, out } = flags;
   const start = configPath(flags);
-  const options = readingOptions(flags, start);
+  const { options } = readingConfig(flags, start);
   const falseStopRate = parseRate(flags.falseStops);
   const knobs =
     sweep?.map((text) => about(`--sweep ${text}`, () => parseKnob(options, text))) ??
@@ -124,7 +134,15 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
   );
   const { config } = calibration;
   if (output) {
-    if (config) await output.write(configText(config));
+    if (config)
+      await output.write(
+        configText({
+          version: config.version,
+          ...untouched(output.path),
+          ...untouched(start),
+          ...config,
+        }),
+      );
     process.stderr.write(`${config ? "Wrote" : "Did not write"} ${printable(output.path)}\n`);
   }
   const recommended = calibration.groups.every(({ advice }) => advice.status === "recommended");

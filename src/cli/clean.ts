@@ -19,7 +19,7 @@ import {
   complain,
   configPath,
   type ReadingFlags,
-  readingOptions,
+  readingConfig,
 } from "./reading.js";
 
 interface Flags extends ReadingFlags {
@@ -73,7 +73,7 @@ function summaryText(totals: Totals, { drop }: Flags): string {
 async function run(input: string, flags: Flags): Promise<void> {
   const { out } = flags;
   // A budget finds length, which is no loop.
-  const options = withRule(readingOptions(flags, configPath(flags)), "pass-budget", false);
+  const options = withRule(readingConfig(flags, configPath(flags)).options, "pass-budget", false);
   const output =
     out === STDOUT ? undefined : await OutputFile.claim("--out", out, [input], CLEANED_FILE);
   const file = input === STDIN ? STDIN_NAME : input;

@@ -64,6 +64,9 @@ function parseConfig(text: string): unknown {
   }
 }
 
+/** A config file as it is written, unchecked. */
+export const configJson = (file: string): unknown => parseConfig(decode(readFileSync(file)));
+
 function mapModels(
   models: Config["models"],
   change: (options: Options, pattern: string) => Options,
@@ -100,9 +103,7 @@ function withFlags(given: Options, { preset, set = [] }: OptionFlags): Options {
 export function readConfig(flags: OptionFlags): Config {
   const { config: file } = flags;
   const { options, models } =
-    file === undefined
-      ? configOf({})
-      : about(file, () => configOf(parseConfig(decode(readFileSync(file)))));
+    file === undefined ? configOf({}) : about(file, () => configOf(configJson(file)));
   return {
     options: withFlags(options, flags),
     models: mapModels(models, (each) => withFlags(each, flags)),

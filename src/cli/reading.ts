@@ -2,13 +2,13 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
-import type { Options } from "../core/options.js";
+import type { Config } from "../core/models.js";
 import { CHANNELS } from "../core/stream-presets.js";
 import { findProjectConfig, PROJECT_CONFIG } from "../files/project.js";
 import { count, placeName, size } from "../scan/wording.js";
 import { type Inputs, STDIN } from "../transcripts/inputs.js";
 import type { Event, Problem } from "../transcripts/records.js";
-import { addOptionFlags, type OptionFlags, readOptions } from "./options.js";
+import { addOptionFlags, type OptionFlags, readConfig } from "./options.js";
 import type { Progress } from "./progress.js";
 import { printable } from "./terminal.js";
 
@@ -46,11 +46,12 @@ export function configPath({ config }: ReadingFlags): string | undefined {
   return path;
 }
 
-export function readingOptions(flags: ReadingFlags, config: string | undefined): Options {
+export function readingConfig(flags: ReadingFlags, file: string | undefined): Config {
   if (flags.text && flags.field !== undefined) throw new Error("give --text or --field, not both");
-  const options = readOptions({ ...flags, config });
-  if (flags.channel === undefined) return options;
-  return { ...options, channel: oneOf("--channel", CHANNELS, flags.channel) };
+  const config = readConfig({ ...flags, config: file });
+  if (flags.channel !== undefined)
+    config.options.channel = oneOf("--channel", CHANNELS, flags.channel);
+  return config;
 }
 
 export function pathsOrStdin(command: string, paths: string[]): string[] {

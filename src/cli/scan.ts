@@ -18,7 +18,7 @@ import {
   configPath,
   pathsOrStdin,
   type ReadingFlags,
-  readingOptions,
+  readingConfig,
   withProgress,
 } from "./reading.js";
 import { jsonPrinter, textPrinter } from "./scan-output.js";
@@ -53,21 +53,21 @@ const MAX_PROBLEMS = 1000;
 
 async function run(positionals: string[], flags: Flags): Promise<void> {
   const { html } = flags;
-  const config = configPath(flags);
-  const options = readingOptions(flags, config);
+  const file = configPath(flags);
+  const config = readingConfig(flags, file);
   const paths = pathsOrStdin("scan", positionals);
   const output =
     html === undefined ? undefined : await OutputFile.claim("--html", html, paths, REPORT);
 
-  const inputs = new Inputs(flags, [html, config]);
+  const inputs = new Inputs(flags, [html, file]);
   const progress = new Progress();
   const printer = flags.json ? jsonPrinter() : textPrinter(flags.all === true);
-  const report = output && new Report({ options, config }, flags.all === true);
+  const report = output && new Report({ ...config, file }, flags.all === true);
   const summary = new Summary();
   const problems: Problem[] = [];
   for await (const scanned of scan(
     withProgress(inputs, paths, progress),
-    options,
+    config,
     report?.addTrace,
   )) {
     report?.add(scanned);

@@ -1,6 +1,6 @@
 /** The page around the list: what the scan found in all, and what it could not read. */
 import { createHash } from "node:crypto";
-import type { Options } from "../core/options.js";
+import type { Config } from "../core/models.js";
 import { assignmentsOf } from "../scan/settings.js";
 import type { Summary } from "../scan/summary.js";
 import {
@@ -27,9 +27,8 @@ interface Notes {
 }
 
 /** The options of a scan, and the file that they began as. */
-export interface Setup {
-  options: Options;
-  config?: string;
+export interface Setup extends Config {
+  file?: string;
 }
 
 interface Page extends Setup {
@@ -102,15 +101,17 @@ function notes(kind: string, title: string, { total, first }: Notes) {
   </details>`;
 }
 
-function settings({ options, config }: Setup): Html {
+function settings({ options, models, file }: Setup): Html {
   const { preset = "balanced", channel, tools = {}, redact } = options;
   const changes = flagsText(assignmentsOf(options));
+  const patterns = Object.keys(models).join(", ");
   const toolCount = Object.keys(tools).length;
   const parts = [
     changes && html`<code>${changes}</code>`,
     channel && html`<code>--channel ${channel}</code>`,
     toolCount > 0 && `${count(toolCount, "entry", "entries")} for tools`,
-    config && html`read from <code>${config}</code>`,
+    patterns && html`others for dumps of <code>${patterns}</code>`,
+    file && html`read from <code>${file}</code>`,
     redact && "text left out",
   ].filter(Boolean);
   return html`<p class="facts settings">Settings: the ${preset} preset${parts.map((part) => html` · ${part}`)}</p>`;

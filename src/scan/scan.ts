@@ -1,4 +1,4 @@
-import type { Options } from "../core/options.js";
+import { type Config, optionsFor } from "../core/models.js";
 import type { Entry } from "../transcripts/format.js";
 import type { Event, Problem, Run } from "../transcripts/records.js";
 import { nest, type Relative } from "./family.js";
@@ -41,7 +41,7 @@ function push(open: OpenRun, entry: Entry): void {
  */
 export async function* scan(
   events: AsyncIterable<Event>,
-  options: Options,
+  config: Config,
   onTrace?: (run: RunResult, trace: Trace) => void,
 ): AsyncIterable<Scanned> {
   const open = new Map<Run, OpenRun>();
@@ -51,6 +51,7 @@ export async function* scan(
     if (event.type === "skipped") yield { skipped: event.problem };
     if (event.type !== "entries" && event.type !== "end") continue;
     const { run } = event;
+    const options = optionsFor(config, run.info.model);
     let current = open.get(run);
     if (!current) {
       const trace = onTrace && new Trace(options.redact);

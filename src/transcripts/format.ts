@@ -26,6 +26,8 @@ export interface RunInfo {
   format: string;
   id?: string;
   label?: string;
+  /** Of a dump, which is scanned under the options that the proxy had for that model. */
+  model?: string;
   /** Absent if the record does not say. */
   ending?: Ending;
   /** What other runs know this one by. Only a run that may have a parent or a child has one. */

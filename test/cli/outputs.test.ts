@@ -40,6 +40,22 @@ describe.each(Object.entries(COMMANDS))("the output of %s", (_, command) => {
   });
 });
 
+test.each([[[]], [["--no-config"]]])("calibrate %j keeps a config's models and tools", (flags) => {
+  const kept = {
+    models: { "qwen*": { preset: "strict" } },
+    tools: { "*(./migrate.sh)": { allowCalls: 100 } },
+  };
+  const cwd = folderWith({ runs: RUNS, "loopbrake.json": JSON.stringify({ version: 1, ...kept }) });
+  const { stderr } = loopbrake([...COMMANDS.calibrate, "loopbrake.json", "runs", ...flags], {
+    cwd,
+  });
+  expect(stderr).toContain("Wrote loopbrake.json");
+  expect(JSON.parse(readFileSync(join(cwd, "loopbrake.json"), "utf8"))).toEqual({
+    version: 1,
+    ...kept,
+  });
+});
+
 describe("a report", () => {
   const secret = { ...readingStep(1), args: { path: ".env" }, result: "KEY=hunter2" };
   const runs = jsonLines([{ steps: [secret] }, { steps: times(40, () => failingStep) }]);

@@ -160,6 +160,28 @@ describe("scan", () => {
     expect(scan()).toMatch(/\nRecovered 1 of the 3 stopped.*\n +\(standard input\):2 got-out\n$/);
   });
 
+  test("judges a dump under its model's options, and counts the answer after its reasoning", () => {
+    const lanes = [
+      { lane: "r", channel: "reasoning", text: prose(1, 100) },
+      { lane: "t", channel: "text", text: "Seven." },
+    ];
+    const dump = (model) => ({
+      format: "loopbrake-dump",
+      version: 1,
+      model,
+      ending: "finished",
+      lane: "r",
+      lanes,
+    });
+    const config = { models: { "small-*": { rules: { "pass-budget": { maxBytes: 49 } } } } };
+    const cwd = folderWith({ "loopbrake.json": JSON.stringify(config) });
+    const input = jsonLines(["small-1b", "large"].map(dump));
+    expect(JSON.parse(loopbrake(["scan", "--json"], { cwd, input }).stdout).runs).toMatchObject([
+      { recovered: true, savedBytes: 50 + "Seven.".length },
+      { stopped: false },
+    ]);
+  });
+
   test("finds the project's config from a folder within it, and says so", () => {
     const config = JSON.stringify({ rules: { "pass-budget": { maxBytes: 10 } } });
     const files = {

@@ -208,7 +208,7 @@ describe("a generation", () => {
     const { start, offset, copies, setting } = runs[0].findings.at(-1).evidence;
     const stop = `Stopped at byte ${offset.toLocaleString("en-US")}`;
     expect(await texts(page, ".cause h3, text.stop")).toEqual([stop, stop]);
-    expect((await page.locator(".cause").textContent()).split(setting.name)).toHaveLength(2);
+    expect((await texts(page, ".cause > :not(.allow)")).join().split(setting.name)).toHaveLength(2);
     const counts = (await page.locator(".run").innerText()).match(/\d+(?= copies| times)/g);
     expect(counts.map(Number)).toEqual([copies, copies]);
     expect(await page.locator("line.copy").count()).toBe(copies);

@@ -5,7 +5,8 @@ import { fileWith } from "./files.js";
 /** Each run's result, with the problems and notes among them. */
 export async function scanned(paths, options = {}) {
   const all = [];
-  for await (const each of scan(new Inputs().read(paths), options)) all.push(each.run ?? each);
+  for await (const each of scan(new Inputs().read(paths), { options, models: {} }))
+    all.push(each.run ?? each);
   return all;
 }
 

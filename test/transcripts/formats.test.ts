@@ -94,6 +94,16 @@ describe("a structured file in an unknown layout is named, and never clean", () 
       JSON.stringify([{ role: "user", parts: [{ type: "text", text: "hi" }] }]),
       /JSON in an unknown layout/,
     ],
+    [
+      "x.json",
+      '{"steps":[{"user":"Go"},{"tool":"ls","output":"a"}]}',
+      /step 2 has "output" where "result"/,
+    ],
+    [
+      "x.json",
+      '{"steps":[{"tool":"ls","input":{},"result":"a"}]}',
+      /step 1 has "input" where "args"/,
+    ],
     ["x.csv", "id,text\n1,hello\n", /a table, not a known layout/],
     ["x.yaml", "steps:\n  - tool: bash\n", /YAML, not a known layout/],
     ["x.png", Buffer.alloc(100, "\0\x01\0\0"), /binary data/],

@@ -48,7 +48,7 @@ export async function entriesIn(content, kind) {
 /** What the guards make of a file. */
 export async function scanned(content, options = {}) {
   const found = { runs: [], problems: [], notes: [] };
-  for await (const { run, problem, skipped } of scan(eventsOf(content), options)) {
+  for await (const { run, problem, skipped } of scan(eventsOf(content), { options, models: {} })) {
     if (run) found.runs.push(run);
     else found[problem ? "problems" : "notes"].push((problem ?? skipped).message);
   }

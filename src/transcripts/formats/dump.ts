@@ -69,12 +69,18 @@ export const dump: Format = {
         );
       }
       const ending = ENDINGS.find((name) => name === record.ending) ?? "stopped";
-      const info = { format: "proxy-dump", id: idOf(record.request), ending };
+      const info = {
+        format: "proxy-dump",
+        id: idOf(record.request),
+        model: idOf(record.model),
+        ending,
+      };
       const history = items(record.history).map(fields).filter(isEntry);
-      // A dump has no order across lanes, but the stopped one had the last word.
+      // Lanes are in the order in which they began, but one that was stopped had the last word.
+      const isLast = ({ lane }: Json) => Number(ending === "stopped" && lane === record.lane);
       const lanes = items(record.lanes)
         .map(fields)
-        .sort((a, b) => Number(a.lane === record.lane) - Number(b.lane === record.lane));
+        .sort((a, b) => isLast(a) - isLast(b));
       const prompt: Entry = { kind: "prompt", text: string(record.prompt) };
       if (record.clipped) output.note("the dump holds only the start of its reply");
       if (history.length > 0) addRun(output, { kind: "agent", ...info }, history);
