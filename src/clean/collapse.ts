@@ -82,10 +82,10 @@ export function collapse(text: Buffer, options: Options, textEnd: TextEnd): Coll
   const settled: Buffer[] = [];
   let rest = text;
   const isCutOff = textEnd !== undefined && textEnd !== "finished" && textEnd !== "more";
-  const result = (last: Buffer, flags?: Partial<Collapsed>): Collapsed => ({
-    ...{ trimmed: false, doubtful: false, ...flags },
-    kept: settled.length === 0 ? last : Buffer.concat([...settled, last]),
-  });
+  const result = (last: Buffer, { trimmed = false, doubtful = false } = {}): Collapsed => {
+    const kept = settled.length === 0 ? last : Buffer.concat([...settled, last]);
+    return { kept, trimmed, doubtful };
+  };
   for (;;) {
     const loop = firstLoop(rest, options, textEnd !== "finished" && textEnd !== "more");
     if (!loop) return result(rest);

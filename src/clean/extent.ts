@@ -10,6 +10,13 @@ export interface Cycle {
 /** A rule that reads a piece at a time may put a loop's start so much too early. */
 const START_SLACK_BYTES = 256;
 
+/** Most of a long loop is compared natively, so much at a time. */
+const STRIDE_BYTES = 1024;
+
+const repeatsFor = (bytes: Buffer, at: number, period: number, length: number): boolean =>
+  at + length <= bytes.length &&
+  bytes.compare(bytes, at - period, at - period + length, at, at + length) === 0;
+
 /** The exact cycle that a loop is, if it is one. Any rule may be the first to stop such a loop. */
 export function cycleOf(bytes: Buffer, loop: { start: number; offset: number }): Cycle | undefined {
   const middle = (loop.start + loop.offset) >> 1;
@@ -18,6 +25,7 @@ export function cycleOf(bytes: Buffer, loop: { start: number; offset: number }):
   if (before < 0 || period === 0) return undefined;
   let [start, end] = [before, loop.offset];
   while (start > 0 && bytes[start - 1] === bytes[start - 1 + period]) start--;
+  while (repeatsFor(bytes, end, period, STRIDE_BYTES)) end += STRIDE_BYTES;
   while (end < bytes.length && bytes[end] === bytes[end - period]) end++;
   const isWhole = end - start >= 2 * period && start <= loop.start + START_SLACK_BYTES;
   return isWhole ? { start, end, period } : undefined;

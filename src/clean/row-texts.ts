@@ -43,5 +43,5 @@ function messageTexts(row: Json): RowText[] {
 export function rowTexts(row: Json, field: string | undefined): RowText[] {
   const { texts, prompt } = generationsIn(row, field);
   if (texts.length === 0 && field === undefined) return [...messageTexts(row), ...choiceTexts(row)];
-  return texts.map((place) => ({ ...place, prompt, ending: endingOf(row) }));
+  return texts.map(({ path, text }) => ({ path, text, prompt, ending: endingOf(row) }));
 }

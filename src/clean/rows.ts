@@ -16,8 +16,8 @@ import { shareOf } from "./totals.js";
 const DROPPED = Buffer.alloc(0);
 
 export function parseRow(line: string): Json | undefined {
-  const json = line.trim();
-  const row = parseJson(json) ?? parseJson(withFiniteNumbers(json));
+  // Trimming takes off a byte-order mark.
+  const row = parseJson(line) ?? parseJson(withFiniteNumbers(line.trim()));
   return isRecord(row) ? row : undefined;
 }
 

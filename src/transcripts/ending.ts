@@ -1,4 +1,5 @@
-import { fields, items, type Json, string } from "../json/read.js";
+import { isRecord } from "../core/checks.js";
+import { fields, items, type Json } from "../json/read.js";
 
 /**
  * How a record says that its last pass ended: the model finished, it met the token limit, a guard
@@ -16,18 +17,24 @@ const REASONS: [Ending, RegExp][] = [
   ["finished", /^(stop|stop_sequence|word|eos|eos_token|end_turn|completed|tool[_-](calls|use))$/i],
 ];
 
-/** The Responses API gives a status, and a reason only if that is "incomplete". */
-const reasonsIn = (part: Json): unknown[] => [
-  ...REASON_FIELDS.map((field) => part[field]),
-  fields(part.incomplete_details).reason,
-  part.object === "response" && part.status,
-];
+/** Runs for every row and event, so it makes nothing of a record that gives no reason. */
+function addReasons(reasons: string[], value: unknown): void {
+  if (!isRecord(value)) return;
+  const add = (reason: unknown) => typeof reason === "string" && reasons.push(reason);
+  for (const field of REASON_FIELDS) add(value[field]);
+  // The Responses API gives a status, and a reason only if that is "incomplete".
+  add(fields(value.incomplete_details).reason);
+  if (value.object === "response") add(value.status);
+}
 
 /** From a row of a data set, a reply, one of its choices, or an event of its stream. */
 export function endingOf(record: Json): Ending | undefined {
   const { delta, response, choices, candidates } = record;
-  const parts = [record, delta, response, ...items(choices), ...items(candidates)].map(fields);
-  const reasons = parts.flatMap(reasonsIn).map(string);
+  const reasons: string[] = [];
+  for (const part of [record, delta, response, ...items(choices), ...items(candidates)]) {
+    addReasons(reasons, part);
+  }
+  if (reasons.length === 0) return undefined;
   const ending = REASONS.find(([, words]) => reasons.some((reason) => words.test(reason)))?.[0];
   // Where a protocol has no word for a stop, loopbrake says "token limit" and adds its finding.
   const { action, enforced } = fields(record.loopbrake);
