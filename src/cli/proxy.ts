@@ -2,18 +2,14 @@ import { accessSync, constants, mkdirSync } from "node:fs";
 import type { Command } from "commander";
 import { oneOf } from "../core/checks.js";
 import type { Config } from "../core/models.js";
+import { AGENT_MODES } from "../history/request-plan.js";
 import { RESCUE_STYLES } from "../protocols/rescue.js";
 import { OVERRIDES_HEADER } from "../proxy/headers.js";
 import { LogStream } from "../proxy/log.js";
 import { type RunningProxy, startProxy } from "../proxy/server.js";
-import {
-  AGENT_MODES,
-  DEFAULTS,
-  FINISH_REASONS,
-  MiB,
-  type ProxySettings,
-} from "../proxy/settings.js";
+import { DEFAULTS, MiB, type ProxySettings } from "../proxy/settings.js";
 import { tunnelTo } from "../proxy/tunnel.js";
+import { FINISH_REASONS } from "../reply/ending.js";
 import { parseLimit } from "../scan/settings.js";
 import { reason } from "../transcripts/errors.js";
 import { about, addOptionFlags, type OptionFlags, readConfig } from "./options.js";

@@ -3,18 +3,17 @@ import { pipeline, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { holdsEvents } from "../protocols/framing.js";
 import type { RequestSummary } from "../protocols/model-request.js";
-import type { Rescue } from "../protocols/rescue.js";
+import type { Answer, Transport } from "../reply/delivery.js";
 
 /** The upstream's response to a request on a guarded route. */
-export interface Answer {
+export interface HttpAnswer extends Answer {
   message: IncomingMessage;
-  /** Its bytes, if it is a stream in a known encoding. */
-  source: AsyncIterable<Buffer> | undefined;
   request: RequestSummary;
   /** Whether the upstream was asked for a stream that the client did not ask for. */
   assembling: boolean;
-  /** With `--rescue`: sends the second request, if the first can be made into one. */
-  askAgain?(rescue: Rescue): Promise<IncomingMessage | undefined>;
+  /** If it is, and there is no `source`, its encoding is unknown. */
+  isStream: boolean;
+  askAgain?: Transport["askAgain"];
 }
 
 /** For an upstream that compresses although it was asked not to. */
@@ -24,17 +23,32 @@ const DECODERS = new Map<string, () => Transform>([
   ["br", createBrotliDecompress],
 ]);
 
-export function isStream({ message, request, assembling }: Omit<Answer, "source">): boolean {
-  const type = message.headers["content-type"] ?? "";
-  const asked = request.streaming || assembling;
-  return message.statusCode === 200 && holdsEvents(request.framing, type, asked);
-}
-
 /** The message's bytes, unless their encoding is unknown. */
-export function decoded(message: IncomingMessage): AsyncIterable<Buffer> | undefined {
+function decoded(message: IncomingMessage): AsyncIterable<Buffer> | undefined {
   const encoding = message.headers["content-encoding"]?.toLowerCase() ?? "identity";
   if (encoding === "identity") return message;
   const decoder = DECODERS.get(encoding)?.();
   // An error destroys the decoder, and so reaches whoever reads it.
   return decoder && pipeline(message, decoder, () => {});
+}
+
+export function answerOf(
+  message: IncomingMessage,
+  request: RequestSummary,
+  assembling: boolean,
+): HttpAnswer {
+  const { statusCode: status = 0, headers } = message;
+  const asked = request.streaming || assembling;
+  const isStream =
+    status === 200 && holdsEvents(request.framing, headers["content-type"] ?? "", asked);
+  const source = isStream ? decoded(message) : undefined;
+  return {
+    message,
+    request,
+    assembling,
+    isStream,
+    status,
+    source,
+    cancel: () => message.destroy(),
+  };
 }

@@ -1,14 +1,15 @@
 /** The way up: a generation request's history is checked, and it is sent as a streaming one. */
 import type { Protocol } from "../protocols/protocol.js";
 import { haltReply } from "../reply/ending.js";
-import { type Answer, decoded, isStream } from "./answer.js";
+import { refusalIn } from "../reply/refusal.js";
+import { answerOf, type HttpAnswer } from "./answer.js";
 import type { Body } from "./body.js";
+import { createCodec } from "./codec.js";
 import type { Exchange } from "./exchange.js";
 import { Failure } from "./failure.js";
 import { OVERRIDES_HEADER } from "./headers.js";
 import type { Plan, RequestBytes } from "./plan.js";
 import type { Planner } from "./planner.js";
-import { refusalIn } from "./refusal.js";
 import type { Reporter } from "./reporter.js";
 
 /** What the requests on guarded routes share. */
@@ -33,14 +34,14 @@ function rescuer(
   { name }: Protocol,
   first: Sent,
   planner: Planner,
-): Answer["askAgain"] {
+  { request, assembling }: Pick<HttpAnswer, "request" | "assembling">,
+): HttpAnswer["askAgain"] {
   if (!exchange.settings.rescue) return undefined;
   return async (rescue) => {
     const job = { protocol: name, target: first.target, rewrite: { rescue } };
     const result = await planner.run("rewrite", job, first.body);
-    return "failed" in result
-      ? undefined
-      : result.rewritten && send(exchange, sentOf(result.rewritten));
+    if ("failed" in result || !result.rewritten) return undefined;
+    return answerOf(await send(exchange, sentOf(result.rewritten)), request, assembling);
   };
 }
 
@@ -72,7 +73,7 @@ export async function ask(
   exchange: Exchange,
   protocol: Protocol,
   { planner, reporter }: Services,
-): Promise<Answer | "halted"> {
+): Promise<HttpAnswer | "halted"> {
   const own = { target: exchange.request.url ?? "", body: await exchange.body.read() };
   const plan = await planFor(exchange, protocol, own, planner);
   const { request, assembling, rewritten, halt, history } = plan;
@@ -88,18 +89,19 @@ export async function ask(
     return "halted";
   }
 
-  async function answerTo(sent: Sent, assembling: boolean): Promise<Answer> {
-    const head = { message: await send(exchange, sent), request, assembling };
-    const source = isStream(head) ? decoded(head.message) : undefined;
-    return { ...head, source, askAgain: rescuer(exchange, protocol, sent, planner) };
+  async function answerTo(sent: Sent, assembling: boolean): Promise<HttpAnswer> {
+    const answer = answerOf(await send(exchange, sent), request, assembling);
+    return { ...answer, askAgain: rescuer(exchange, protocol, sent, planner, answer) };
   }
 
   if (rewritten) {
     const answer = await answerTo(sentOf(rewritten), assembling);
     const { maxEventBytes, maxBodyBytes } = exchange.settings;
-    const refusal = await refusalIn(answer, protocol, Math.min(maxEventBytes, maxBodyBytes));
+    const limit = { maxEventBytes: Math.min(maxEventBytes, maxBodyBytes) };
+    const reading = assembling ? { framing: request.framing, createCodec, ...limit } : undefined;
+    const refusal = await refusalIn(answer, protocol, reading);
     if (!refusal) return answer;
-    answer.message.destroy();
+    answer.cancel();
     reporter.unguarded(exchange, {
       code: "change_refused",
       message: `the upstream answered ${refusal} to the changed request; sending the client's own`,

@@ -6,19 +6,18 @@ import { getHeapStatistics } from "node:v8";
 import { LoopbrakeError } from "../core/errors.js";
 import { type Config, optionsFor } from "../core/models.js";
 import type { Options } from "../core/options.js";
-import { type Finding, halts } from "../core/verdict.js";
-import { checkHistory } from "../history/check.js";
+import { halts } from "../core/verdict.js";
+import { planRequest, type RequestPlan, type RequestRules } from "../history/request-plan.js";
 import { PROTOCOLS } from "../protocols/index.js";
 import {
-  type Advice,
   ModelRequest,
   type RequestSummary,
+  type RequestText,
   type Rewrite,
 } from "../protocols/model-request.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { type Cause, causeOf } from "./failure.js";
 import { applyOverrides } from "./overrides.js";
-import type { ProxySettings } from "./settings.js";
 
 export interface RequestBytes {
   /** The path and the query. */
@@ -31,7 +30,7 @@ interface Job extends RequestBytes {
   protocol: string;
 }
 
-interface PlanJob extends Job, Pick<ProxySettings, "agentRules" | "streamedOnly"> {
+interface PlanJob extends Job, RequestRules {
   config: Config;
   /** The JSON of the request's own options. */
   overrides: string | undefined;
@@ -43,23 +42,15 @@ interface RewriteJob extends Job {
   rewrite: Rewrite;
 }
 
-interface Ruling {
-  findings: Finding[];
-  /** The turn that the agent rules read, as JSON, if a dump needs it. */
-  history?: Uint8Array;
-  /** The proxy is to answer with this, and call no model. */
-  halt?: Finding;
-  /** Why the agent rules could not run. */
-  unguarded?: Cause;
-}
-
 /** What to report of a request, and what to send for it. */
-export interface Plan extends Ruling {
+export interface Plan extends Pick<RequestPlan, "findings" | "halt" | "assembling"> {
   request: RequestSummary;
   options: Options;
-  /** Whether `rewritten` asks for a stream that the client did not ask for. */
-  assembling: boolean;
   rewritten?: RequestBytes;
+  /** The turn that the agent rules read, as JSON, if a dump needs it. */
+  history?: Uint8Array;
+  /** Why the agent rules could not run. */
+  unguarded?: Cause;
 }
 
 /** Why the request's own options were refused. */
@@ -94,32 +85,8 @@ function parse({ protocol, target, body }: Job): ModelRequest {
   return new ModelRequest(named, { target, body: text });
 }
 
-function rewritten(request: ModelRequest, rewrite: Rewrite): RequestBytes | undefined {
-  const text = request.rewrite(rewrite);
-  return text && { target: text.target, body: encoder.encode(text.body) };
-}
-
-async function applyAgentRules(
-  request: ModelRequest,
-  options: Options,
-  { agentRules, dumps }: PlanJob,
-): Promise<Ruling & { advice?: Advice[] }> {
-  if (agentRules === "off") return { findings: [] };
-  const enforced = agentRules === "enforce" && options.mode !== "observe";
-  const check = await checkHistory(request.history(), options);
-  const halt = enforced ? check.halt : undefined;
-  // An enforced halt is news each time, because each time it refuses a request.
-  const news = halt
-    ? [...check.findings.filter(({ action }) => action !== halt.action), halt]
-    : check.findings;
-  const isDumped = dumps && !options.redact && news.some(halts);
-  return {
-    findings: news.map((finding) => ({ ...finding, enforced })),
-    history: isDumped ? encoder.encode(JSON.stringify(check.turn)) : undefined,
-    halt,
-    advice: enforced ? check.advice : undefined,
-  };
-}
+const bytesOf = (text: RequestText | undefined): RequestBytes | undefined =>
+  text && { target: text.target, body: encoder.encode(text.body) };
 
 async function plan(job: PlanJob): Promise<Plan | BadOptions> {
   const request = parse(job);
@@ -129,19 +96,15 @@ async function plan(job: PlanJob): Promise<Plan | BadOptions> {
   } catch (error) {
     return { badOptions: (error as Error).message };
   }
-  const { advice, ...ruling } = await applyAgentRules(request, options, job).catch((error) => ({
-    findings: [],
-    halt: undefined,
-    advice: undefined,
-    unguarded: causeOf(error),
-  }));
-  const assembling = !job.streamedOnly && request.canAssemble;
+  const { turn, failure, rewritten, ...planned } = await planRequest(request, options, job);
+  const isDumped = job.dumps && !options.redact && planned.findings.some(halts);
   return {
-    ...ruling,
+    ...planned,
     request: request.summary,
     options,
-    assembling,
-    rewritten: ruling.halt ? undefined : rewritten(request, { stream: assembling, advice }),
+    rewritten: bytesOf(rewritten),
+    history: isDumped ? encoder.encode(JSON.stringify(turn)) : undefined,
+    unguarded: failure ? causeOf(failure) : undefined,
   };
 }
 
@@ -152,7 +115,7 @@ export interface Jobs {
 
 const JOBS: { [Name in keyof Jobs]: (job: Jobs[Name]["job"]) => Promise<Jobs[Name]["result"]> } = {
   plan,
-  rewrite: async (job) => ({ rewritten: rewritten(parse(job), job.rewrite) }),
+  rewrite: async (job) => ({ rewritten: bytesOf(parse(job).rewrite(job.rewrite)) }),
 };
 
 export type JobResult<Name extends keyof Jobs> = Jobs[Name]["result"] | { failed: Cause };

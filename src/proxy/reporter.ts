@@ -1,21 +1,15 @@
 import { type Finding, halts, isStreamFinding } from "../core/verdict.js";
 import type { Delta } from "../protocols/protocol.js";
+import type { RescueResult } from "../reply/delivery.js";
 import type { Ending } from "../transcripts/ending.js";
 import { Dumps, type OpenDump, type Stop } from "./dumps.js";
 import type { Exchange } from "./exchange.js";
-import { type Cause, causeOf, type Failure, type FailureCode } from "./failure.js";
+import { asFailure, type Cause, causeOf, type Failure, type FailureCode } from "./failure.js";
 import { type Load, Metrics } from "./metrics.js";
 import { identityOf, withoutText } from "./recorded.js";
 import type { ProxySettings } from "./settings.js";
 
 export type Outcome = "passed" | "guarded" | "stopped" | "rescued" | "halted" | FailureCode;
-
-export interface RescueResult {
-  /** `unanswered` is a second pass that looped, or ended with no answer. */
-  outcome: "answered" | "unanswered" | "refused" | "failed";
-  status?: number;
-  code?: FailureCode;
-}
 
 /** What a finding was made from. */
 interface Material extends Pick<Stop, "lane" | "prompt" | "history"> {
@@ -55,9 +49,10 @@ export class Reporter {
     if (failure.code !== "client_left") this.#logAbout(exchange, "failure", causeOf(failure));
   }
 
-  rescue(exchange: Exchange, result: RescueResult): void {
+  rescue(exchange: Exchange, { error, ...result }: RescueResult): void {
+    const code = error ? asFailure(error).code : undefined;
     this.metrics.rescues.inc({ outcome: result.outcome, ...this.#modelOf(exchange) });
-    this.#logAbout(exchange, "rescue", { style: this.#settings.rescue, ...result });
+    this.#logAbout(exchange, "rescue", { ...result, code });
   }
 
   unguarded(exchange: Exchange, cause: Cause): void {

@@ -5,7 +5,7 @@ import type { Config } from "../core/models.js";
 import { BodyBudget } from "./body-budget.js";
 import { Exchange } from "./exchange.js";
 import { causeOf, Failure } from "./failure.js";
-import { deliver } from "./guarded-reply.js";
+import { answerClient } from "./guarded-reply.js";
 import { ask, type Services } from "./guarded-request.js";
 import { Planner } from "./planner.js";
 import { type Outcome, Reporter } from "./reporter.js";
@@ -48,7 +48,7 @@ async function forward(exchange: Exchange, services: Services): Promise<Outcome>
   const answer = await ask(exchange, protocol, services);
   if (answer === "halted") return answer;
   if (!answer.askAgain) exchange.body.release();
-  return deliver(exchange, protocol, answer, services.reporter);
+  return answerClient(exchange, protocol, answer, services.reporter);
 }
 
 async function serve(exchange: Exchange, services: Services, closing: boolean): Promise<void> {

@@ -1,8 +1,7 @@
 import type { Config } from "../core/models.js";
+import type { RequestRules } from "../history/request-plan.js";
 import type { RescueStyle } from "../protocols/rescue.js";
-
-export const AGENT_MODES = ["observe", "enforce", "off"] as const;
-export const FINISH_REASONS = ["repetition", "length", "content_filter", "stop"] as const;
+import type { FINISH_REASONS } from "../reply/ending.js";
 
 export const MiB = 1024 * 1024;
 
@@ -10,7 +9,7 @@ export const MiB = 1024 * 1024;
 export const LARGE_BODY_BYTES = MiB;
 
 /** With `mode: "observe"` in a request's options nothing is stopped, whatever `agentRules` says. */
-export interface ProxySettings extends Config {
+export interface ProxySettings extends RequestRules, Config {
   upstream: URL;
   /** The HTTP proxy through which the upstream is reached. */
   tunnel?: URL;
@@ -18,12 +17,9 @@ export interface ProxySettings extends Config {
   port: number;
   /** Whether a request's header may lay options over those for its model. */
   allowOverrides?: boolean;
-  agentRules: (typeof AGENT_MODES)[number];
   /** If it is set, every client gets it, known or not. */
   finishReason?: (typeof FINISH_REASONS)[number];
   rescue?: RescueStyle;
-  /** Passes requests that are not streamed as they are, unguarded. */
-  streamedOnly: boolean;
   dumpDir?: string;
   /** Lets the log quote the text that a finding is about. */
   logText?: boolean;

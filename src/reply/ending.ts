@@ -10,6 +10,8 @@ import type { Finish, Protocol, Reply } from "../protocols/protocol.js";
 import type { LaneStop } from "./pass-guard.js";
 import { isInlineLane } from "./think-tags.js";
 
+export const FINISH_REASONS = ["repetition", "length", "content_filter", "stop"] as const;
+
 /** With neither field, the reply ends as one that was cut off. */
 export interface Ending {
   /** Replaces `"repetition"`, for a client that knows only the standard reasons. */

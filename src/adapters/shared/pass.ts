@@ -17,7 +17,7 @@ export const isAgentGuard = (value: unknown): value is AgentGuard =>
   typeof (value as Partial<AgentGuard> | undefined)?.beforeTool === "function";
 
 export const trims = (guarding: Guarding): boolean =>
-  (guarding as Options | undefined)?.trim === true && guarding?.mode !== "observe";
+  guarding?.trim === true && guarding.mode !== "observe";
 
 /** Far more than a model writes in one reply, but a bound for a stream that never ends. */
 export const KEPT_TEXT = { keepChars: 16 * 1024 * 1024 };

@@ -1,4 +1,3 @@
-import { isAscii } from "node:buffer";
 import { parseExactly } from "../json/exact.js";
 import {
   createEndFinder,
@@ -9,29 +8,30 @@ import {
   type Frame,
   type Framing,
 } from "../protocols/framing.js";
-import { createEnvelopeParser } from "./envelope.js";
-import { Failure } from "./failure.js";
+import { BrokenReply } from "./receiver.js";
 
 const BYTE_ORDER_MARK = 0xfeff;
-const LINE_FEED = 0x0a;
 
-const decode = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
-
-export interface FrameOptions {
-  framing: Framing;
-  /** For events that will be written out again, in place of their bytes. */
-  exact: boolean;
-  maxBytes: number;
-  onInvalid(): void;
+/** How one stream's bytes are held in strings, which is the transport's choice. */
+export interface Codec {
+  hold(chunk: Uint8Array): string;
+  /** `start` is where `held` begins in the latest chunk, if it lies wholly in that. */
+  textOf(held: string, start?: number): string;
+  /** In place of `parseJson`. */
+  parse?(data: string): unknown;
 }
 
-/**
- * Cuts a stream into its events, each with its own bytes, which a parser does not give back.
- *
- * Bytes are held as latin1 strings, one a character: these are sliced and joined without copying.
- */
+export interface Reading {
+  framing: Framing;
+  createCodec(): Codec;
+  maxEventBytes: number;
+  onInvalid?(): void;
+}
+
+/** Cuts a stream into its events, each with its own bytes, which a parser does not give back. */
 export class FrameReader {
   readonly #findEnd: EndFinder;
+  readonly #codec: Codec;
   readonly #parser: EventParser;
   readonly #maxBytes: number;
   /** The start of a frame that has not ended. */
@@ -40,7 +40,8 @@ export class FrameReader {
   #kind: Frame["kind"] = "empty";
   #event: unknown;
 
-  constructor({ framing, exact, maxBytes, onInvalid }: FrameOptions) {
+  /** `exact` is for events that will be written out again, in place of their bytes. */
+  constructor({ framing, createCodec, maxEventBytes, onInvalid }: Reading, exact: boolean) {
     const handlers: EventHandlers = {
       onEvent: (event) => {
         this.#kind = "event";
@@ -51,30 +52,27 @@ export class FrameReader {
       },
       onInvalid: () => {
         this.#kind = "invalid";
-        onInvalid();
+        onInvalid?.();
       },
     };
     this.#findEnd = createEndFinder(framing);
-    const parse = createEnvelopeParser();
+    this.#codec = createCodec();
+    const { parse } = this.#codec;
     const parseExact = (data: string) => parseExactly(data, parse);
     this.#parser = createEventParser(framing, handlers, exact ? parseExact : parse);
-    this.#maxBytes = maxBytes;
+    this.#maxBytes = maxEventBytes;
   }
 
   /** Calls `onFrame` for each frame that ends in `chunk`. Returns false as soon as that does. */
-  push(chunk: Buffer, onFrame: (frame: Frame) => boolean): boolean {
-    const bytes = chunk.toString("latin1");
-    // One look at the chunk costs less than a search of each of its frames.
-    const ascii = isAscii(chunk);
+  push(chunk: Uint8Array, onFrame: (frame: Frame) => boolean): boolean {
+    const bytes = this.#codec.hold(chunk);
     let start = 0;
     for (let end = this.#findEnd(bytes, 0); end > 0; end = this.#findEnd(bytes, end)) {
       const frame = this.#checked(this.#rest + bytes.slice(start, end));
-      let text = frame;
-      if (this.#rest !== "") text = decode(frame);
-      else if (!ascii) text = chunk.toString("utf8", start, end);
+      const text = this.#codec.textOf(frame, this.#rest === "" ? start : undefined);
       this.#rest = "";
       start = end;
-      if (!onFrame(this.#read(frame, text, chunk[end - 1] !== LINE_FEED))) return false;
+      if (!onFrame(this.#read(frame, text, bytes[end - 1] !== "\n"))) return false;
     }
     this.#rest = this.#checked(this.#rest + bytes.slice(start));
     return true;
@@ -82,7 +80,7 @@ export class FrameReader {
 
   /** What followed the last whole frame: as a rule nothing, or an event that lacks its line ending. */
   rest(): Frame {
-    return this.#read(this.#rest, decode(this.#rest), true);
+    return this.#read(this.#rest, this.#codec.textOf(this.#rest), true);
   }
 
   #read(bytes: string, text: string, flush: boolean): Frame {
@@ -98,6 +96,6 @@ export class FrameReader {
   #checked(bytes: string): string {
     if (bytes.length <= this.#maxBytes) return bytes;
     const message = `the upstream sent an event over ${this.#maxBytes} bytes (--max-event)`;
-    throw new Failure("upstream_too_large", message);
+    throw new BrokenReply("upstream_too_large", message);
   }
 }
