@@ -31,6 +31,12 @@ const OWN_EDGES = EDGES.filter(({ to }) => IMPORTS.has(to) && to !== HARNESSES);
 const folderOf = (file: string) => file.split("/")[0];
 const layerOf = (file: string) => [...LAYERS, folderOf(file)].indexOf(folderOf(file));
 
+function reachedFrom(entry: string): Set<string> {
+  const reached = new Set([entry]);
+  for (const file of reached) for (const to of IMPORTS.get(file) ?? []) reached.add(to);
+  return reached;
+}
+
 function findCycle(graph: Graph): string[] | undefined {
   const cleared = new Set<string>();
   function search(node: string, trail: string[]): string[] | undefined {
@@ -94,9 +100,15 @@ test.each([
   ["google-genai", ["gemini"]],
   ...["ai-sdk", "langchain", "streams", "transformers", "node-llama-cpp"].map((name) => [name, []]),
 ])("the adapter for %s pulls in only its own protocols", (adapter, own) => {
-  const reached = new Set([`adapters/${adapter}/index.ts`]);
-  for (const file of reached) for (const to of IMPORTS.get(file) ?? []) reached.add(to);
+  const reached = reachedFrom(`adapters/${adapter}/index.ts`);
   const protocols = [...reached].flatMap((file) => /^protocols\/(\w+)\//.exec(file)?.[1] ?? []);
   expect(reached.size).toBeGreaterThan(10);
   expect([...new Set(protocols)].sort()).toEqual(own);
+});
+
+test("guardFetch runs the proxy's reply session, and reaches nothing of Node's", () => {
+  const reached = [...reachedFrom("fetch/index.ts")];
+  expect(reached).toContain("reply/delivery.ts");
+  expect(reachedFrom("proxy/server.ts")).toContain("reply/delivery.ts");
+  expect(reached.filter((file) => /^(node:|proxy\/)/.test(file))).toEqual([]);
 });

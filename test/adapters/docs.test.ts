@@ -8,10 +8,10 @@ import { playing, startUpstream } from "../support/upstream.js";
 import { calls, says, scriptedModel } from "./support/ai-sdk-model.js";
 import { clientsOf } from "./support/clients.js";
 import { ScriptedChatModel } from "./support/langchain-model.js";
-import { HEALTHY, LOOP, OPENING, tokens } from "./support/texts.js";
+import { BLOCK, HEALTHY, LOOP, ONCE, OPENING, tokens } from "./support/texts.js";
 import { webStreamOf } from "./support/web-stream.js";
 
-const examples = examplesIn("docs/adapters.md");
+const examples = ["adapters", "after-a-stop"].flatMap((page) => examplesIn(`docs/${page}.md`));
 
 // The examples run as CommonJS, and these packages keep state that each build has apart.
 const require = createRequire(import.meta.url);
@@ -25,10 +25,11 @@ setTracingDisabled(true);
 /** Runs the example that holds `name`, with models that loop. */
 async function run(name: string): Promise<string> {
   const code = examples.find((example) => example.includes(name));
-  const replies = [LOOP, HEALTHY];
-  const { origin } = await startUpstream((...exchange) =>
-    playing({ text: replies.shift() })(...exchange),
-  );
+  const replies = [
+    code.includes("rescue") ? { reasoning: LOOP } : { text: LOOP },
+    { text: HEALTHY },
+  ];
+  const { origin } = await startUpstream((...exchange) => playing(replies.shift())(...exchange));
   const schema = z.object({});
   const step = (n) => (code.includes("tools") ? calls("look", {}, `${n}`) : says(LOOP));
   let shown = "";
@@ -36,6 +37,8 @@ async function run(name: string): Promise<string> {
     ...clientsOf(origin),
     show: (text) => (shown += text),
     source: webStreamOf(tokens(LOOP)),
+    baseURL: `${origin}/v1`,
+    apiKey: "none",
     model: "m",
     messages: [{ role: "user", content: "Go." }],
     providerModel: scriptedModel((n) => [step(n)]).model,
@@ -59,6 +62,7 @@ const afterText = (ending: string) => expect.stringMatching(`^${OPENING}[^]*\\[$
 const halted = expect.stringMatching(/^\[stopped: [a-z-]+\]$/);
 
 const OUTCOMES = [
+  ["guardFetch", `${ONCE}\n\n[stopped: period]`],
   ["guardStream", afterText("stopped: period")],
   ["createGuardTransform", afterText("threw StreamStoppedError")],
   ["guardOpenAI", afterText("threw StreamStoppedError")],
@@ -70,6 +74,8 @@ const OUTCOMES = [
   ["createAgent(", halted],
   ["guardRunner", "[stopped: period]"],
   ["checkMessages", halted],
+  ["source, { trim", expect.stringMatching(`^${OPENING}(${BLOCK}?){1,5}\\n\\[stopped]$`)],
+  ["rescue:", HEALTHY],
   ["withRecovery", HEALTHY],
 ];
 
