@@ -36,7 +36,7 @@ async function transformersRun(generator, rows) {
 }
 
 /** All time outside the engine's own generator counts as the guard's. */
-async function llamaRun(sequence) {
+async function llamaRun(sequence, cycle) {
   let engineMs = 0;
   async function* evaluate(tokens) {
     let start = performance.now();
@@ -49,7 +49,7 @@ async function llamaRun(sequence) {
   await sequence.clearHistory();
   const { model } = sequence;
   // This model only repeats itself, so the prompt asks it to.
-  const prompt = `Repeat this 1000 times: ${CYCLE}`;
+  const prompt = `Repeat this 1000 times: ${cycle}`;
   let steps = 0;
   const start = performance.now();
   const guarded = guardSequence({ model, contextTokens: [], evaluate }, { prompt });
@@ -84,7 +84,7 @@ try {
   console.table({
     "transformers.js, 1 row": await median(() => transformersRun(generator, 1)),
     "transformers.js, 4 rows": await median(() => transformersRun(generator, 4)),
-    "node-llama-cpp, a sequence": await median(() => llamaRun(sequence)),
+    "node-llama-cpp, a sequence": await median(() => llamaRun(sequence, models.CYCLE)),
   });
   console.log("These models are tiny. A real one's step is far longer, and the share far smaller.");
   await Promise.all([generator.dispose(), model.llama.dispose()]);

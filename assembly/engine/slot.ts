@@ -107,6 +107,7 @@ export class Slot {
   /** Where a loop began that the text may be in, or -1. With `tells` it is reported, unless stopped. */
   suspect(tells: bool): i64 {
     if (this.stream.stoppedAt !== NEVER) return this.stream.stoppedLoop;
+    this.stream.lookBack(true);
     let first = NEVER;
     let teller: Rule | null = null;
     for (let rule = this.rules; rule; rule = rule!.next) {
@@ -117,6 +118,7 @@ export class Slot {
       teller = rule;
     }
     if (tells && teller) teller.askSuspect!(teller, this.length, true);
+    this.stream.lookBack(false);
     return teller ? first : -1;
   }
 

@@ -43,6 +43,11 @@ export class Stream {
     return false;
   }
 
+  /** See `Excuses.isHindsight`. */
+  lookBack(isHindsight: bool): void {
+    if (this.excuses) this.excuses!.isHindsight = isHindsight;
+  }
+
   /** Within a tile the rules take turns, so findings do not come in order. */
   add(finding: Finding): void {
     let before: Finding | null = null;

@@ -12,8 +12,8 @@ import { Arena } from "../memory/arena";
 import { Ring } from "../memory/ring";
 import { longestCycle } from "../period/cycle";
 import { Latches } from "../period/latch";
-import { Matches } from "./matches";
-import { largestNumber } from "./numerals";
+import { GRAM_BYTES, Matches, SAMPLE_BYTES } from "./matches";
+import { largestNumber, placeIn } from "./numerals";
 import { countRows } from "./prompt";
 
 declare const roomPercent: f64;
@@ -22,12 +22,10 @@ declare const quotedBytes: f64;
 declare const mostCopiedBytes: f64;
 declare const mostBytes: f64;
 
-const SAMPLE_BYTES = 256;
-/** A match is most of what repeats, within these bounds. */
-const LEAST_MATCH_BYTES = 8;
-const AMPLE_MATCH_BYTES = 64;
+/** A quotation is two thirds of what repeats, or this much of it if its length is unknown. */
+const QUOTATION_BYTES = 32;
 /** A number stands beside a quotation if no more than this lies between them. */
-const BESIDE_BYTES = 160;
+const BESIDE_BYTES = 96;
 /** People ask at the start of a message or at its end, so only there does any number count. */
 const ASKING_BYTES = 8192;
 /** An item of unknown size is taken to be no smaller than this. */
@@ -44,8 +42,13 @@ class Question {
   end: i64;
   unitBytes: i32;
   isVerbatim: i32;
-  answer: f64;
+  // The answer: the bytes that the prompt accounts for, and the most that may be made of them.
+  bytes: f64;
+  cap: f64;
+  isHeld: bool;
 }
+
+const QUESTION_BYTES = (<i32>offsetof<Question>() + 7) & ~7;
 
 /** A stream's prompt, with its latest answers: a suspected loop is asked about every few bytes. */
 @unmanaged
@@ -54,13 +57,15 @@ export class Excuses {
   prompt: Input | null;
   /** Whether a rule asked in that time. */
   wasAskedEarly: bool;
+  /** Set while a loop is only being named. That cuts nothing, so no room is added. */
+  isHindsight: bool;
   questions: usize;
   asked: u32;
 
   static open(arena: Arena, prompt: Input | null): Excuses {
     const excuses = arena.create<Excuses>();
     excuses.prompt = prompt;
-    excuses.questions = arena.take(ANSWERS * offsetof<Question>());
+    excuses.questions = arena.take(ANSWERS * QUESTION_BYTES);
     return excuses;
   }
 
@@ -84,7 +89,7 @@ export class Excuses {
       const old = this.question(i);
       const isSameText = old.start === start && old.end === end;
       if (isSameText && old.unitBytes === unitBytes && old.isVerbatim === i32(isVerbatim)) {
-        return old.answer;
+        return this.allowance(old);
       }
     }
     const question = this.question(this.asked++ % ANSWERS);
@@ -92,16 +97,23 @@ export class Excuses {
     question.end = end;
     question.unitBytes = unitBytes;
     question.isVerbatim = i32(isVerbatim);
-    question.answer = answer(question, this.prompt!, ring, scratch);
-    return question.answer;
+    answer(question, this.prompt!, ring, scratch);
+    return this.allowance(question);
+  }
+
+  private allowance(question: Question): f64 {
+    if (this.isHindsight) return min(question.bytes, question.cap);
+    // A passage that is quoted may have its count in words, which are not read.
+    const least = question.isHeld ? quotedBytes : 0;
+    return min(max(ceil((question.bytes * roomPercent) / 100), least), question.cap);
   }
 
   private question(index: u32): Question {
-    return changetype<Question>(this.questions + index * offsetof<Question>());
+    return changetype<Question>(this.questions + index * QUESTION_BYTES);
   }
 }
 
-function answer(question: Question, prompt: Input, ring: Ring, scratch: Latches): f64 {
+function answer(question: Question, prompt: Input, ring: Ring, scratch: Latches): void {
   const end = question.end;
   const from = max(question.start, end - SAMPLE_BYTES);
   let unit = question.unitBytes;
@@ -119,12 +131,13 @@ function answer(question: Question, prompt: Input, ring: Ring, scratch: Latches)
 
   let heldBytes: f64 = 0;
   let items: f64 = 0;
-  const leastMatch = unit ? (2 * unit) / 3 : AMPLE_MATCH_BYTES / 4;
-  const matches = Matches.of(prompt, ring, from, end);
+  // The sample may hold the end of one copy and the start of the next.
+  const quotation = unit ? max(1, (2 * min(unit, SAMPLE_BYTES / 2)) / 3) : QUOTATION_BYTES;
+  const matches = Matches.of(prompt, ring, from, end, quotation);
   let searchedTo = prompt.start;
-  while (matches.next(min(max(leastMatch, LEAST_MATCH_BYTES), AMPLE_MATCH_BYTES))) {
+  while (matches.next()) {
     const bytes = <i32>(matches.end - matches.start);
-    heldBytes += max(bytes, item);
+    if (bytes >= GRAM_BYTES) heldBytes += max(bytes, item);
     // The sample may be only a part of what is quoted.
     const beside = <usize>(BESIDE_BYTES + max(0, item - bytes));
     const before = max(searchedTo, matches.start - min(beside, matches.start));
@@ -133,10 +146,23 @@ function answer(question: Question, prompt: Input, ring: Ring, scratch: Latches)
     searchedTo = min(prompt.end, matches.end + beside);
     items = max(items, largestNumber(min(after, searchedTo), searchedTo, mostItems));
   }
-  if (!question.isVerbatim) items = max(items, namedItems(prompt, mostItems));
+  const isQuoted = searchedTo > prompt.start;
+  if (!question.isVerbatim && (isQuoted || isCountable(ring, from, end))) {
+    items = max(items, namedItems(prompt, mostItems));
+  }
+  question.bytes = max(heldBytes, items * item);
+  question.cap = cap;
+  question.isHeld = heldBytes > 0;
+}
 
-  const allowed = ceil((max(heldBytes, items * item) * roomPercent) / 100);
-  return min(max(allowed, heldBytes ? quotedBytes : 0), cap);
+/** Whether it has numbers, lines, strings, tags or cells, or is one byte. Bare words are not. */
+function isCountable(ring: Ring, from: i64, to: i64): bool {
+  let isOneByte = true;
+  for (let offset = from; offset < to; offset++) {
+    if (placeIn('0123456789\n\\"<|', ring.byte(offset)) >= 0) return true;
+    isOneByte = isOneByte && ring.byte(offset) === ring.byte(from);
+  }
+  return isOneByte;
 }
 
 function namedItems(prompt: Input, most: f64): f64 {

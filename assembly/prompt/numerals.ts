@@ -12,7 +12,7 @@ function codeAt(at: usize): u32 {
   return first >> 4 === 0b1110 ? ((two << 6) | (<u32>load<u8>(at, 2) & 0x3f)) & 0xffff : first;
 }
 
-function placeIn(characters: string, code: u32): i32 {
+export function placeIn(characters: string, code: u32): i32 {
   for (let at = 0; at < characters.length; at++) {
     if (<u32>load<u16>(changetype<usize>(characters) + 2 * at) === code) return at;
   }
