@@ -93,7 +93,7 @@ function recoveredLines(
   return [
     field(
       "Recovered",
-      `${share}, with ${count(recoveredBytes, "byte")} of that saving, went on to finish:`,
+      `${share} went on to finish (${count(recoveredBytes, "byte")} of that saving):`,
     ),
     ...named.map((name) => field("", name)),
     ...optional("", rest > 0 && `and ${number(rest)} more`),

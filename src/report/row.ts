@@ -49,6 +49,10 @@ function settingMet(finding: Located) {
   return setting && html` Setting met: <code>${setting}</code>`;
 }
 
+/** A line breaks between flags, and not within one. */
+const flag = (assignment: string, at: number): Html =>
+  html`${at > 0 && " "}<span>${flagsText([assignment])}</span>`;
+
 function explanation(main: Located, run: RunResult, details: Details | undefined): Html {
   const ending = endingText(run);
   return html`<div class="cause ${main.action}">
@@ -56,7 +60,7 @@ function explanation(main: Located, run: RunResult, details: Details | undefined
     ${details?.culprit?.list}
     <p class="facts">${meaning(main)}${settingMet(main)}</p>
     ${ending && html`<p>${ending}</p>`}
-    ${run.passesWith && html`<p class="allow"><b>To allow it</b> <code>${flagsText(run.passesWith)}</code> <button type="button">Copy</button></p>`}
+    ${run.passesWith && html`<p class="allow"><b>To allow it</b> <code>${run.passesWith.map(flag)}</code> <button type="button">Copy</button></p>`}
   </div>`;
 }
 
