@@ -1,7 +1,7 @@
 /**
  * `loopbrake proxy` beside the last release, in alternating turns. The client (this process), the
  * upstream and each proxy are processes of their own on loopback. Name parts to run only those:
- * node bench/proxy.js load
+ * node bench/proxy.js throughput
  */
 import { assembly } from "./proxy/assembly.js";
 import { load } from "./proxy/load.js";

@@ -30,12 +30,15 @@ export async function start(path, args = []) {
   return { name: String(path), url: log[0].url, log, ask };
 }
 
+export const startProxy = (upstream, flags = [], cli = "../../dist/cli.js") =>
+  start(cli, ["proxy", "--upstream", upstream.url, "--port", "0", ...flags]);
+
 /** The last release's proxy and this build's, with their default settings. */
 export async function startProxies(upstream) {
-  const args = ["proxy", "--upstream", upstream.url, "--port", "0"];
+  const released = pathToFileURL(join(releasedBuild(), "dist/cli.js"));
   return {
-    released: await start(pathToFileURL(join(releasedBuild(), "dist/cli.js")), args),
-    current: await start("../../dist/cli.js", args),
+    released: await startProxy(upstream, [], released),
+    current: await startProxy(upstream),
   };
 }
 

@@ -28,16 +28,25 @@ const httpChunk = (text) => `${Buffer.byteLength(text).toString(16)}\r\n${text}\
 /** By the number in the request's query. */
 const streams = [];
 
-function prepare({ events, burst, numbered }) {
-  return streams.map((stream, id) => {
-    const texts = Array.from({ length: events - 1 }, (_, at) => event(id, numbered && at));
-    texts.push("data: [DONE]\n\n");
-    const body = Buffer.from(texts.join(""));
-    stream.writes = [];
-    while (texts.length > 0) {
-      stream.writes.push(Buffer.from(texts.splice(0, burst).map(httpChunk).join("")));
-    }
-    return { bytes: body.length, digest: createHash("sha1").update(body).digest("hex") };
+function script(id, { events, burst, numbered }) {
+  const texts = Array.from({ length: events - 1 }, (_, at) => event(id, numbered && at));
+  texts.push("data: [DONE]\n\n");
+  const body = Buffer.from(texts.join(""));
+  const writes = [];
+  while (texts.length > 0) writes.push(Buffer.from(texts.splice(0, burst).map(httpChunk).join("")));
+  return { writes, bytes: body.length, digest: createHash("sha1").update(body).digest("hex") };
+}
+
+/** Making a load takes longer than playing it, so every wave of it has the same scripts. */
+let prepared = {};
+
+function prepare(load) {
+  const name = JSON.stringify(load);
+  if (prepared.name !== name)
+    prepared = { name, scripts: streams.map((_, id) => script(id, load)) };
+  return prepared.scripts.map(({ writes, ...expected }, id) => {
+    streams[id].writes = writes;
+    return expected;
   });
 }
 

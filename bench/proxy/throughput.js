@@ -6,19 +6,18 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:http";
-import { MiB, median, round, start, startProxies } from "./servers.js";
+import { MiB, median, round, start, startProxies, startProxy } from "./servers.js";
 
 const STREAMS = 1000;
-const WAVES = 5;
+const WAVES = 3;
 const PATIENCE_MS = 120_000;
 
 /** A server writes each token as it is made. In bursts the upstream is cheap, and the proxy is the limit. */
 const LOADS = {
-  "an event a write": { events: 120, burst: 1 },
-  "20 events a write": { events: 400, burst: 20 },
+  "an event a write": { events: 30, burst: 1 },
+  "20 events a write": { events: 200, burst: 20 },
   // As OpenAI and Ollama send them: a second field changes with every event.
-  "an event a write, numbered": { events: 120, burst: 1, numbered: true },
-  "20 events a write, numbered": { events: 400, burst: 20, numbered: true },
+  "20 events a write, numbered": { events: 200, burst: 20, numbered: true },
 };
 
 async function openStream(url, id) {
@@ -67,13 +66,13 @@ export async function throughput() {
   const proxies = {
     bare: await start("bare.js", [upstream.url]),
     ...(await startProxies(upstream)),
+    trimming: await startProxy(upstream, ["--trim"]),
   };
   const speeds = {};
   const memories = {};
 
   for (const [name, load] of Object.entries(LOADS)) {
-    for (const proxy of Object.values(proxies))
-      await wave(upstream, proxy, { ...load, events: 40 });
+    for (const proxy of Object.values(proxies)) await wave(upstream, proxy, load);
     const turns = [];
     for (let count = 1; count <= WAVES; count++) {
       const turn = {};
@@ -88,21 +87,27 @@ export async function throughput() {
         "bare live MiB": round(turn.bare.live / MiB, 1),
       };
     }
-    const over = (other, figure) => turns.map((turn) => turn.current[figure] / turn[other][figure]);
-    speeds[name] = {
-      "events/s": round(median(turns.map((turn) => turn.current.rate)), 0),
-      "over bare": round(median(over("bare", "rate"))),
-      "worst wave": round(Math.min(...over("bare", "rate"))),
-      "over released": round(median(over("released", "rate"))),
-      "CPU over bare": round(median(over("bare", "cpu"))),
-      "CPU over released": round(median(over("released", "cpu"))),
-    };
+    for (const [key, flag] of [
+      ["current", ""],
+      ["trimming", ", --trim"],
+    ]) {
+      const over = (other, figure) => turns.map((turn) => turn[key][figure] / turn[other][figure]);
+      speeds[name + flag] = {
+        "events/s": round(median(turns.map((turn) => turn[key].rate)), 0),
+        "over bare": round(median(over("bare", "rate"))),
+        "worst wave": round(Math.min(...over("bare", "rate"))),
+        "over released": round(median(over("released", "rate"))),
+        "CPU over bare": round(median(over("bare", "cpu"))),
+        "CPU over released": round(median(over("released", "cpu"))),
+      };
+    }
   }
-  const { log, url } = proxies.current;
-  assert.deepEqual(log.slice(1), [], "no stream was flagged, failed or left unguarded");
-  const metrics = await (await fetch(`${url}/metrics`)).text();
   const total = STREAMS * (WAVES + 1) * Object.keys(LOADS).length;
-  assert.ok(metrics.includes(`outcome="guarded"} ${total}\n`), "every stream was guarded");
+  for (const { log, url } of [proxies.current, proxies.trimming]) {
+    assert.deepEqual(log.slice(1), [], "no stream was flagged, failed or left unguarded");
+    const metrics = await (await fetch(`${url}/metrics`)).text();
+    assert.ok(metrics.includes(`outcome="guarded"} ${total}\n`), "every stream was guarded");
+  }
 
   console.log(
     `Proxy: ${STREAMS} concurrent streams, none lost or mixed; medians of ${WAVES} waves`,

@@ -7,7 +7,7 @@ import type { Finding } from "../core/verdict.js";
 import type { Edit } from "../json/edit.js";
 import type { Json } from "../json/read.js";
 import type { Framing } from "./framing.js";
-import type { Continuation, Rescue } from "./rescue.js";
+import type { Continuation, Rescue, RescueStyle } from "./rescue.js";
 
 export interface Protocol extends RequestFormat, EventFormat, ReplyFormat, HistoryFormat {
   name: string;
@@ -39,6 +39,8 @@ export interface RequestFormat extends Omit<PromptFormat, keyof HistoryFormat> {
   shapingOf?(body: Readonly<Json>): Json;
   /** What asks for the answer after a stop in reasoning, if the protocol has a form for the style. */
   continuation?(rescue: Rescue): Continuation | undefined;
+  /** The styles whose partial message a server may answer with a new turn on this route. */
+  notContinued?: readonly RescueStyle[];
 }
 
 /** A piece of generated text, whatever the protocol. */
@@ -125,8 +127,11 @@ export interface Reply {
    * they end in the protocol's error, since SDKs run a call whatever the finish reason says.
    */
   end(finish: Finish): Json[];
-  /** Readies the reply for a second pass, whose ending will have `finding` under `loopbrake`. */
-  resume?(finding: Finding): Seam;
+  /**
+   * Readies the reply for a second pass, whose ending will have `finding` under `loopbrake`. With
+   * `newTurn`, that pass answers messages which the client will never hold.
+   */
+  resume?(finding: Finding, newTurn: boolean): Seam;
   /** The body that the same request would have had without streaming. It has no cut tool call. */
   assemble(): Json;
 }

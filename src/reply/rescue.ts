@@ -17,6 +17,13 @@ import { isInlineLane } from "./think-tags.js";
 export const isRescuable = (finding: Finding, answered: boolean): boolean =>
   isStreamFinding(finding) && finding.evidence.channel === "reasoning" && !answered;
 
+/** The style that works where `style` was asked for: `ask`, if the server would not continue. */
+export function styleOn({ notContinued }: Protocol, style: RescueStyle, model = ""): RescueStyle {
+  // vLLM renders this model's messages with a library of its own, which always ends the turn.
+  const isHarmony = style === "vllm" && /gpt-oss/i.test(model);
+  return isHarmony || notContinued?.includes(style) ? "ask" : style;
+}
+
 /** `trimmed` has the loop cut away. `tagged` says that the reasoning came as text, tag or no tag. */
 function rescueOf(
   style: RescueStyle,

@@ -44,17 +44,25 @@ function entries(message: unknown): HistoryEntry[] {
   return [...results.flatMap(blockEntries), ...userEntries(rest, results.length > 0)];
 }
 
+/** Signs thinking that the API would refuse, so that it is known when a client sends it back. */
+export const VOID_SIGNATURE = "loopbrake";
+
 /**
- * Thinking that was cut never got its signature, and the API refuses it. Servers that sign nothing
- * need theirs, so it goes only from a reply that ends in a notice or that has signed thinking too.
+ * Takes out thinking that is void, or that a stop cut before it got its signature. Servers that sign
+ * nothing need theirs, so unsigned thinking goes only from before a notice or signed thinking.
  */
 function repair({ role, content }: Readonly<Json>): Edit[] {
   if (role !== "assistant") return [];
   const blocks = items(content).map(fields);
   const last = blocks.findLastIndex(({ signature, text }) => signature || isFeedback(text));
-  return blocks.flatMap(({ type, signature }, at): Edit[] =>
-    at < last && type === "thinking" && !signature ? [{ path: ["content", at], remove: true }] : [],
-  );
+  return blocks.flatMap(({ type, signature }, at): Edit[] => {
+    const isRefused = signature ? signature === VOID_SIGNATURE : at < last;
+    if (type !== "thinking" || !isRefused) return [];
+    const path = ["content", at];
+    // A message may be neither empty nor end in thinking.
+    const isLast = at === blocks.length - 1;
+    return [isLast ? { path, set: { type: "text", text: "(stopped)" } } : { path, remove: true }];
+  });
 }
 
 export const history: HistoryFormat = {

@@ -4,16 +4,22 @@ import { type Fold, joined, record } from "../fold.js";
 import { CUT_CALL, type Finish, type Reply, type ReplyFormat, type Seam } from "../protocol.js";
 import { sumUsage } from "../rescue.js";
 import { events } from "./events.js";
-import { isCall } from "./history.js";
+import { isCall, VOID_SIGNATURE } from "./history.js";
 
 const textBlock = (index: number, text: string): Json[] => [
   { type: "content_block_start", index, content_block: { type: "text", text: "" } },
   { type: "content_block_delta", index, delta: { type: "text_delta", text } },
 ];
 
+const voiding = (index: unknown): Json => ({
+  ...{ type: "content_block_delta", index },
+  delta: { type: "signature_delta", signature: VOID_SIGNATURE },
+});
+
 interface Block {
   whole: Fold;
   isCall: boolean;
+  isThinking: boolean;
 }
 
 /** Each field of a delta adds to the block's field of that name. */
@@ -53,7 +59,8 @@ class BlockReply implements Reply {
       case "content_block_start": {
         const whole = BLOCK();
         whole.add(event.content_block);
-        this.#blocks.set(event.index, { whole, isCall: isCall(event.content_block) });
+        const isThinking = fields(event.content_block).type === "thinking";
+        this.#blocks.set(event.index, { whole, isCall: isCall(event.content_block), isThinking });
         this.#open.add(event.index);
         break;
       }
@@ -103,9 +110,12 @@ class BlockReply implements Reply {
     return [...closings, { ...events.error(CUT_CALL, finding.message), loopbrake: finding }];
   }
 
-  resume(finding: Finding): Seam {
+  resume(finding: Finding, newTurn: boolean): Seam {
     const spent = { ...fields(this.#message.usage), output_tokens: this.#deltas };
-    return { closing: this.#closeTexts(), splice: createSplice(this.#blocks.size, spent, finding) };
+    const cut = [...this.#open].filter((index) => newTurn && this.#blocks.get(index)?.isThinking);
+    const closing = [...this.#send(cut.map(voiding)), ...this.#closeTexts()];
+    const splice = createSplice(this.#blocks.size, spent, finding);
+    return { closing, splice: newTurn ? withVoidThinking(splice) : splice };
   }
 
   assemble(): Json {
@@ -155,6 +165,14 @@ function createSplice(firstIndex: number, spent: unknown, finding: Finding): Sea
     if (event.index === undefined) return event;
     // llama.cpp closes the thinking block that it was given, which it never opened.
     return indexes.has(event.index) ? { ...event, index: indexes.get(event.index) } : undefined;
+  };
+}
+
+/** A signature holds for the messages before it, and those of a new turn are not the client's. */
+function withVoidThinking(splice: Seam["splice"]): Seam["splice"] {
+  return (event) => {
+    if (fields(event.content_block).type === "redacted_thinking") return undefined;
+    return splice(fields(event.delta).type === "signature_delta" ? voiding(event.index) : event);
   };
 }
 

@@ -18,4 +18,5 @@ export const request: RequestFormat = {
   route: /\/v1\/messages\/?$/,
   instructionsOf: ({ system }) => system,
   continuation,
+  notContinued: ["vllm"],
 };

@@ -1,6 +1,6 @@
 import { request as chat } from "../chat/request.js";
 import type { RequestFormat } from "../protocol.js";
-import { askAgain, inlineMessage } from "../rescue.js";
+import { askAgain } from "../rescue.js";
 import { STREAM_FIELD } from "../stream-field.js";
 
 export const request: RequestFormat = {
@@ -9,11 +9,7 @@ export const request: RequestFormat = {
   streams: ({ body }) => Boolean(body.stream ?? true),
   instructionsOf: (body) => body.system ?? chat.instructionsOf?.(body),
   plainPromptOf: ({ prompt }) => prompt,
-  continuation(rescue) {
-    if (rescue.style === "ask") return askAgain(rescue);
-    if (rescue.style !== "prefill") return undefined;
-    // Ollama goes on with a last message that is the assistant's, and text closes its thinking.
-    const message = { role: "assistant", thinking: rescue.reasoning, content: "\n\n" };
-    return { messages: [rescue.inline ? inlineMessage(rescue) : message] };
-  },
+  continuation: (rescue) => (rescue.style === "ask" ? askAgain(rescue) : undefined),
+  // It depends on the model, and some then send fresh reasoning as the answer, `</think>` and all.
+  notContinued: ["prefill"],
 };

@@ -82,10 +82,11 @@ class ItemReply implements Reply {
     return [...closings, ...this.#send([ending])];
   }
 
-  resume(finding: Finding): Seam {
+  resume(finding: Finding, newTurn: boolean): Seam {
     const { id, created_at } = this.#response;
     const spent = this.#spent;
     const firstIndex = this.#items.size;
+    const manner = newTurn ? ORDINARY : CUT_OFF;
     const opened = new Set<string>();
     const splice = (event: Readonly<Json>): Json | undefined => {
       const { type, output_index: index, response } = event;
@@ -97,10 +98,12 @@ class ItemReply implements Reply {
       if (!response) return withoutEcho(spliced, this.#items.get(itemKey(spliced)));
       if (!TERMINAL.has(type)) return undefined;
       const usage = sumUsage(spent, fields(response).usage);
-      const whole = { ...fields(response), id, created_at, output: this.#output(), usage };
+      // A server that stores responses has the answer under the second id, for `previous_response_id`.
+      const identity = fields(response).store === true ? {} : { id, created_at };
+      const whole = { ...fields(response), ...identity, output: this.#output(manner), usage };
       return { ...spliced, response: { ...whole, loopbrake: finding }, loopbrake: finding };
     };
-    return { closing: this.#close(CUT_OFF), splice };
+    return { closing: this.#close(manner), splice };
   }
 
   assemble(): Json {
