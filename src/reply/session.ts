@@ -23,8 +23,8 @@ import { EventGuard, type Judgement } from "./event-guard.js";
 import { HoldBack, type Holding } from "./hold-back.js";
 import type { LaneStop, OpenGuard } from "./pass-guard.js";
 import type { Receiver } from "./receiver.js";
-import { rescueAfter } from "./rescue.js";
-import { SecondPass } from "./second-pass.js";
+import { rescueAfter, styleOn } from "./rescue.js";
+import { SecondPass, skipReasoning } from "./second-pass.js";
 import { isInlineLane, sourceLane } from "./think-tags.js";
 
 export interface SessionOptions {
@@ -118,7 +118,7 @@ export class ReplySession {
   /** What a second request is to be made from, if the reply was stopped and may be rescued. */
   rescue(): Rescue | undefined {
     const stop = this.#stop;
-    const style = this.#settings.rescue;
+    const style = this.#style;
     if (!stop || !style || this.#second) return undefined;
     return rescueAfter(stop, this.#guard, this.#protocol, style);
   }
@@ -132,13 +132,16 @@ export class ReplySession {
     // Trimmed text has its closing tag already.
     const tag = isInlineLane(stop.lane) ? reply.say(this.#hold ? "\n\n" : THINK_ENDING) : [];
     const rescued = { ...stop.finding, rescued: true };
-    const seam = reply.resume(rescued);
+    const newTurn = this.#style === "ask";
+    const inReasoning = newTurn && this.#templateOpens;
+    const seam = reply.resume(rescued, newTurn);
+    const edit = isInlineLane(stop.lane) ? skipReasoning(inReasoning) : undefined;
     this.#receiver.send([...text, ...tag, ...seam.closing]);
-    this.#second = new SecondPass(this.#protocol, seam);
+    this.#second = new SecondPass(this.#protocol, seam, edit);
     // The stopped lane is closed now, so a failure is the end of the one choice as a whole.
     this.#stop = { finding: stop.finding, lane: "0" };
     this.#guard.close();
-    this.#guard = this.#openPass(this.#settings.rescue === "ask" && this.#templateOpens);
+    this.#guard = this.#openPass(inReasoning);
     this.#hold = this.#openHold();
   }
 
@@ -166,6 +169,11 @@ export class ReplySession {
   close(): void {
     this.#guard.close();
     this.#release();
+  }
+
+  get #style(): RescueStyle | undefined {
+    const { rescue, request } = this.#settings;
+    return rescue && styleOn(this.#protocol, rescue, request.model);
   }
 
   get #templateOpens(): boolean {

@@ -2,6 +2,8 @@ import { describe, expect, test } from "vitest";
 import { isFeedback } from "../../src/conversation/feedback.js";
 import { readHistory } from "../../src/conversation/history.js";
 import { RESCUE_STYLES } from "../../src/protocols/rescue.js";
+import { styleOn } from "../../src/reply/rescue.js";
+import { skipReasoning } from "../../src/reply/second-pass.js";
 import {
   chatChunk,
   DIALECTS,
@@ -12,7 +14,7 @@ import {
   LOOP,
   LOOPING_ARGS,
 } from "../support/upstream-events.js";
-import { play, readBySdk, saidIn } from "./support.js";
+import { cutAt, play, readBySdk, saidIn } from "./support.js";
 
 const { anthropic, chat, completions, responses } = DIALECTS;
 const WORK = "Three were sold, which leaves eleven. ";
@@ -63,7 +65,10 @@ describe.each(CASES)("$name, streamed: $streamed", ({ dialect, streamed }) => {
 
     expect(outcome).toBe("rescued");
     expect(saidIn(dialect, body())).toEqual([
-      ["reasoning", expect.stringContaining(WORK + LOOP.slice(0, 200))],
+      // OpenAI would refuse a cut reasoning item in the next request.
+      ...(dialect === responses
+        ? []
+        : [["reasoning", expect.stringContaining(WORK + LOOP.slice(0, 200))]]),
       ["text", HEALTHY.text],
       ["call", "write"],
     ]);
@@ -97,6 +102,19 @@ describe.each(CASES)("$name, streamed: $streamed", ({ dialect, streamed }) => {
     const said = saidIn(dialect, body()).map(([, text]) => text);
     expect(said.join("")).toMatch(/^<think>Wait[^<]*\n<\/think>\n\nEleven\.$/);
   });
+
+  test.each([
+    ["opens the tag", "<think>", {}],
+    ["is in a tag that the template opened", "", { channel: "reasoning" }],
+    ["opens the tag, under trim", "<think>", { trim: true }],
+  ])("a second pass that %s puts no more reasoning in the answer", (_, tag, options) => {
+    const second = { text: `${tag}\nOnce more, then.\n</think>\n\nEleven <b>left</b>.` };
+    const reply = rescue(dialect, { text: tag + LOOP }, second, { streamed, options });
+    const said = saidIn(dialect, reply.body()).map(([, text]) => text);
+    expect(reply.outcome).toBe("rescued");
+    expect(said.join("").split("</think>").slice(1)).toEqual(["\n\nEleven <b>left</b>."]);
+    expect(reply.text).not.toContain("Once more");
+  });
 });
 
 test.each([chat, responses, anthropic])("$name: the real SDK reads one reply", async (dialect) => {
@@ -110,6 +128,21 @@ test.each([chat, responses, anthropic])("$name: the real SDK reads one reply", a
   expect(
     events().filter((event) => dialect.protocol.opens?.(event) ?? event.choices[0]?.delta.role),
   ).toHaveLength(1);
+});
+
+test.each([
+  [" <think>a</think>\n<think>b</think> c <think>", "c <think>"],
+  ["<thin ice", "<thin ice"],
+  ["<think>a </ think> b", ""],
+])("of %j the answer is %j, wherever it is cut", (text, answer) => {
+  for (let at = 0; at < text.length; at++) {
+    const skip = skipReasoning(false);
+    expect(
+      cutAt(text, [at, at + 3])
+        .map((piece) => skip(piece))
+        .join(""),
+    ).toBe(answer);
+  }
 });
 
 test("Responses' events are numbered on without a gap", () => {
@@ -206,7 +239,7 @@ describe("the second request", () => {
       expect(question).toEqual({ kind: "user", text: "How many?" });
       expect(kept.text).toContain(WORK.trim());
       expect(kept.text.length).toBeLessThan(200);
-      expect(rest.some(({ text }) => isFeedback(text))).toBe(style === "ask");
+      expect(rest.some(({ text }) => isFeedback(text))).toBe(styleOn(protocol, style) === "ask");
     }
   });
 
@@ -218,6 +251,23 @@ describe("the second request", () => {
   ])("in the style %s adds the fields %j", (style, fields) => {
     expect(secondOf(chat, style)).toEqual({ messages: expect.any(Array), ...fields });
     expect(secondOf(responses, style)).toEqual({ input: expect.any(Array), ...fields });
+  });
+
+  test("tells vLLM that its last item on Responses is unfinished, with the reasoning closed", () => {
+    expect(secondOf(responses, "vllm").input.at(-1)).toMatchObject({
+      ...{ type: "message", role: "assistant", status: "incomplete" },
+      content: [{ text: expect.stringMatching(/^<think>\nThree.*<\/think>\n\n$/s) }],
+    });
+  });
+
+  test.each([
+    ["vLLM's Messages", anthropic, "vllm", "m"],
+    ["gpt-oss on vLLM", chat, "vllm", "openai/gpt-oss-20b"],
+    ["Ollama", DIALECTS.ollama, "prefill", "m"],
+  ])("asks, since %s would open a new turn", (_, dialect, style, model) => {
+    const body = { model, messages: [{ role: "user", content: "How many?" }] };
+    const madeIn = (rescue) => play(dialect, [dialect.events(STUCK)], { rescue, body }).second;
+    expect(madeIn(style)).toEqual(madeIn("ask"));
   });
 
   test("gives reasoning back in the text to a server that left it there", () => {

@@ -3,8 +3,9 @@
 import { oneOf } from "../../core/checks.js";
 import { type Finding, isStreamFinding } from "../../core/verdict.js";
 import { PROTOCOLS } from "../../protocols/index.js";
+import type { Protocol } from "../../protocols/protocol.js";
 import { RESCUE_STYLES, type RescueStyle } from "../../protocols/rescue.js";
-import { retryAfter } from "../../reply/rescue.js";
+import { retryAfter, styleOn } from "../../reply/rescue.js";
 import { findStop, type StreamStoppedError } from "../shared/stopped.js";
 
 export { StreamStoppedError } from "../shared/stopped.js";
@@ -44,12 +45,17 @@ export class RepeatedStopError extends Error {
 
 function checkOptions({ rescue = "ask", protocol = "chat" }: RecoveryOptions) {
   const style = oneOf("rescue", RESCUE_STYLES, rescue);
-  const able = PROTOCOLS.filter(({ continuation }) =>
-    continuation?.({ style, reasoning: "", inline: false, feedback: "" }),
+  const able = PROTOCOLS.filter((each) =>
+    each.continuation?.({
+      style: styleOn(each, style),
+      reasoning: "",
+      inline: false,
+      feedback: "",
+    }),
   );
   const names = able.map(({ name }) => name);
-  const { continuation } = able[names.indexOf(oneOf("protocol", names, protocol))] ?? {};
-  return { style, continuation };
+  const chosen = able[names.indexOf(oneOf("protocol", names, protocol))] as Protocol;
+  return { style: styleOn(chosen, style), continuation: chosen.continuation };
 }
 
 /**

@@ -44,20 +44,25 @@ function entries(message: unknown): HistoryEntry[] {
   return [...results.flatMap(blockEntries), ...userEntries(rest, results.length > 0)];
 }
 
-/** Signs thinking that the API would refuse, so that it is known when a client sends it back. */
+/**
+ * Marks the cut thinking of a reply that a new turn rescued. A real signature holds only after the
+ * messages that it was made for, so the API would refuse that turn's thinking too.
+ */
 export const VOID_SIGNATURE = "loopbrake";
 
 /**
- * Takes out thinking that is void, or that a stop cut before it got its signature. Servers that sign
- * nothing need theirs, so unsigned thinking goes only from before a notice or signed thinking.
+ * Takes out thinking that the API would refuse: all of a reply that is marked void, and any that a
+ * stop cut before it was signed. Servers that sign nothing need theirs, so unsigned thinking goes
+ * only from before a notice or signed thinking.
  */
 function repair({ role, content }: Readonly<Json>): Edit[] {
   if (role !== "assistant") return [];
   const blocks = items(content).map(fields);
   const last = blocks.findLastIndex(({ signature, text }) => signature || isFeedback(text));
+  const isVoid = blocks.some(({ signature }) => signature === VOID_SIGNATURE);
   return blocks.flatMap(({ type, signature }, at): Edit[] => {
-    const isRefused = signature ? signature === VOID_SIGNATURE : at < last;
-    if (type !== "thinking" || !isRefused) return [];
+    const isCut = type === "thinking" && !signature && at < last;
+    if (!isCut && !(isVoid && string(type).endsWith("thinking"))) return [];
     const path = ["content", at];
     // A message may be neither empty nor end in thinking.
     const isLast = at === blocks.length - 1;

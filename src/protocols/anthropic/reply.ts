@@ -114,8 +114,7 @@ class BlockReply implements Reply {
     const spent = { ...fields(this.#message.usage), output_tokens: this.#deltas };
     const cut = [...this.#open].filter((index) => newTurn && this.#blocks.get(index)?.isThinking);
     const closing = [...this.#send(cut.map(voiding)), ...this.#closeTexts()];
-    const splice = createSplice(this.#blocks.size, spent, finding);
-    return { closing, splice: newTurn ? withVoidThinking(splice) : splice };
+    return { closing, splice: createSplice(this.#blocks.size, spent, finding) };
   }
 
   assemble(): Json {
@@ -165,14 +164,6 @@ function createSplice(firstIndex: number, spent: unknown, finding: Finding): Sea
     if (event.index === undefined) return event;
     // llama.cpp closes the thinking block that it was given, which it never opened.
     return indexes.has(event.index) ? { ...event, index: indexes.get(event.index) } : undefined;
-  };
-}
-
-/** A signature holds for the messages before it, and those of a new turn are not the client's. */
-function withVoidThinking(splice: Seam["splice"]): Seam["splice"] {
-  return (event) => {
-    if (fields(event.content_block).type === "redacted_thinking") return undefined;
-    return splice(fields(event.delta).type === "signature_delta" ? voiding(event.index) : event);
   };
 }
 
