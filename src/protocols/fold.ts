@@ -1,6 +1,6 @@
 /**
- * How the chunks of a stream add up. A protocol describes its reply with these rules, field by
- * field, so that a provider's own fields survive too. No rule changes a piece or reads one twice,
+ * How the chunks of a stream add up. A protocol describes its reply with these foldings, field by
+ * field, so that a provider's own fields survive too. None changes a piece or reads one twice,
  * which keeps assembly linear.
  */
 import { isRecord } from "../core/checks.js";
@@ -11,7 +11,8 @@ export interface Fold {
   value(): unknown;
 }
 
-export type Rule = () => Fold;
+/** How the pieces of one field add up. */
+export type Folding = () => Fold;
 
 const isObject = (value: unknown): value is Json => isRecord(value) && !(value instanceof Verbatim);
 
@@ -20,9 +21,9 @@ const isBlank = (piece: unknown): boolean =>
   piece === null || piece === undefined || piece === "" || (Array.isArray(piece) && !piece.length);
 
 /** For a field that only streams have. */
-export const omitted: Rule = () => ({ add() {}, value: () => undefined });
+export const omitted: Folding = () => ({ add() {}, value: () => undefined });
 
-export const first: Rule = () => {
+export const first: Folding = () => {
   let value: unknown;
   return {
     add(piece) {
@@ -33,7 +34,7 @@ export const first: Rule = () => {
 };
 
 /** For a value that is sent whole, perhaps in every chunk. Objects are overlaid field by field. */
-export const last: Rule = () => {
+export const last: Folding = () => {
   let value: unknown;
   let overlay: Fold | undefined;
   return {
@@ -53,7 +54,7 @@ export const last: Rule = () => {
 const PIECES_JOINED_AT_ONCE = 256;
 
 /** For a string or a list that comes a piece at a time. */
-export const joined: Rule = () => {
+export const joined: Folding = () => {
   let value: unknown;
   const pending: string[] = [];
   const settled = () => {
@@ -76,7 +77,7 @@ export const joined: Rule = () => {
 };
 
 /** For an unknown field among pieces: it is taken to be in pieces too, unless it never changes. */
-export const guessed: Rule = () => {
+export const guessed: Folding = () => {
   const pieces = joined();
   const whole = last();
   let members: Fold | undefined;
@@ -94,9 +95,9 @@ export const guessed: Rule = () => {
   };
 };
 
-/** An object whose fields follow `rules`, or else `others`. They keep the order they came in. */
-export function record(rules: Record<string, Rule>, others: Rule = last): Rule {
-  const known = new Map(Object.entries(rules));
+/** An object whose fields follow `foldings`, or else `others`. They keep the order they came in. */
+export function record(foldings: Record<string, Folding>, others: Folding = last): Folding {
+  const known = new Map(Object.entries(foldings));
   return () => {
     let members: Map<string, Fold> | undefined;
     let instead: unknown;
@@ -140,7 +141,7 @@ export function inRuns(continues: (piece: Json, before: Json) => boolean): Group
 }
 
 /** A list whose items each come in pieces. */
-export function list(item: Rule, grouping: Grouping): Rule {
+export function list(item: Folding, grouping: Grouping): Folding {
   return () => {
     const keyOf = grouping();
     const folds = new Map<unknown, Fold>();
@@ -160,8 +161,8 @@ export function list(item: Rule, grouping: Grouping): Rule {
   };
 }
 
-function foldOf(rule: Rule, piece: unknown): Fold {
-  const fold = rule();
+function foldOf(folding: Folding, piece: unknown): Fold {
+  const fold = folding();
   fold.add(piece);
   return fold;
 }

@@ -12,7 +12,7 @@ import { createCodec } from "./codec.js";
 import type { Exchange } from "./exchange.js";
 import { causeOf, Failure } from "./failure.js";
 import { Outbox } from "./outbox.js";
-import type { Outcome, Reporter } from "./reporter.js";
+import type { Reporter, RequestOutcome } from "./reporter.js";
 
 const REWRITTEN = { "content-length": undefined, "content-encoding": undefined };
 
@@ -33,7 +33,7 @@ class Delivery {
     this.#reporter = reporter;
   }
 
-  async assemble(): Promise<Outcome> {
+  async assemble(): Promise<RequestOutcome> {
     const exchange = this.#exchange;
     const { message, request } = this.#answer;
     const assembly = new Assembly(this.#protocol, request, exchange.settings.maxBodyBytes);
@@ -46,7 +46,7 @@ class Delivery {
     return outcome;
   }
 
-  async relay(): Promise<Outcome> {
+  async relay(): Promise<RequestOutcome> {
     const exchange = this.#exchange;
     const { response, settings } = exchange;
     const { message, request } = this.#answer;
@@ -74,7 +74,7 @@ class Delivery {
     return outcome;
   }
 
-  async #guard(receiver: Receiver): Promise<Outcome> {
+  async #guard(receiver: Receiver): Promise<RequestOutcome> {
     const exchange = this.#exchange;
     const { options, settings } = exchange;
     const { request } = this.#answer;
@@ -123,7 +123,7 @@ export async function answerClient(
   protocol: Protocol,
   answer: HttpAnswer,
   reporter: Reporter,
-): Promise<Outcome> {
+): Promise<RequestOutcome> {
   if (answer.isStream) {
     const delivery = new Delivery(exchange, protocol, answer, reporter);
     if (answer.source) return answer.assembling ? delivery.assemble() : delivery.relay();

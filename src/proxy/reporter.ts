@@ -9,7 +9,7 @@ import { type Load, Metrics } from "./metrics.js";
 import { identityOf, withoutText } from "./recorded.js";
 import type { ProxySettings } from "./settings.js";
 
-export type Outcome = "passed" | "guarded" | "stopped" | "rescued" | "halted" | FailureCode;
+export type RequestOutcome = "passed" | "guarded" | "stopped" | "rescued" | "halted" | FailureCode;
 
 /** What a finding was made from. */
 interface Material extends Pick<Stop, "lane" | "prompt" | "history"> {
@@ -39,7 +39,7 @@ export class Reporter {
     if (this.#settings.log(record) === false) this.metrics.droppedLines.inc();
   }
 
-  ended(exchange: Exchange, outcome: Outcome): void {
+  ended(exchange: Exchange, outcome: RequestOutcome): void {
     const protocol = exchange.protocol?.name ?? "other";
     this.metrics.requests.inc({ protocol, outcome, ...this.#modelOf(exchange) });
   }

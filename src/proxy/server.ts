@@ -8,7 +8,7 @@ import { causeOf, Failure } from "./failure.js";
 import { answerClient } from "./guarded-reply.js";
 import { ask, type Services } from "./guarded-request.js";
 import { Planner } from "./planner.js";
-import { type Outcome, Reporter } from "./reporter.js";
+import { Reporter, type RequestOutcome } from "./reporter.js";
 import type { ProxySettings } from "./settings.js";
 import { Upstream } from "./upstream.js";
 
@@ -31,7 +31,7 @@ export interface RunningProxy {
   abort(): void;
 }
 
-async function forward(exchange: Exchange, services: Services): Promise<Outcome> {
+async function forward(exchange: Exchange, services: Services): Promise<RequestOutcome> {
   const { request, path, protocol } = exchange;
   // A client that names another host meant its credentials for that host, not for the upstream.
   if (!path.startsWith("/")) {

@@ -152,3 +152,35 @@ test("with no guard, the model never leaves its reasoning", async () => {
   });
   expect(fromChat(reply)).toMatchObject({ answer: "", ending: "length", tokens: 2000 });
 });
+
+const NEXT = { role: "user", content: "And now?" };
+
+/** Each asks once, and then again with the reply in its history. */
+const CONVERSATIONS = {
+  async "chat completions"({ openai }) {
+    const { message } = (await openai.chat.completions.create(CHAT)).choices[0];
+    const messages = [...MESSAGES, message, NEXT];
+    return fromChat(await openai.chat.completions.create({ ...CHAT, messages }));
+  },
+  async Responses({ openai }) {
+    const { output } = await openai.responses.create(RESPONSE);
+    const input = [...MESSAGES, ...output, NEXT];
+    return fromResponse(await openai.responses.create({ ...RESPONSE, input }));
+  },
+  async "Anthropic messages"({ anthropic }) {
+    const { role, content } = await anthropic.messages.create(CHAT);
+    const messages = [...MESSAGES, { role, content }, NEXT];
+    return fromAnthropic(await anthropic.messages.create({ ...CHAT, messages }));
+  },
+};
+
+test.each(Object.entries(CONVERSATIONS))(
+  "%s: the turn after a rescue is answered",
+  async (_, talk) => {
+    const front = await countingFront();
+    const { answer } = await talk(await spawnProxy(front.origin, ["--rescue", "llama.cpp"]));
+    expect(answer.trim()).toBe(ANSWER.trim());
+    expect(front.requests).toHaveLength(4);
+    expect(front.requests[2].body).toContain(ANSWER.trim());
+  },
+);

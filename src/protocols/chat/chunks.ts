@@ -3,6 +3,7 @@
 import { partsOf } from "../../conversation/history.js";
 import {
   byIndex,
+  type Folding,
   first,
   type Grouping,
   guessed,
@@ -11,13 +12,12 @@ import {
   last,
   list,
   omitted,
-  type Rule,
   record,
 } from "../fold.js";
 import { CallNumbers } from "./events.js";
 
 /** Mistral switches `content` between a string and a list of parts within one reply. */
-const CONTENT: Rule = () => {
+const CONTENT: Folding = () => {
   const text = joined();
   const parts = PARTS();
   let hasParts = false;

@@ -1,7 +1,16 @@
 import type { Finding } from "../../core/verdict.js";
 import { fields, items, type Json, without } from "../../json/read.js";
 import { choiceOf, indexOf } from "../choices.js";
-import { byIndex, type Fold, guessed, inRuns, joined, list, type Rule, record } from "../fold.js";
+import {
+  byIndex,
+  type Fold,
+  type Folding,
+  guessed,
+  inRuns,
+  joined,
+  list,
+  record,
+} from "../fold.js";
 import {
   CUT_CALL,
   type Finish,
@@ -24,7 +33,7 @@ const JOINED_PARTS = list(
 );
 
 /** A stream's last chunk has an empty part when it has only the finish reason to give. */
-const PARTS: Rule = () => {
+const PARTS: Folding = () => {
   const parts = JOINED_PARTS();
   return {
     add: parts.add,
