@@ -20,7 +20,7 @@ async function startCluster(answer) {
   const url = `http://127.0.0.1:${await freePort()}`;
   const hosts = { 8000: url, 8787: copies[0].url, 8788: copies[1].url };
 
-  const manual = await readFile(new URL("../../docs/proxy.md", import.meta.url), "utf8");
+  const manual = await readFile(new URL("../../docs/proxy-operations.md", import.meta.url), "utf8");
   const site = /```nginx\n(.*?)```/s
     .exec(manual)[1]
     .replace(/127\.0\.0\.1:(\d+)/g, (_, port) => new URL(hosts[port]).host);
