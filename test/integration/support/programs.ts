@@ -7,6 +7,7 @@ const FROM_NPM = "npm ci --prefix test/integration";
 
 const HOW_TO_INSTALL = {
   "llama-server": "micromamba create -p test/integration/.llama -c conda-forge 'llama.cpp=*=cpu*'",
+  wasm2c: "micromamba create -p test/integration/.wabt -c conda-forge wabt simde",
   chromium: "apt-get install chromium",
   nginx: "apt-get install nginx",
   workerd: FROM_NPM,
@@ -33,7 +34,8 @@ export function findProgram(name: keyof typeof HOW_TO_INSTALL): string {
   const variable = name.toUpperCase().replace("-", "_");
   const chosen = process.env[variable];
   const onPath = process.env.PATH?.split(delimiter) ?? [];
-  const folders = [local("node_modules/.bin"), local(".llama/bin"), ...onPath, "/usr/sbin"];
+  const installed = ["node_modules/.bin", ".llama/bin", ".wabt/bin"].map(local);
+  const folders = [...installed, ...onPath, "/usr/sbin"];
   const candidates = chosen ? [chosen] : folders.map((folder) => join(folder, name));
   const path = candidates.find(isExecutable);
   if (path) return path;
