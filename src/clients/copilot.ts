@@ -39,17 +39,17 @@ export const copilot: Client = {
       kind: "call",
       call: { ...callOf(input), asksPermission: input.tool_name === "Bash" },
     }),
-    // A sub-agent's comes with its parent's session, and would end the parent's turn.
-    PermissionRequest: (input) => (input.agent_id ? undefined : { kind: "permission" }),
+    PermissionRequest: () => ({ kind: "permission" }),
     PostToolUse: (input) =>
       resultEvent(input, { output: fields(input.tool_result).text_result_for_llm }),
     PostToolUseFailure: (input) => resultEvent(input, { output: input.error, isError: true }),
     PreCompact: compactionEvent,
   },
   output,
+  // Only in this event does a sub-agent have its parent's session, and not one named as itself.
   normalize: (input) =>
     input.hookName === "permissionRequest"
-      ? { ...input, hook_event_name: "PermissionRequest", session_id: input.sessionId }
+      ? { ...input, hook_event_name: "PermissionRequest", session_id: input.agent_id ?? input.sessionId }
       : input,
   // Claude Code's own input always names a transcript, and has no time.
   guest: { host: "claude", sent: (input) => "timestamp" in input && !("transcript_path" in input) },
