@@ -80,14 +80,16 @@ class Delivery {
     const { request } = this.#answer;
     const keepsText = settings.dumpDir !== undefined && !options.redact;
     const prompt = (keepsText && request.prompt) || undefined;
-    const session = new ReplySession(this.#protocol, receiver, {
+    const session: ReplySession = new ReplySession(this.#protocol, receiver, {
       request,
       options,
       keepChars: keepsText ? settings.maxBodyBytes : 0,
       rescue: settings.rescue,
       ending: (finding) => exchange.ending(finding),
-      onFinding: (finding, where) =>
-        this.#reporter.finding(exchange, finding, { ...where, prompt }),
+      onFinding: (finding, where) => {
+        const cutOff = session.upstreamEnding === "token-limit" && finding.action === "warn";
+        this.#reporter.finding(exchange, finding, { ...where, prompt, cutOff });
+      },
       onUnguarded: (error) => this.#reporter.unguarded(exchange, causeOf(error)),
     });
     try {

@@ -26,6 +26,7 @@ export class Metrics {
     "outcome",
     "model",
   ]);
+  readonly cutOffs = this.#counter("cut_offs", "Loops that a token limit ended.", ["model"]);
   readonly reloads = this.#counter("reloads", "Readings of the config file on SIGHUP.", [
     "outcome",
   ]);

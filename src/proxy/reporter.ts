@@ -14,6 +14,8 @@ export type RequestOutcome = "passed" | "guarded" | "stopped" | "rescued" | "hal
 /** What a finding was made from. */
 interface Material extends Pick<Stop, "lane" | "prompt" | "history"> {
   lanes?: Delta[];
+  /** The finding names a loop that the token limit ended. */
+  cutOff?: boolean;
 }
 
 /** Low limits make a finding of every few bytes. Past these, only a stop is logged. */
@@ -60,10 +62,11 @@ export class Reporter {
     this.#logAbout(exchange, "unguarded", cause);
   }
 
-  finding(exchange: Exchange, finding: Finding, material: Material): void {
+  finding(exchange: Exchange, finding: Finding, { cutOff, ...material }: Material): void {
     const { rule, action, enforced, message } = finding;
     const labels = { enforced: String(enforced), ...this.#modelOf(exchange) };
     this.metrics.findings.inc({ rule, action, ...labels });
+    if (cutOff) this.metrics.cutOffs.inc(this.#modelOf(exchange));
     if (halts(finding) && isStreamFinding(finding)) {
       this.metrics.stopBytes.observe(labels, finding.evidence.offset);
     }
@@ -74,8 +77,8 @@ export class Reporter {
     this.#logged.set(exchange, logged + 1);
     const dump = halts(finding) ? this.#dump(exchange, finding, material) : undefined;
     const evidence = this.#settings.logText ? finding.evidence : withoutText(finding.evidence);
-    const { lane } = material;
-    this.#logAbout(exchange, "finding", { lane, rule, action, enforced, message, evidence, dump });
+    const found = { lane: material.lane, rule, action, enforced, message, evidence };
+    this.#logAbout(exchange, "finding", { ...found, cutOff: cutOff || undefined, dump });
   }
 
   /** A reply is over, however it went. `ending` is how the upstream ended it, if it did. */

@@ -27,9 +27,6 @@ test("without it, a loop that a token limit cut off passes whole, and is logged 
   ]);
   const { post, logged, metrics } = await setUp((response) => openStream(response).end(wire));
   expect(await (await post("/v1/chat/completions")).text()).toBe(wire);
-  expect(logged("finding").at(-1)).toMatchObject({
-    action: "warn",
-    message: expect.stringMatching(/token limit|cut off/),
-  });
-  expect(await metrics()).toMatch(/loopbrake_findings_total{.*action="warn"/);
+  expect(logged("finding").filter(({ cutOff }) => cutOff)).toMatchObject([{ action: "warn" }]);
+  expect(await metrics()).toContain('loopbrake_cut_offs_total{model="m"} 1\n');
 });
