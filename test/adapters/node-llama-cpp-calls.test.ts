@@ -1,4 +1,4 @@
-/** Function calls, which the constructed models of test/integration/engines cannot make. */
+/** Function calls and looping answers, which test/integration/engines' chat model cannot make. */
 import { expect, test } from "vitest";
 import { guardSession, StreamStoppedError } from "../../src/adapters/node-llama-cpp/index.js";
 
@@ -30,4 +30,25 @@ test("the same words before each call are no loop", async () => {
     onFunctionCallParamsChunk({ callIndex, paramsChunk: `{"file":${callIndex}}`, done: true });
   });
   expect(await guardSession(session).prompt("Go.")).toBe("Done.");
+});
+
+test.each([
+  ["maxTokens", "cuts the loop out", false],
+  ["eogToken", "leaves a repetition that ended", true],
+])("at %s, trim %s", async (stopReason, _, isWhole) => {
+  const pieces = ["Here it is.\n", ...Array(30).fill("Let me look at that one more time, then.\n")];
+  const session = {
+    getChatHistory: () => [],
+    async promptWithMeta(_, { onResponseChunk }) {
+      for (const text of pieces) onResponseChunk({ text });
+      return { responseText: pieces.join(""), stopReason };
+    },
+  };
+  let shown = "";
+  const onTextChunk = (text) => (shown += text);
+  const rules = { period: { stopCopies: 40 }, drift: false };
+  const answer = await guardSession(session, { trim: true, rules }).prompt("Go.", { onTextChunk });
+  expect(shown).toBe(answer);
+  expect(pieces.join("").startsWith(answer.trim())).toBe(true);
+  expect(answer === pieces.join("")).toBe(isWhole);
 });

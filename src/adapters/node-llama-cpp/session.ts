@@ -1,18 +1,19 @@
 import type { AgentGuard } from "../../agent/guard.js";
 import { badOption } from "../../core/checks.js";
 import type { Delta } from "../../protocols/protocol.js";
+import type { PassGuard } from "../../reply/pass-guard.js";
 import {
   type EngineOptions,
   EngineReply,
   REASONING,
   readEngineOptions,
 } from "../shared/engine/reply.js";
-import { guardOpener } from "../shared/pass.js";
+import { guardOpener, trims } from "../shared/pass.js";
+import { type ChunkCallbacks, TrimmingReader } from "./reader.js";
 
-interface PromptOptions {
+interface PromptOptions extends ChunkCallbacks {
   signal?: AbortSignal;
   budgets?: { thoughtTokens?: number };
-  onResponseChunk?(chunk: { text: string; segmentType?: string; segmentEndTime?: Date }): void;
   onFunctionCallParamsChunk?(chunk: {
     callIndex: number;
     paramsChunk: string;
@@ -24,7 +25,10 @@ interface Session {
   sequence: { contextSize: number };
   getChatHistory(): { type: string; text?: unknown }[];
   prompt(prompt: string, options?: object): Promise<string>;
-  promptWithMeta(prompt: string, options?: object): Promise<{ responseText: string }>;
+  promptWithMeta(
+    prompt: string,
+    options?: object,
+  ): Promise<{ responseText: string; stopReason?: string }>;
 }
 
 /** The engine's own default, which it applies only where no budget is given. */
@@ -50,12 +54,13 @@ export function guardSession<S extends Session>(
   async function promptWithMeta(prompt: string, options: PromptOptions = {}) {
     const reply = new EngineReply(guardOpener(guarding, requestText(session, prompt)), rescue);
     const stopping = new AbortController();
+    const reader = trims(guarding) ? new TrimmingReader(options) : undefined;
     let endsReasoning = false;
 
     /** The engine only logs what a callback throws, so errors leave by the signal too. */
-    function passes(delta: Delta): boolean {
+    function passes(delta: Delta, onJudged?: (pass: PassGuard) => void): boolean {
       try {
-        if (reply.push(delta)) endsReasoning = true;
+        if (reply.push(delta, onJudged)) endsReasoning = true;
         if (reply.stop) stopping.abort(reply.stop);
       } catch (error) {
         stopping.abort(error);
@@ -68,16 +73,20 @@ export function guardSession<S extends Session>(
       signal: AbortSignal.any([stopping.signal, options.signal ?? []].flat()),
       onResponseChunk(chunk) {
         const lane = chunk.segmentType === "thought" ? REASONING : { lane: channel, channel };
-        if (passes({ ...lane, text: chunk.text })) options.onResponseChunk?.(chunk);
+        const delta = { ...lane, text: chunk.text };
+        if (reader) passes(delta, (pass) => reader.take(chunk, delta, pass));
+        else if (passes(delta)) options.onResponseChunk?.(chunk);
         if (chunk.segmentEndTime) endsReasoning = false;
       },
       onFunctionCallParamsChunk(chunk) {
+        reader?.release();
         const lane = `call ${chunk.callIndex}`;
         if (!passes({ lane, channel: "tool-input", text: chunk.paramsChunk })) return;
         if (chunk.done) reply.nextPass();
         options.onFunctionCallParamsChunk?.(chunk);
       },
     };
+    if (reader) guarded.onTextChunk = undefined;
     if (rescue) {
       // The engine ends reasoning that is over budget in its model's own syntax. It copies the
       // budget at the start but compares it after each token, so only `valueOf` can lower it.
@@ -90,9 +99,12 @@ export function guardSession<S extends Session>(
     try {
       const response = await session.promptWithMeta(prompt, guarded);
       stopping.signal.throwIfAborted();
-      return response;
+      const loop = response.stopReason === "maxTokens" && reply.pass.cutOff();
+      if (!loop || !reader) return response;
+      return { ...response, responseText: reader.cutOff(response.responseText, loop, reply.pass) };
     } finally {
       reply.close();
+      reader?.release();
     }
   }
 

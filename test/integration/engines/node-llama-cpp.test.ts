@@ -111,6 +111,18 @@ describe("a chat session", () => {
     expect(guarded.responseText.trim()).toBe(ANSWER.trim());
   });
 
+  test("with trim, its reader gets the loop once, and then the rescued answer", async () => {
+    const [chunks, texts] = [[], []];
+    await guardSession(await newSession(), { rescue: true, trim: true }).prompt("How many?", {
+      ...options,
+      onResponseChunk: ({ text }) => chunks.push(text),
+      onTextChunk: (text) => texts.push(text),
+    });
+    expect(chunks.join("")).toContain(CYCLE.trim());
+    expect(chunks.join("").length).toBeLessThan(1000);
+    expect(texts.join("").trim()).toBe(ANSWER.trim());
+  });
+
   test("counts toward an agent's turn", async () => {
     const findings = [];
     const agent = await createAgentGuard({ onFinding: (finding) => findings.push(finding) });

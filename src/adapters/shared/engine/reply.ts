@@ -58,9 +58,18 @@ export class EngineReply {
     this.#pass = new PassGuard(open, { ...KEPT_TEXT, inReasoning });
   }
 
-  /** Returns true, at most once, if the engine is to end the reasoning now. */
-  push(delta: Delta): boolean {
-    const stop = !this.stop && this.#pass.push([delta]);
+  get pass(): PassGuard {
+    return this.#pass;
+  }
+
+  /**
+   * Returns true, at most once, if the engine is to end the reasoning now. `onJudged` is called
+   * before a stop closes the pass.
+   */
+  push(delta: Delta, onJudged?: (pass: PassGuard) => void): boolean {
+    if (this.stop) return false;
+    const stop = this.#pass.push([delta]);
+    onJudged?.(this.#pass);
     if (!stop) return false;
     const error = stopError(stop, this.#pass.texts);
     const first = this.#rescued;
