@@ -172,30 +172,35 @@ export class Batch {
 
   private takeRows(from: i32): void {
     const count = this.count;
-    const numbers = this.rows.base;
-    const isRecorded = this.maxRollbackTokens !== 0;
-    for (let row = from; row < count; row++) {
-      if (!isRecorded) row = this.storeShort(row, count);
-      if (row === count) break;
-      const sequence = this.at(load<u32>(numbers + row * sizeof<u32>()));
-      const id = load<u32>(numbers + (count + row) * sizeof<u32>());
-      const entry = this.vocabulary.entry(id);
-      this.nextRow = row + 1;
-      this.beginChange(sequence);
-      const slot: Slot | null = isRecorded ? sequence.record(id, entry) : sequence.write(entry);
-      if (slot && slot.stream.found) slot.stream.post(sequence.number, <f64>(sequence.tokens - 1));
-      this.endChange();
+    if (this.maxRollbackTokens) for (let row = from; row < count; row++) this.takeRow(row);
+    else {
+      // With only one caller, `storeShort` would be inlined beside the call that it must not have.
+      for (let row = this.storeShort(from); row < count; row = this.storeShort(row + 1)) {
+        this.takeRow(row);
+      }
     }
     this.nextRow = count;
+  }
+
+  private takeRow(row: i32): void {
+    const sequence = this.at(load<u32>(this.rows.base + row * sizeof<u32>()));
+    const id = load<u32>(this.rows.base + (this.count + row) * sizeof<u32>());
+    const entry = this.vocabulary.entry(id);
+    this.nextRow = row + 1;
+    this.beginChange(sequence);
+    const isCounted = !this.maxRollbackTokens;
+    const slot: Slot | null = isCounted ? sequence.write(entry) : sequence.record(id, entry);
+    if (slot && slot.stream.found) slot.stream.post(sequence.number, <f64>(sequence.tokens - 1));
+    this.endChange();
   }
 
   /**
    * Counts and stores tokens, and returns the first row that it could only count. The loop has no
    * call in it, since one would spill its registers on every row.
    */
-  private storeShort(from: i32, count: i32): i32 {
+  private storeShort(from: i32): i32 {
     const rows = this.rows.base;
-    const toId = <usize>count * sizeof<u32>();
+    const toId = <usize>this.count * sizeof<u32>();
     const table = this.sequences.base;
     const entries = this.vocabulary.base;
     const end = rows + toId;

@@ -110,7 +110,7 @@ export class Batch {
 
   #reserveRows(count: number): void {
     const address = attempt(() => this.#kernel.rows(this.#id, count)) >>> 0;
-    this.#rows = new Uint32Array(heap.buffer, address, 2 * count);
+    this.#rows = new Uint32Array(heap.bytes.buffer, address, 2 * count);
   }
 
   /** Takes the rows that a step left when memory ran out. */

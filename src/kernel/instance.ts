@@ -50,15 +50,23 @@ export type KernelFinding = Omit<StreamFinding, "enforced">;
 
 const VERSION = 1;
 
-/** The kernel's memory, as of the last `syncHeap()`. */
-export let heap: Uint8Array = /* @__PURE__ */ new Uint8Array(0);
+/**
+ * Views of the kernel's memory, as of the last `syncHeap()`. They are fields and not variables,
+ * since V8 takes a field for a constant until it changes, which measured a tenth off each token.
+ */
+export const heap = {} as { bytes: Uint8Array; words: DataView };
 
 let kernel: Kernel;
 const decoder = /* @__PURE__ */ new TextDecoder();
 
 /** Any call may grow the memory, which empties every view of it. Call this before leaving. */
 export function syncHeap(): void {
-  if (heap.length === 0) heap = new Uint8Array(kernel.memory.buffer);
+  if (heap.bytes.length === 0) viewHeap();
+}
+
+function viewHeap(): void {
+  heap.bytes = new Uint8Array(kernel.memory.buffer);
+  heap.words = new DataView(kernel.memory.buffer);
 }
 
 /** Writes the next call's text, and returns its length. */
@@ -67,7 +75,7 @@ export function writeInput(...pieces: Uint8Array[]): number {
   let address = kernel.input(length) >>> 0;
   syncHeap();
   for (const piece of pieces) {
-    heap.set(piece, address);
+    heap.bytes.set(piece, address);
     address += piece.length;
   }
   return length;
@@ -75,7 +83,8 @@ export function writeInput(...pieces: Uint8Array[]): number {
 
 function readJson(address: number) {
   syncHeap();
-  return JSON.parse(decoder.decode(heap.subarray(address, heap.indexOf(0, address))));
+  const { bytes } = heap;
+  return JSON.parse(decoder.decode(bytes.subarray(address, bytes.indexOf(0, address))));
 }
 
 export function takeFindings(): KernelFinding[] {
@@ -139,7 +148,7 @@ export function loadKernel(module?: WebAssembly.Module): Kernel {
     const exports = instantiateSync(module ?? compile()).instance.exports as unknown as Kernel;
     if (exports.version() !== VERSION) throw notTheKernel(module);
     kernel = exports;
-    syncHeap();
+    viewHeap();
   }
   return kernel;
 }

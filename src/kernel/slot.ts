@@ -65,7 +65,7 @@ export class Slot {
     const { length } = text;
     const at = this.#cursor;
     if (length > SHORT_TEXT || 3 * length >= this.#end - at) return false;
-    const bytes = heap;
+    const { bytes } = heap;
     for (let i = 0; i < length; i++) {
       const unit = text.charCodeAt(i);
       if (unit >= 0x80) return this.#writeWide(text, i);
@@ -77,22 +77,23 @@ export class Slot {
 
   /** Apart from the loop for ASCII, which is then small enough to be inlined into the caller's. */
   #writeWide(text: string, from: number): boolean {
-    const bytes = heap;
+    const { words } = heap;
     let at = this.#cursor + from;
     for (let i = from; i < text.length; i++) {
       const unit = text.charCodeAt(i);
-      if (unit < 0x80) {
-        bytes[at++] = unit;
-        continue;
-      }
-      if (unit < 0x800) {
-        bytes[at++] = 0xc0 | (unit >> 6);
-      } else {
+      if (unit >= 0x800) {
         if ((unit & 0xf800) === 0xd800) return false;
-        bytes[at++] = 0xe0 | (unit >> 12);
-        bytes[at++] = 0x80 | ((unit >> 6) & 0x3f);
-      }
-      bytes[at++] = 0x80 | (unit & 0x3f);
+        // One store for the three bytes. The fourth is overwritten by the next character.
+        words.setInt32(
+          at,
+          0x8080e0 | (unit >> 12) | ((unit << 2) & 0x3f00) | ((unit & 0x3f) << 16),
+          true,
+        );
+        at += 3;
+      } else if (unit >= 0x80) {
+        words.setUint16(at, 0x80c0 | (unit >> 6) | ((unit & 0x3f) << 8), true);
+        at += 2;
+      } else words.setUint8(at++, unit);
     }
     this.#cursor = at;
     return true;
@@ -101,7 +102,10 @@ export class Slot {
   /** Writes as much of `bytes`, from `start` on, as fits. Returns where to go on from. */
   write(bytes: Uint8Array, start: number): number {
     const count = Math.min(bytes.length - start, this.#end - this.#cursor);
-    heap.set(count === bytes.length ? bytes : bytes.subarray(start, start + count), this.#cursor);
+    heap.bytes.set(
+      count === bytes.length ? bytes : bytes.subarray(start, start + count),
+      this.#cursor,
+    );
     this.#cursor += count;
     return start + count;
   }

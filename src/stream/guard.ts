@@ -43,8 +43,6 @@ const PIECE_UNITS = 16 * 1024;
 
 const encoder = /* @__PURE__ */ new TextEncoder();
 
-const advance = (slot: Slot) => slot.advance();
-
 class Guard implements StreamGuard {
   readonly #slot: Slot;
   readonly #settings: Settings;
@@ -69,6 +67,11 @@ class Guard implements StreamGuard {
       const found = this.#slot.isDue ? this.#advance() : undefined;
       return found ? this.#verdict(found) : this.#standing;
     }
+    return this.#pushAny(chunk);
+  }
+
+  /** Apart from `push`, which is then small enough to be inlined into the caller's loop. */
+  #pushAny(chunk: string | Uint8Array): StreamVerdict {
     if (this.#failure) throw this.#failure();
     if (typeof chunk === "string") return this.#verdict(this.#pushText(chunk));
     if (isTypedArray(chunk, "Uint8Array")) return this.#verdict(this.#pushBytes(chunk));
@@ -159,19 +162,28 @@ class Guard implements StreamGuard {
   }
 
   #advance(): StreamFinding | undefined {
-    const found = this.#ask(advance);
+    let found: KernelFinding[] | undefined;
+    try {
+      found = this.#slot.advance();
+    } catch (trap) {
+      throw this.#endWith(trap);
+    }
     return found && this.#report(found);
   }
 
-  /** A call that fails leaves the slot half way through something, so it ends the guard. */
   #ask<T>(call: (slot: Slot) => T): T {
     try {
       return call(this.#slot);
     } catch (trap) {
-      const error = explain(trap);
-      this.#fail(() => error);
-      throw error;
+      throw this.#endWith(trap);
     }
+  }
+
+  /** A call that fails leaves the slot half way through something, so it ends the guard. */
+  #endWith(trap: unknown): unknown {
+    const error = explain(trap);
+    this.#fail(() => error);
+    return error;
   }
 
   /** Records every finding before telling of any, since `onFinding` may call back. */
