@@ -34,6 +34,7 @@ export class TrimmingReader {
 
   /** The token limit has cut off a loop. Returns the whole answer without it. */
   cutOff(answer: string, loop: LaneStop, pass: PassGuard): string {
+    pass.finish(0);
     const chunks = this.#holdOf(pass).push({ text: answer }, { deltas: [], cutOffs: [loop] });
     const whole = chunks.pop() as Chunk;
     this.#deliver(chunks);
