@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import { Readable } from "node:stream";
 import { createGzip } from "node:zlib";
 import type { Command } from "commander";
@@ -70,6 +70,10 @@ function summaryText(totals: Totals, { drop }: Flags): string {
     .join("\n");
 }
 
+/** A copy of a file that only its owner can read is kept so too. */
+const isPrivate = (input: string): boolean =>
+  input !== STDIN && (statSync(input).mode & 0o044) === 0;
+
 async function run(input: string, flags: Flags): Promise<void> {
   const { out } = flags;
   // A budget finds length, which is no loop.
@@ -116,7 +120,9 @@ async function run(input: string, flags: Flags): Promise<void> {
 
   const content = /\.gz$/i.test(out) ? Readable.from(watched()).compose(createGzip()) : watched();
   if (output) {
-    await output.write(content).catch((error) => Promise.reject(unreadable ?? error));
+    await output
+      .write(content, { ownerOnly: isPrivate(input) })
+      .catch((error) => Promise.reject(unreadable ?? error));
     noteCleaned(out);
   } else for await (const chunk of content) await print(chunk);
 

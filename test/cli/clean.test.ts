@@ -1,4 +1,12 @@
-import { appendFileSync, openSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
@@ -31,6 +39,13 @@ test("clean writes the cleaned rows, and says what share was loop", () => {
     ...{ bytes: 50_012, loopBytes: 899 * BLOCK.length, loopShare: 0.9887 },
   });
   expect(read("out")).toBe(rows("Fine."));
+});
+
+test("clean keeps the copy of a private file private", () => {
+  const { clean, cwd } = workspace();
+  chmodSync(join(cwd, "in"), 0o600);
+  clean("in --out out");
+  expect(statSync(join(cwd, "out")).mode & 0o777).toBe(0o600);
 });
 
 test("clean works in a pipe, and gzips by the name", () => {
