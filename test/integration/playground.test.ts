@@ -4,6 +4,7 @@ import { createServer, type ViteDevServer } from "vite";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { EXAMPLES as RUNS } from "../../examples/playground/agent/examples.js";
 import { EXAMPLES } from "../../examples/playground/text/examples.js";
+import { loopbrake } from "../cli/command.js";
 import { BLOCK, prose } from "../scan/made-up.js";
 import { launchChromium } from "./support/chromium.js";
 import { accessibilityFaults, inView, overflowsSideways, PHONE } from "./support/page-checks.js";
@@ -172,8 +173,59 @@ describe("a limit", () => {
   });
 });
 
+describe("a setting with no field on show", () => {
+  const SETTING = "period.shortSpanBytes";
+
+  test("gets one when a stop names it, which is still in sight after a reload", async () => {
+    await openLimits();
+    expect(await field(SETTING).isVisible()).toBe(false);
+    await paste("=".repeat(20_000));
+    await reaches("stop");
+    expect(await textOf("#reason")).toContain(SETTING);
+    await field(SETTING).fill("100");
+    await reaches("stop");
+    await page.reload();
+    await reaches("stop");
+    expect(await field(SETTING).isVisible()).toBe(true);
+    expect((await shown()).findings.at(-1).evidence.setting.value).toBe(100);
+  });
+});
+
 describe("an agent run", () => {
   beforeEach(() => page.getByRole("link", { name: "Agent run" }).click());
+
+  const pasteRun = (steps) => field("The run, as JSON").fill(JSON.stringify(steps));
+  const same = (times) => Array(times).fill({ tool: "ls", args: {}, result: "a.txt" });
+
+  test("that is pasted does not keep the example's prompt, but an edited example does", async () => {
+    const { title, request, entries } = RUNS.at(-1);
+    await field("Example").selectOption(title);
+    await pasteRun(entries.slice(1));
+    expect(await field("Prompt").inputValue()).toBe(request);
+    await pasteRun(same(8));
+    expect(await field("Prompt").inputValue()).toBe("");
+    await reaches("stop");
+  });
+
+  test.each([{ milestone: "listed" }, { user: "Go on." }])(
+    "that was halted says so, though %o follows",
+    async (later) => {
+      await pasteRun([...same(8), later]);
+      await page.locator("#entries li").nth(8).waitFor();
+      expect(await textOf(".verdict strong")).toBe("Halted");
+    },
+  );
+
+  test.each([
+    ["replies", Array(12).fill({ reply: "I will list the files now." })],
+    ["a compaction", [...same(3), { compacted: true }, ...same(8)]],
+  ])("with %s is halted where scan halts it", async (_, steps) => {
+    const { stdout } = loopbrake(["scan", "--json"], { input: JSON.stringify({ steps }) });
+    const [{ haltedAtStep }] = JSON.parse(stdout).runs;
+    await pasteRun(steps);
+    await reaches("stop");
+    expect(await textOf(".verdict span")).toContain(`At step ${haltedAtStep} of`);
+  });
 
   test("is stepped through by keyboard, from progress to a warning and a halt", async () => {
     await tabTo("#next");
@@ -209,7 +261,8 @@ describe("an agent run", () => {
     const mistakes = {
       "[{": "not JSON",
       "7": "Write a list",
-      '[{"user":"a"},null]': "Entry 2 needs",
+      '[{"user":"a"},null]': "Entry 2 has no",
+      '[{"tool":"ls","output":"a.txt"}]': 'Entry 1 has "output"',
     };
     for (const [text, named] of Object.entries(mistakes)) {
       await field("The run, as JSON").fill(text);

@@ -1,22 +1,20 @@
-import type { Call, Entry } from "./steps.js";
-
 interface Example {
   title: string;
   request: string;
-  entries: Entry[];
+  entries: object[];
 }
 
-const repeat = (count: number, entries: (index: number) => Entry | Entry[]): Entry[] =>
+const repeat = (count: number, entries: (index: number) => object | object[]): object[] =>
   Array.from({ length: count }, (_, index) => entries(index)).flat();
 
-const shell = (command: string, result: string, exitCode = 0): Call => ({
+const shell = (command: string, result: string, exitCode = 0) => ({
   tool: "bash",
   args: { command },
   result,
   exitCode,
 });
 
-const read = (path: string, result: string): Call => ({
+const read = (path: string, result: string) => ({
   tool: "read_file",
   args: { path },
   result,

@@ -1,53 +1,28 @@
-import {
-  type AgentGuard,
-  createAgentGuard,
-  type Finding,
-  type Options,
-  type Verdict,
-} from "loopbrake";
-import type { Call, Entry } from "./steps.js";
+import type { Finding, Options } from "loopbrake";
+import { RunScan } from "../../../src/scan/run.js";
+import { type Mark, Trace, type TracedStep } from "../../../src/scan/trace.js";
+import type { Entry } from "../../../src/transcripts/format.js";
 
-export interface Judged {
-  entry: Entry;
-  /** Absent for a user's message or a milestone, which are not steps. */
-  step?: number;
-  /** A step after a halt is saved: it would not have been taken. */
-  outcome?: "progress" | "nothing new" | "saved";
-  finding?: Finding;
+/** A step, or something between steps, with what the guards found in it. */
+export interface Row {
+  item: TracedStep | Mark;
+  findings: Finding[];
 }
 
-/** As a harness would, it runs no call that the guard refuses. */
-function takeCall(
-  agent: AgentGuard,
-  { tool, args, round, result, isError, exitCode }: Call,
-): Verdict {
-  const call = { name: tool, args, round };
-  const before = agent.beforeTool(call);
-  if (before.action !== "continue") return before;
-  return agent.afterTool(call, { output: result, isError, exitCode });
-}
+export const isStep = (item: Row["item"]): item is TracedStep => "status" in item;
 
-/** What one agent guard makes of each entry of a run. */
-export async function judge(
-  entries: Entry[],
-  request: string,
-  options: Options,
-): Promise<Judged[]> {
-  const agent = await createAgentGuard(options);
-  const progress = () => agent.report().counters.newStates;
-  agent.userMessage(request);
-  let steps = 0;
-  return entries.map((entry): Judged => {
-    if ("user" in entry || "milestone" in entry) {
-      if ("user" in entry) agent.userMessage(entry.user);
-      else agent.milestone(entry.milestone);
-      return { entry };
-    }
-    const step = ++steps;
-    if (agent.halted) return { entry, step, outcome: "saved" };
-    const before = progress();
-    const verdict = "reply" in entry ? agent.afterReply(entry.reply) : takeCall(agent, entry);
-    const outcome = progress() > before ? "progress" : "nothing new";
-    return { entry, step, outcome, ...(verdict.action !== "continue" && { finding: verdict }) };
+/** Plays a run with the code behind `loopbrake scan`, so that the two agree. */
+export async function judge(steps: Entry[][], request: string, options: Options): Promise<Row[]> {
+  const trace = new Trace();
+  const run = { info: { kind: "agent", format: "steps" }, place: { file: "" } } as const;
+  const scan = await RunScan.start(run, options, trace);
+  scan.push({ kind: "user", text: request });
+  const rows = steps.flatMap((entries) => {
+    const [step, mark, found] = [trace.steps.at(-1), trace.marks.at(-1), scan.findings.length];
+    for (const entry of entries) scan.push(entry);
+    const item = [trace.steps.at(-1), trace.marks.at(-1)].find((it) => it !== step && it !== mark);
+    return item ? [{ item, findings: scan.findings.slice(found) }] : [];
   });
+  scan.end();
+  return rows;
 }

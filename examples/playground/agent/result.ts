@@ -1,9 +1,9 @@
 import type { Finding } from "loopbrake";
 import { halts } from "../../../src/core/verdict.js";
+import { isHalt } from "../../../src/scan/result.js";
 import { count, element } from "../dom.js";
 import { type Shown, settingText } from "../form.js";
-import type { Judged } from "./judge.js";
-import type { Entry } from "./steps.js";
+import { isStep, type Row } from "./judge.js";
 
 const ACTIONS: Record<Finding["action"], { label: string; meaning: string }> = {
   warn: { label: "Warning", meaning: "The run goes on." },
@@ -13,67 +13,73 @@ const ACTIONS: Record<Finding["action"], { label: string; meaning: string }> = {
   stop: { label: "Halted", meaning: "“stop” ends the turn." },
 };
 
-const asText = (value: unknown): string =>
-  typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+const STOPPED = { label: "Stopped", meaning: "What the model was writing is cut short." };
+const MARKS = { user: "The user", milestone: "Milestone", compacted: "Compacted" };
 
-function describe(entry: Entry): [title: string, text: string, result?: string] {
-  if ("user" in entry) return ["The user", entry.user];
-  if ("milestone" in entry) return ["Milestone", entry.milestone];
-  if ("reply" in entry) return ["No call", entry.reply];
-  return [entry.tool, asText(entry.args), asText(entry.result)];
+const actionOf = (finding: Finding) =>
+  halts(finding) && !isHalt(finding) ? STOPPED : ACTIONS[finding.action];
+
+function describe(item: Row["item"]): [title: string, text: string, result?: string] {
+  if (!isStep(item)) return [MARKS[item.kind], item.text];
+  return item.call ? [item.call.tool, item.call.args, item.call.output] : ["No call", item.said];
 }
+
+const statusOf = (item: Row["item"]) => (isStep(item) ? item.status : undefined);
 
 const findingNote = (finding: Finding) =>
   element(
     "div",
     { className: `finding ${halts(finding) ? "stop" : "warn"}` },
-    element("strong", {}, `${ACTIONS[finding.action].label}: ${finding.rule}.`),
-    ` ${ACTIONS[finding.action].meaning} ${settingText(finding)}`,
+    element("strong", {}, `${actionOf(finding).label}: ${finding.rule}.`),
+    ` ${actionOf(finding).meaning} ${settingText(finding)}`,
     element("p", {}, element("b", {}, "The model is told: "), finding.feedback),
   );
 
-export function entryRow({ entry, step, outcome, finding }: Judged): HTMLElement {
-  const [title, text, result] = describe(entry);
+export function drawRow({ item, findings }: Row): HTMLElement {
+  const [title, text, result] = describe(item);
   const row = element(
     "li",
     {},
-    element("span", { className: "number" }, step !== undefined && count(step)),
+    element("span", { className: "number" }, isStep(item) && count(item.step)),
     element("code", {}, element("b", {}, title), ` ${text}`),
-    element("small", {}, outcome),
+    element("small", {}, statusOf(item)),
     result && element("samp", {}, result),
-    finding && findingNote(finding),
+    ...findings.map(findingNote),
   );
-  row.dataset.outcome = outcome ?? "";
+  row.dataset.status = statusOf(item) ?? "";
   return row;
 }
 
-/** The verdict once the first `shown` entries have been taken. */
-export function verdictOf(run: Judged[], shown: number): Shown {
+/** The verdict once the first `shown` rows have been taken. A halt stands, whatever follows it. */
+export function verdictOf(run: Row[], shown: number): Shown {
   const taken = run.slice(0, shown);
-  const latest = taken.findLast(({ outcome }) => outcome !== "saved");
-  const saved = taken.filter(({ outcome }) => outcome === "saved").length;
-  const steps = run.filter(({ step }) => step).length;
-  const { finding, step = 0, outcome } = latest ?? {};
-  if (finding && halts(finding)) {
-    const message = `At step ${step} of ${steps}. ${finding.message}${saved > 0 ? ` Steps saved: ${saved}.` : ""}`;
-    return { state: "stop", label: ACTIONS[finding.action].label, message };
+  const steps = run.filter(({ item }) => isStep(item)).length;
+  const found = taken.flatMap(({ item, findings }) =>
+    findings.map((finding) => ({ item, finding })),
+  );
+  const halt = found.findLast(({ finding }) => halts(finding));
+  if (halt) {
+    const saved = taken.filter(({ item }) => statusOf(item) === "saved").length;
+    const saving = saved > 0 ? ` Steps saved: ${saved}.` : "";
+    const message = `At step ${halt.item.step} of ${steps}. ${halt.finding.message}${saving}`;
+    return { state: "stop", label: actionOf(halt.finding).label, message };
   }
   if (shown === run.length) {
-    const findings = run.flatMap(({ finding }) => finding ?? []);
-    const message = `Warnings: ${findings.filter((each) => !halts(each)).length}. Halts: ${findings.filter(halts).length}.`;
-    return { state: "clean", label: "Finished", message: `The run reached its end. ${message}` };
+    const message = `The run reached its end. Warnings: ${found.length}.`;
+    return { state: "clean", label: "Finished", message };
   }
-  const place = `Step ${step} of ${steps}`;
+  const latest = taken.at(-1);
+  if (!latest) return { state: "busy", label: "Ready", message: "Press “Next step” to begin." };
+  const { item, findings } = latest;
+  const place = `Step ${item.step} of ${steps}`;
+  const finding = findings.at(-1);
   if (finding) {
     return {
       state: "warn",
-      label: ACTIONS[finding.action].label,
+      label: actionOf(finding).label,
       message: `${place}. ${finding.message}`,
     };
   }
-  if (!latest) return { state: "busy", label: "Ready", message: "Press “Next step” to begin." };
-  const message = outcome
-    ? `${place}: ${outcome}.`
-    : `${describe(latest.entry)[0]}: the guard starts afresh.`;
+  const message = isStep(item) ? `${place}: ${item.status}.` : `${MARKS[item.kind]}.`;
   return { state: "busy", label: "Running", message };
 }

@@ -1,24 +1,19 @@
 /** A run as the user may write it: the `steps` layout that `loopbrake scan` reads. */
+import { fields } from "../../../src/json/read.js";
+import type { Entry } from "../../../src/transcripts/format.js";
+import { stepEntries } from "../../../src/transcripts/formats/steps.js";
 import { InputError } from "../form.js";
 
-export interface Call {
-  tool: string;
-  args?: unknown;
-  result?: unknown;
-  isError?: boolean;
-  exitCode?: number;
-  round?: string | number;
-}
-
-export type Entry = Call | { reply: string } | { user: string } | { milestone: string };
-
-/** Each is drawn, and going back replays them all. */
+/** Each is drawn. */
 const MAX_ENTRIES = 1000;
 
-const isEntry = (value: unknown): value is Entry => {
-  const kinds = ["tool", "reply", "user", "milestone"].filter((key) => key in Object(value));
-  return kinds.length === 1 && typeof Object(value)[String(kinds[0])] === "string";
-};
+function readStep(step: unknown, index: number): Entry[] {
+  try {
+    return stepEntries(fields(step));
+  } catch (error) {
+    throw new InputError(`Entry ${index + 1} ${(error as Error).message}.`);
+  }
+}
 
 function parseJson(text: string): unknown {
   try {
@@ -28,7 +23,7 @@ function parseJson(text: string): unknown {
   }
 }
 
-export function parseEntries(text: string): Entry[] {
+export function parseSteps(text: string): Entry[][] {
   if (text.trim() === "") throw new InputError("Pick an example, or paste the steps of a run.");
   const parsed = parseJson(text);
   const entries: unknown = Array.isArray(parsed) ? parsed : Object(parsed).steps;
@@ -40,13 +35,9 @@ export function parseEntries(text: string): Entry[] {
       `This page takes up to ${MAX_ENTRIES} entries; “loopbrake scan” takes any number.`,
     );
   }
-  const odd = entries.findIndex((entry) => !isEntry(entry));
-  if (odd < 0) return entries;
-  throw new InputError(
-    `Entry ${odd + 1} needs one of “tool”, “reply”, “user” or “milestone”, as text.`,
-  );
+  return entries.map(readStep);
 }
 
 /** One entry a line. */
-export const formatEntries = (entries: Entry[]): string =>
+export const formatSteps = (entries: object[]): string =>
   `[\n${entries.map((entry) => JSON.stringify(entry)).join(",\n")}\n]`;

@@ -11,15 +11,15 @@ import {
   showVerdict,
 } from "../form.js";
 import { EXAMPLES } from "./examples.js";
-import { type Judged, judge } from "./judge.js";
-import { entryRow, verdictOf } from "./result.js";
-import { formatEntries, parseEntries } from "./steps.js";
+import { judge, type Row } from "./judge.js";
+import { drawRow, verdictOf } from "./result.js";
+import { formatSteps, parseSteps } from "./steps.js";
 
 const form = byId<HTMLFormElement>("agent-view");
 const list = byId("entries");
 const value = (name: string) => field(form, name).value;
 
-let run: Judged[] = [];
+let run: Row[] = [];
 let shown = 0;
 
 function show(entries: number): void {
@@ -27,9 +27,9 @@ function show(entries: number): void {
   // Not `disabled`, which would drop the keyboard's focus at the last step.
   byId("previous").ariaDisabled = String(shown === 0);
   for (const id of ["next", "finish"]) byId(id).ariaDisabled = String(shown === run.length);
-  const rows = run.slice(0, shown).map(entryRow);
+  const rows = run.slice(0, shown).map(drawRow);
   list.replaceChildren(...rows);
-  const halt = run.slice(0, shown).findLastIndex(({ finding }) => finding && halts(finding));
+  const halt = run.slice(0, shown).findLastIndex(({ findings }) => findings.some(halts));
   const latest = shown === run.length && halt >= 0 ? rows[halt] : rows.at(-1);
   if (latest) {
     const centred = latest.offsetTop - (list.clientHeight - latest.offsetHeight) / 2;
@@ -40,7 +40,7 @@ function show(entries: number): void {
 
 async function start(entries: number): Promise<void> {
   try {
-    run = await judge(parseEntries(value("steps")), value("request"), { preset: presetOf(form) });
+    run = await judge(parseSteps(value("steps")), value("request"), { preset: presetOf(form) });
   } catch (error) {
     run = [];
     showInputError(form, error);
@@ -51,12 +51,23 @@ async function start(entries: number): Promise<void> {
 function loadExample(): void {
   const example = EXAMPLES[Number(value("example"))];
   field(form, "request").value = example?.request ?? "";
-  field(form, "steps").value = example ? formatEntries(example.entries) : "";
+  field(form, "steps").value = example ? formatSteps(example.entries) : "";
+}
+
+/** An edited example keeps its prompt. A run that has none of its entries does not. */
+function leaveExample(): void {
+  const steps = value("steps");
+  const source = EXAMPLES.filter(({ request }) => request === value("request"));
+  const isKept = (entry: object) => steps.includes(JSON.stringify(entry));
+  if (source.length > 0 && !source.some(({ entries }) => entries.some(isKept))) {
+    field(form, "request").value = "";
+  }
+  field(form, "example").value = OWN;
 }
 
 function changed(name: string): void {
   if (name === "example") loadExample();
-  if (name === "steps") field(form, "example").value = OWN;
+  if (name === "steps") leaveExample();
   start(name === "example" ? 1 : Infinity);
 }
 

@@ -1,11 +1,13 @@
 /** The fields that change a preset's numbers. */
 import type { Options } from "loopbrake";
 import { resolveOptions } from "../../../src/core/options.js";
+import { STREAM_PRESETS } from "../../../src/core/stream-presets.js";
 import { limitsOf, parseSetting, withSetting } from "../../../src/scan/settings.js";
 import { byId, count, element, write } from "../dom.js";
 import { InputError } from "../form.js";
 
-const LIMITS = [
+/** Always on show. Any other setting has a field that appears once a stop names it. */
+const EXPLAINED = [
   {
     name: "period.stopCopies",
     label: "Copies in a row",
@@ -38,12 +40,32 @@ const LIMITS = [
   },
 ];
 
-type Limit = (typeof LIMITS)[number];
+type Limit = (typeof EXPLAINED)[number];
+
+const OTHERS: Limit[] = Object.entries(STREAM_PRESETS.balanced.limits)
+  .flatMap(([rule, settings]) => Object.keys(settings).map((name) => `${rule}.${name}`))
+  .filter((name) => !EXPLAINED.some((limit) => limit.name === name))
+  .map((name) => ({ name, label: name, hint: "A stop has named this setting.", least: 1 }));
+
+const LIMITS = [...OTHERS, ...EXPLAINED];
 
 const WHOLE_NUMBER = /^(\d+|\d{1,3}(,\d{3})+)$/;
 
 export const labelOf = (setting: string): string | undefined =>
-  LIMITS.find(({ name }) => setting.startsWith(name))?.label;
+  EXPLAINED.find(({ name }) => setting.startsWith(name))?.label;
+
+export function revealLimit(setting: string): void {
+  const [rule, name] = setting.split(".");
+  byId(`${rule}.${name}`).closest(".limit")?.removeAttribute("hidden");
+}
+
+/** A limit that was typed before a reload decides the verdict, so it must be in sight. */
+export function revealChangedLimits(): void {
+  for (const { name } of LIMITS.filter(({ name }) => byId<HTMLInputElement>(name).value !== "")) {
+    revealLimit(name);
+    byId<HTMLDetailsElement>("limits").open = true;
+  }
+}
 
 /** Text fields, since a number field hides what it cannot read, such as "1e". */
 export const limitFields = (): HTMLElement[] =>
@@ -52,7 +74,7 @@ export const limitFields = (): HTMLElement[] =>
     input.setAttribute("aria-describedby", `${name}-hint ${name}-error`);
     return element(
       "div",
-      { className: "limit" },
+      { className: "limit", hidden: labelOf(name) === undefined },
       element("label", { htmlFor: name }, label),
       input,
       element("small", { id: `${name}-hint` }, hint),
@@ -89,6 +111,11 @@ export function withLimits(base: Options): Options {
   for (const { name, value, mistake } of typed) {
     if (mistake) throw new InputError(mistake);
     if (value !== undefined) options = withSetting(options, parseSetting(name), value);
+  }
+  try {
+    resolveOptions(options);
+  } catch (error) {
+    throw new InputError((error as Error).message);
   }
   return options;
 }

@@ -12,7 +12,7 @@ import {
   showVerdict,
 } from "../form.js";
 import { EXAMPLES, type Example } from "./examples.js";
-import { limitFields, withLimits } from "./limits.js";
+import { limitFields, revealChangedLimits, revealLimit, withLimits } from "./limits.js";
 import { Replay } from "./replay.js";
 import { clearResult, showReplay } from "./result.js";
 
@@ -47,6 +47,7 @@ function play(tokensDue: number): void {
   if (!replay) return;
   replay.readUpTo(tokensDue);
   showReplay(form, replay);
+  if (replay.stop) revealLimit(replay.stop.evidence.setting.name);
   if (replay.ended) return;
   const shownAt = performance.now();
   frame = requestAnimationFrame(() => {
@@ -122,5 +123,8 @@ export function startTextView(): void {
 
   if (matchMedia("(prefers-reduced-motion)").matches) field(form, "speed").value = "Infinity";
   loadExample();
-  remember(form, (restored) => start(restored ? Infinity : 0));
+  remember(form, (restored) => {
+    revealChangedLimits();
+    start(restored ? Infinity : 0);
+  });
 }
