@@ -1,19 +1,18 @@
-// The first release, built, for benchmarks that measure this tree beside it in one run.
+// An earlier release, built, for benchmarks that measure this tree beside it in one run.
 
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const COMMIT = "f70f85b";
 const root = fileURLToPath(new URL("..", import.meta.url));
 
 /** The folder in `LOOPBRAKE_RELEASED`, or else one under build/ that is made from git once. */
-export function releasedBuild() {
+export function releasedBuild(commit = "f70f85b") {
   if (process.env.LOOPBRAKE_RELEASED) return process.env.LOOPBRAKE_RELEASED;
-  const folder = join(root, "build", COMMIT);
+  const folder = join(root, "build", commit);
   if (existsSync(join(folder, "dist/index.d.ts"))) return folder;
-  const archive = execFileSync("git", ["archive", COMMIT], { cwd: root, maxBuffer: Infinity });
+  const archive = execFileSync("git", ["archive", commit], { cwd: root, maxBuffer: Infinity });
   mkdirSync(folder, { recursive: true });
   execFileSync("tar", ["-x", "-C", folder, "--exclude=biome.json", "--exclude=test"], {
     input: archive,
