@@ -49,7 +49,11 @@ export const copilot: Client = {
   // Only in this event does a sub-agent have its parent's session, and not one named as itself.
   normalize: (input) =>
     input.hookName === "permissionRequest"
-      ? { ...input, hook_event_name: "PermissionRequest", session_id: input.agent_id ?? input.sessionId }
+      ? {
+          ...input,
+          hook_event_name: "PermissionRequest",
+          session_id: input.agent_id ?? input.sessionId,
+        }
       : input,
   // Claude Code's own input always names a transcript, and has no time.
   guest: { host: "claude", sent: (input) => "timestamp" in input && !("transcript_path" in input) },
