@@ -1,5 +1,4 @@
 /** Spares a call in a project's loopbrake.json, or takes that back, and leaves all other bytes alone. */
-import { lstatSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CLIENTS } from "../clients/index.js";
 import { halts } from "../core/verdict.js";
@@ -62,9 +61,7 @@ export async function undoAllow(file: string, isMeant: (selector: string) => boo
     []) {
     const allowance = property(settings, "allowCalls");
     if (!allowance || !isMeant(key?.value)) continue;
-    const rest = prune(text, allowance) ?? VERSION_ONLY;
-    if (rest === VERSION_ONLY && !lstatSync(file).isSymbolicLink()) rmSync(file);
-    else await replaceFile(file, rest);
+    await replaceFile(file, prune(text, allowance) ?? VERSION_ONLY);
     return String(key?.value);
   }
   return undefined;

@@ -24,7 +24,6 @@ test("the command behind the last halt is spared, and no other, until that is un
   expect(isHalted(user, "./migrate.sh --step 'two' (1)")).toBe(true);
   expect(allow(user, "--undo").status).toBe(0);
   expect(isHalted(user, command)).toBe(true);
-  expect(readdirSync(user.project)).toEqual([]);
 });
 
 test("a call that is no command is spared with those arguments", () => {
@@ -56,6 +55,7 @@ test("it holds for a hook with a config of its own", () => {
 
 test.each([
   '{"version":1}',
+  '{\n  "version": 1\n}\n',
   "{}\n",
   '\uFEFF{\r\n\t"preset": "strict",\r\n\t"tools": {}\r\n}\r\n',
   '{ "tools": { "*(a)": { "category": "action" }, "*(c)": { "allowCalls": 7 } } }',

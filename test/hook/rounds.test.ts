@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { createAgentGuard } from "../../src/agent/guard.js";
 import { claude } from "../../src/clients/claude.js";
 import { codex } from "../../src/clients/codex.js";
+import { qwen } from "../../src/clients/qwen.js";
 import { judge } from "../../src/hook/judge.js";
 import { newLedger, Rounds } from "../../src/hook/rounds.js";
 import { shellCall } from "./support.js";
@@ -60,6 +61,19 @@ test("a call that is first heard of at the round's end counts", async () => {
   const rejected = () => shellCall("edit", "<tool_use_error>No match.</tool_use_error>");
   const inputs = Array.from({ length: 5 }, () => roundEnd([rejected()]));
   expect((await reportAfter(claude, inputs)).halted).toBeDefined();
+});
+
+test("Qwen Code's rejected calls count once each, in the round that its next pass ends", async () => {
+  const rejected = ({ step }, tool_call_id) => ({
+    hook_event_name: "PostToolBatch",
+    tool_calls: [{ ...step, tool_call_id, status: "error", tool_response: { error: DENIED } }],
+  });
+  const pass = { hook_event_name: "UserPromptSubmit", prompt: "" };
+  const batches = fetches().map(rejected);
+  const together = await reportAfter(qwen, [pass, ...batches, batches[0], pass]);
+  expect(together).toMatchObject({ findings: [], counters: { steps: 12 } });
+  const apart = batches.flatMap((batch) => [batch, pass]);
+  expect((await reportAfter(qwen, apart)).halted).toBeDefined();
 });
 
 test("in Codex a patch that is sent again with no result has failed, and a command has not", async () => {
