@@ -9,8 +9,14 @@ import { NEVER } from "./offsets";
 import { Rule } from "./rule";
 import { Warning } from "./warning";
 
-declare const suspectPercent: f64;
-declare const warnPercent: f64;
+export declare const suspectBytes: i32;
+export declare const suspectPercent: f64;
+export declare const warnPercent: f64;
+
+/** An exemption's limit is far off, so its text is surveyed only this often. */
+const EXEMPT_SURVEY_BYTES = 8 * SURVEY_BYTES;
+/** A stretch that has lost this much of its score is suspected no longer. */
+const ENDED_BYTES = 4 * SURVEY_BYTES;
 
 @unmanaged
 export class Gauge {
@@ -30,9 +36,10 @@ export class Gauge {
   setting: Setting;
   /** Infinity before the first. */
   limit: f64;
+  /** Whether the text is records or a table, which are expected to repeat. */
+  isExempt: bool;
+  /** What the prompt is asked about: see `Rule.askedBytes`. */
   isVerbatim: bool;
-
-  /** The size of what repeats, if the rule knows it. */
   unitBytes: u32;
   /** The bytes that the request allows this stretch; -1 until it has been read. */
   asked: f64;
@@ -62,12 +69,6 @@ export class Gauge {
     this.warning.end();
   }
 
-  /** Moves the score by what the text up to `end` has earned. */
-  @inline move(bytes: i64, end: i64): void {
-    this.score += bytes;
-    if (this.score <= 0 && bytes < 0) this.restart(end);
-  }
-
   /** What the pressure would be now, if the text is still of the kind that was charged last. */
   @inline get outlook(): f64 {
     return this.pressure + <f64>max<i64>(0, this.score - this.charged) / this.limit;
@@ -78,18 +79,16 @@ export class Gauge {
     return this.score >= this.chargeAt || (this.charged !== 0 && this.outlook >= 1);
   }
 
-  /** Charges the score's rise to a setting. Null is for text that the rule does not judge. */
-  charge(setting: Setting | null, isVerbatim: bool = false, windows: i32 = 1): void {
+  /** Charges the score's rise to a setting. */
+  charge(setting: Setting, isVerbatim: bool, isExempt: bool): void {
     if (this.score <= this.charged) return;
-    this.limit = Infinity;
-    if (setting) {
-      this.setting = setting;
-      this.limit = max(this.growth.limit(setting.value, this.start), this.asked);
-    }
+    this.setting = setting;
+    this.limit = max(this.growth.limit(setting.value, this.start), this.asked);
     this.isVerbatim = isVerbatim;
+    this.isExempt = isExempt;
     this.pressure += <f64>(this.score - this.charged) / this.limit;
     this.charged = this.score;
-    this.chargeAt = this.score + windows * SURVEY_BYTES;
+    this.chargeAt = this.score + (isExempt ? EXEMPT_SURVEY_BYTES : SURVEY_BYTES);
   }
 
   /** Whether a warning is due, or has been given. */
@@ -97,31 +96,44 @@ export class Gauge {
     return this.charged !== 0 && this.outlook >= warnPercent / 100;
   }
 
+  /** Whether the stretch still goes on, and is long enough to be taken for a loop. */
+  get isSuspect(): bool {
+    if (!this.charged || this.charged - this.score >= ENDED_BYTES) return false;
+    return this.outlook >= (this.isExempt ? warnPercent : suspectPercent) / 100;
+  }
+
+  /** As a rule's `suspect`. */
+  suspect(now: i64, tells: bool): i64 {
+    if (!this.isSuspect) return NEVER;
+    return this.rule.suspectFrom(
+      this.start,
+      now,
+      this.setting,
+      this.unitBytes,
+      this.isVerbatim,
+      tells,
+    );
+  }
+
   /** Warns or stops if it is time to. */
   judge(now: i64): void {
     this.readPrompt(now);
     if (!this.isHigh) return;
     const stop = this.pressure >= 1;
-    if (stop || (!this.warning.stands && this.rule.raise(this.warning, this.start, 0))) {
+    if (stop || (!this.hasWarned && this.rule.raise(this.warning, this.start, 0))) {
       this.rule.report(stop, this.start, now, this.setting, this.limit);
     }
   }
 
-  /** The start of the stretch, if it is long enough to be taken for a loop; else NEVER. */
-  suspect(now: i64, tells: bool): i64 {
-    if (!this.charged || this.outlook < suspectPercent / 100) return NEVER;
-    const asked = this.rule.askedBytes(this.start, now, this.unitBytes, this.isVerbatim);
-    if (asked >= <f64>this.score) return NEVER;
-    if (tells) this.rule.report(false, this.start, now, this.setting, this.limit);
-    return this.start;
+  @inline get hasWarned(): bool {
+    return this.warning.stands;
   }
 
-  /** Of a rule's two gauges the higher speaks, and they warn once between them. */
-  static judgeHigher(first: Gauge, second: Gauge, now: i64): void {
-    first.readPrompt(now);
-    second.readPrompt(now);
-    const higher = second.outlook > first.outlook ? second : first;
-    if (higher.pressure >= 1 || !(first.warning.stands || second.warning.stands)) higher.judge(now);
+  /** Of a rule's gauges, the highest speaks. */
+  orHigher(other: Gauge, now: i64): Gauge {
+    this.readPrompt(now);
+    other.readPrompt(now);
+    return other.outlook > this.outlook ? other : this;
   }
 
   /** Lets the request raise the limit, the first time in a stretch that the gauge is high. */

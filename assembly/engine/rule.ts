@@ -72,6 +72,21 @@ export class Rule {
     return excuses.allowedBytes(this.ring, scratch, start, now, <i32>unitBytes, isVerbatim);
   }
 
+  /** The usual end of `suspect`: the text from `start` is a loop, unless it is allowed to be. */
+  suspectFrom(
+    start: i64,
+    now: i64,
+    setting: Setting,
+    unitBytes: f64,
+    isVerbatim: bool,
+    tells: bool,
+  ): i64 {
+    if (setting.value === Infinity) return NEVER;
+    if (this.askedBytes(start, now, unitBytes, isVerbatim) >= <f64>(now - start)) return NEVER;
+    if (tells) this.report(false, start, now, setting, setting.value);
+    return start;
+  }
+
   /**
    * Raises a warning, and tells whether to report it. Several rules may see one repetition, and it
    * earns one warning: none if another rule has one standing for text from `since` on.

@@ -13,6 +13,9 @@ import { Rule } from "./rule";
 import { Stream } from "./stream";
 import { Warning } from "./warning";
 
+/** What is suspected changes only at multiples of this, so a host need not ask in between. */
+const SUSPECT_STEP_BYTES = 32;
+
 @unmanaged
 export class Slot {
   stream: Stream;
@@ -108,18 +111,27 @@ export class Slot {
   suspect(tells: bool): i64 {
     if (this.stream.stoppedAt !== NEVER) return this.stream.stoppedLoop;
     this.stream.lookBack(true);
+    let start = tells ? this.suspectAt(this.length, true) : NEVER;
+    // A little way back, since a token limit may have damaged the last token.
+    const settled = (this.length & -SUSPECT_STEP_BYTES) - (SUSPECT_STEP_BYTES >> 1);
+    if (start === NEVER && settled > 0) start = this.suspectAt(settled, tells);
+    this.stream.lookBack(false);
+    return start === NEVER ? -1 : start;
+  }
+
+  /** The rule that suspects the most speaks. */
+  private suspectAt(now: i64, tells: bool): i64 {
     let first = NEVER;
     let teller: Rule | null = null;
     for (let rule = this.rules; rule; rule = rule!.next) {
       const ask = rule.askSuspect;
-      const start = ask ? ask(rule, this.length, false) : NEVER;
+      const start = ask ? ask(rule, now, false) : NEVER;
       if (start >= first) continue;
       first = start;
       teller = rule;
     }
-    if (tells && teller) teller.askSuspect!(teller, this.length, true);
-    this.stream.lookBack(false);
-    return teller ? first : -1;
+    if (tells && teller) teller.askSuspect!(teller, now, true);
+    return first;
   }
 
   private readTiles(length: i64): void {

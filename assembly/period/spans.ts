@@ -5,7 +5,7 @@ import { Rule } from "../engine/rule";
 import { Ring } from "../memory/ring";
 import { hasBlank } from "../text/blanks";
 import { takeCensus } from "../text/census";
-import { isGrid } from "../text/kinds";
+import { isGrid, SURVEY_BYTES, survey } from "../text/kinds";
 import { Latch } from "./latch";
 
 export declare const blockBytes: i32;
@@ -14,10 +14,18 @@ declare const wordLetters: i32;
 /** The kind of a block is judged on no more of it than this. */
 const CENSUS_BYTES = 2048;
 
+export enum BlockKind {
+  /** It has a letter. */
+  Words,
+  Signs,
+  Grid,
+}
+
 @unmanaged
 export class Spans {
   short: Setting;
   text: Setting;
+  markup: Setting;
   notation: Setting;
   equation: Setting;
   data: Setting;
@@ -31,6 +39,7 @@ export class Spans {
     const spans = rule.create<Spans>();
     spans.short = rule.setting("shortSpanBytes");
     spans.text = rule.setting("textSpanBytes");
+    spans.markup = rule.setting("markupSpanBytes");
     spans.notation = rule.setting("notationSpanBytes");
     spans.equation = rule.setting("equationSpanBytes");
     spans.data = rule.setting("dataSpanBytes");
@@ -53,26 +62,41 @@ export class Spans {
     return setting === this.dataCopies || setting === this.blankCopies;
   }
 
+  /** Whether a latch's block is words that only a quotation in the prompt excuses. */
+  isVerbatim(latch: Latch): bool {
+    return latch.setting === this.text || latch.setting === this.equation;
+  }
+
   /** Gives a latch its span, and the setting that this comes from. */
-  assign(latch: Latch, ring: Ring, now: i64): void {
+  assign(latch: Latch, ring: Ring, now: i64): BlockKind {
     const period = latch.period;
+    // The block is read at the end of a copy, so that its kind is the same whenever that is done.
+    const end = now - ((now - latch.start) % period);
+    // Three more bytes than a copy, so that the character at the cut is whole once.
+    const bytes = min(period + 3, CENSUS_BYTES);
+    const block = takeCensus(ring, end, bytes);
+    const kind = block.letters ? BlockKind.Words : BlockKind.Signs;
     if (period < blockBytes) {
       this.allow(latch, this.short);
-      return;
+      return kind;
     }
-    // Three more bytes than a copy, so that the character at the cut is whole once.
-    const block = takeCensus(ring, now, min(period + 3, CENSUS_BYTES));
-    if (block.letters >= wordLetters) this.allow(latch, this.text);
-    else if (isGrid(block)) this.allowGrid(latch);
+    const isRow = isGrid(block);
+    if (block.letters >= wordLetters) this.allowWords(latch, hasMarkup(ring, end, bytes));
+    else if (isRow) this.allowGrid(latch);
     else this.allow(latch, block.hasEquals ? this.equation : this.notation);
 
-    const seenBytes = <i32>min<i64>(now - latch.start, CENSUS_BYTES);
-    if (hasBlank(ring, now, seenBytes)) raiseToCopies(latch, this.blankCopies);
+    const seenBytes = <i32>min<i64>(end - latch.start, CENSUS_BYTES);
+    if (hasBlank(ring, end, seenBytes)) raiseToCopies(latch, this.blankCopies);
+    return isRow ? BlockKind.Grid : kind;
   }
 
   private allow(latch: Latch, span: Setting): void {
     latch.setting = span;
     latch.span = this.growth.limit(span.value, latch.start);
+  }
+
+  private allowWords(latch: Latch, isMarkup: bool): void {
+    this.allow(latch, isMarkup && this.markup.value > this.text.value ? this.markup : this.text);
   }
 
   /** A narrow grid outgrows any plausible height long before it has a wide grid's bytes. */
@@ -81,6 +105,13 @@ export class Spans {
     raiseToCopies(latch, this.dataCopies);
     if (this.growth.limit(this.data.value, latch.start) < latch.span) this.allow(latch, this.data);
   }
+}
+
+function hasMarkup(ring: Ring, end: i64, bytes: i32): bool {
+  for (let back = 0; back < bytes; back += SURVEY_BYTES) {
+    if (survey(ring, end - back).isMarkup) return true;
+  }
+  return false;
 }
 
 function raiseToCopies(latch: Latch, copies: Setting): void {

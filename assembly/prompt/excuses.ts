@@ -10,7 +10,7 @@ import { TILE_BYTES } from "../engine/offsets";
 import { Input } from "../host/input";
 import { Arena } from "../memory/arena";
 import { Ring } from "../memory/ring";
-import { longestCycle } from "../period/cycle";
+import { cycleSince } from "../period/cycle";
 import { Latches } from "../period/latch";
 import { GRAM_BYTES, Matches, SAMPLE_BYTES } from "./matches";
 import { largestNumber, placeIn } from "./numerals";
@@ -119,7 +119,7 @@ function answer(question: Question, prompt: Input, ring: Ring, scratch: Latches)
   let unit = question.unitBytes;
   if (!unit) {
     // A short cycle may be only a part of an item, as a row's zeros are.
-    const cycle = longestCycle(ring, scratch, end);
+    const cycle = cycleSince(ring, scratch, from, end, ring.maxSize >> 1);
     if (cycle && (question.isVerbatim || cycle.period > TILE_BYTES)) unit = cycle.period;
   }
   const item = unit || itemBytes;

@@ -1,26 +1,24 @@
 // The `drift` rule: the stream goes on, but little in it is new. One gauge follows its wording, and
-// sees recycled sentences in any order. Another ignores the digits, and sees a template.
+// sees recycled sentences in any order. Another ignores the digits, and sees a template. A third
+// bears more that is new, and sees long prose that keeps coming back to its own sentences.
 //
-// To that second gauge any table is a template. So before a rise is charged, the numbers are read,
+// To the second gauge any table is a template. So before a rise is charged, the numbers are read,
 // and text in which they inform gets a table's limit.
 
 import { Setting } from "../config/settings";
-import { Gauge } from "../engine/gauge";
+import { Gauge, suspectBytes } from "../engine/gauge";
 import { NEVER, TILE_BYTES } from "../engine/offsets";
 import { Rule } from "../engine/rule";
-import { ENOUGH_SIGHTINGS, staleness } from "../engine/staleness";
-import { Tally } from "../engine/tally";
-import { longestCycle } from "../period/cycle";
-import { readColumns } from "../text/columns";
-import { Kind, survey } from "../text/kinds";
-import { hashes, hashTile, sampleEnd } from "../text/shingles";
+import { hashes, hashTile, sampleEnd } from "../novelty/shingles";
+import { ENOUGH_SIGHTINGS, Tally } from "../novelty/tally";
+import { cycleSince } from "../period/cycle";
+import { Numbers, readColumns } from "../series/columns";
+import { Kind, Survey, survey } from "../text/kinds";
 
-declare const tableNumbers: i32;
-declare const freshPercent: i32;
+declare const relief: i32;
+declare const recycledRelief: i32;
 
 const MAX_TALLY_BYTES = 64 * 1024;
-/** A table's limit is far off, so it is surveyed this many times less often. */
-const TABLE_WINDOWS = 8;
 
 @unmanaged
 class ByKind {
@@ -34,15 +32,25 @@ class ByKind {
   }
 }
 
+/**
+ * What text adds to a gauge by how often it has been seen before. Restating a passage is normal, and
+ * so is drafting, checking and then giving it: a second sighting adds nothing, and a third half.
+ */
+function staleness(sightings: i32, bytes: i64, relief: i32): i64 {
+  return (select(min(sightings, ENOUGH_SIGHTINGS) - 1, -2 * relief, sightings) * bytes) >> 1;
+}
+
 @unmanaged
 export class Drift extends Rule {
   tally: Tally;
   wording: Gauge;
   template: Gauge;
+  recycling: Gauge;
   wordingLimits: ByKind;
   templateLimits: ByKind;
   records: Setting;
   table: Setting;
+  recycled: Setting;
   /** The offset just after the last sample. */
   sampled: i64;
 
@@ -52,6 +60,7 @@ export class Drift extends Rule {
     const growth = this.growthSettings();
     this.wording = Gauge.open(this, growth);
     this.template = Gauge.open(this, growth);
+    this.recycling = Gauge.open(this, growth);
     this.wordingLimits = this.byKind("proseBytes", "notationBytes", "dataBytes");
     this.templateLimits = this.byKind(
       "templateProseBytes",
@@ -60,6 +69,7 @@ export class Drift extends Rule {
     );
     this.records = this.setting("recordsBytes");
     this.table = this.setting("tableBytes");
+    this.recycled = this.setting("recycledBytes");
     this.tally = Tally.open(this.stream.arena);
     this.due = TILE_BYTES;
   }
@@ -69,13 +79,30 @@ export class Drift extends Rule {
     this.tally.fit(<i32>min<i64>(now, MAX_TALLY_BYTES));
     this.score(now);
     if (this.wording.needsCharge || this.template.needsCharge) this.charge(now);
-    if (this.wording.isHigh || this.template.isHigh) this.judge(now);
+    if (this.recycling.needsCharge) this.chargeRecycling(now);
+    if (this.wording.isHigh || this.template.isHigh || this.recycling.isHigh) this.judge(now);
   }
 
   suspect(now: i64, tells: bool): i64 {
-    const gauge = this.template.outlook > this.wording.outlook ? this.template : this.wording;
-    const isExempt = gauge.setting === this.table || gauge.setting === this.records;
-    return isExempt && !gauge.isHigh ? NEVER : gauge.suspect(now, tells);
+    let start = this.suspectEarly(this.wording, this.wordingLimits, now, tells);
+    if (start === NEVER) start = this.suspectEarly(this.template, this.templateLimits, now, tells);
+    return start === NEVER ? this.recycling.suspect(now, tells) : start;
+  }
+
+  /** Sentences and equations are suspect long before a gauge is high, or even charged. */
+  private suspectEarly(gauge: Gauge, limits: ByKind, now: i64, tells: bool): i64 {
+    if (gauge.score < suspectBytes) return NEVER;
+    const text = survey(this.ring, now);
+    const isProse = text.isSentences && readColumns(this.ring, now, text) === Numbers.Idle;
+    if (!isProse && !text.isEquations) return gauge.suspect(now, tells);
+    return this.suspectFrom(
+      gauge.start,
+      now,
+      limits.of(text.kind),
+      0,
+      gauge === this.wording,
+      tells,
+    );
   }
 
   private byKind(prose: string, notation: string, data: string): ByKind {
@@ -92,25 +119,27 @@ export class Drift extends Rule {
     const anySeen = this.tally.countAll(hashes, 2 * count, ENOUGH_SIGHTINGS);
     const sampled = start + sampleEnd(count - 1);
     // Most healthy text is all new, and takes this way out.
-    if (!anySeen && !(this.wording.score | this.template.score)) {
+    if (!anySeen && !(this.recycling.score | this.wording.score | this.template.score)) {
       this.wording.restart(sampled);
       this.template.restart(sampled);
+      this.recycling.restart(sampled);
     } else {
-      this.rescore(this.wording, hashes, start, count);
-      this.rescore(this.template, hashes + sizeof<u32>(), start, count);
+      this.rescore(this.wording, hashes, start, count, relief);
+      this.rescore(this.template, hashes + sizeof<u32>(), start, count, relief);
+      this.rescore(this.recycling, hashes, start, count, recycledRelief);
     }
     this.sampled = sampled;
   }
 
-  /** `sightings` has a number for each sample, with one for the other gauge in between. */
-  private rescore(gauge: Gauge, sightings: usize, tile: i64, count: i32): void {
+  /** `sightings` has a number for each sample, with one of the other hash in between. */
+  private rescore(gauge: Gauge, sightings: usize, tile: i64, count: i32, relief: i32): void {
     let score = gauge.score;
     let start = gauge.start;
     let sampled = this.sampled;
     for (let i = 0; i < count; i++) {
       const end = tile + sampleEnd(i);
       const seen = load<i32>(sightings + 2 * i * sizeof<u32>());
-      score = max<i64>(0, score + inline.always(staleness(seen, end - sampled)));
+      score = max<i64>(0, score + inline.always(staleness(seen, end - sampled, relief)));
       // A stretch starts afresh when the score is zero and the shingle is new.
       start = select(start, end, score | seen);
       sampled = end;
@@ -121,33 +150,39 @@ export class Drift extends Rule {
 
   private charge(now: i64): void {
     const text = survey(this.ring, now);
-    const columns = readColumns(this.ring, now);
-    // Words with single digits are moves, and an index in sentences is a counter's.
-    const informs =
-      text.isDigits ||
-      (columns.changes >= tableNumbers && (columns.hasLongNumber || !text.isWords)) ||
-      (columns.indexes >= tableNumbers && !text.isSentences);
+    const numbers = readColumns(this.ring, now, text);
     // Wording that recurs number for number is a loop, unless records have few values to take.
-    const isFresh = 100 * columns.fresh >= freshPercent * (columns.changes + columns.indexes);
-    const records = text.isRecords ? this.records : null;
-    const kind = text.kind;
-
-    const wordingExemption = informs && (records || isFresh) ? this.table : records;
-    this.chargeGauge(this.wording, this.wordingLimits.of(kind), wordingExemption);
-    this.chargeGauge(this.template, this.templateLimits.of(kind), informs ? this.table : records);
+    const isFresh = numbers === Numbers.Fresh || (numbers === Numbers.Few && text.isRecords);
+    this.chargeGauge(this.wording, this.wordingLimits, text, isFresh);
+    this.chargeGauge(this.template, this.templateLimits, text, numbers !== Numbers.Idle);
   }
 
   /** An exemption only ever raises a limit. */
-  private chargeGauge(gauge: Gauge, usual: Setting, exemption: Setting | null): void {
-    const setting = exemption && exemption.value >= usual.value ? exemption : usual;
-    const isVerbatim = setting === this.wordingLimits.prose;
-    gauge.charge(setting, isVerbatim, setting === this.table ? TABLE_WINDOWS : 1);
+  private chargeGauge(gauge: Gauge, limits: ByKind, text: Survey, isTable: bool): void {
+    const usual = limits.of(text.kind);
+    const exemption = isTable ? this.table : text.isRecords ? this.records : usual;
+    const setting = exemption.value > usual.value ? exemption : usual;
+    gauge.charge(setting, setting === this.wordingLimits.prose, setting !== usual);
+  }
+
+  /** Code, lists and tables are restated at length in good work, so only sentences count. */
+  private chargeRecycling(now: i64): void {
+    const text = survey(this.ring, now);
+    if (text.isSentences && readColumns(this.ring, now, text) !== Numbers.Fresh) {
+      this.recycling.charge(this.recycled, false, false);
+    } else this.recycling.restart(now);
   }
 
   private judge(now: i64): void {
-    Gauge.judgeHigher(this.wording, this.template, now);
+    const gauge = this.wording.orHigher(this.template, now).orHigher(this.recycling, now);
+    // They warn once between them.
+    const hasWarned = this.wording.hasWarned || this.template.hasWarned || this.recycling.hasWarned;
+    if (gauge.pressure >= 1 || !hasWarned) gauge.judge(now);
     if (this.stream.stoppedAt !== now) return;
-    const cycle = longestCycle(this.ring, this.stream.scratch, now);
+
+    const ring = this.ring;
+    const since = now - min<i64>(gauge.score, ring.lead);
+    const cycle = cycleSince(ring, this.stream.scratch, since, now, ring.maxSize >> 1);
     if (!cycle) return;
     this.detail("period", cycle.period);
     this.detail("copies", <f64>((now - cycle.start) / cycle.period));

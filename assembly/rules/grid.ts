@@ -1,44 +1,31 @@
-// The `grid` rule: a grid has lost count of its rows. They are of few characters, most have come
-// before, and it is much taller than it is wide. A healthy grid recycles its rows just as much, so
-// only the height tells them apart. To count it from the first row, a glance that finds a grid reads
-// back to the glance before.
+// The `grid` rule: a grid has lost count of its rows. They are of few characters, and most have come
+// before. A healthy grid recycles its rows just as much, so only the height tells them apart. To
+// count it from the first row, a look that finds a grid reads back to the look before.
 
 import { Setting } from "../config/settings";
+import { warnPercent } from "../engine/gauge";
 import { nextLook } from "../engine/glance";
-import { TILE_BYTES } from "../engine/offsets";
+import { NEVER } from "../engine/offsets";
 import { Rule } from "../engine/rule";
-import { Tally } from "../engine/tally";
 import { Warning } from "../engine/warning";
-import { NEWLINE } from "../text/ascii";
+import { Lines } from "../novelty/lines";
 import { takeCensus } from "../text/census";
-import { extendByCharacter, finish } from "../text/hash";
 import { isGrid } from "../text/kinds";
 
-declare const warnPercent: f64;
-declare const minRowBytes: i32;
-declare const maxRowBytes: i32;
-declare const recycledPercent: f64;
-declare const heightPercent: f64;
-
-/** Whether a grid goes on is judged on this many of the last bytes. */
-const GLIMPSE_BYTES = 32;
+declare const rowBytes: i32;
 
 @unmanaged
 export class Grid extends Rule {
   stopRows: Setting;
   warning: Warning;
   /** Null until there has been a grid. */
-  tally: Tally | null;
-  readTo: i64;
-  lineStart: i64;
-  hash: u64;
+  lines: Lines | null;
+  lookedAt: i64;
 
   // The present grid.
   start: i64;
   rows: f64;
-  recycled: f64;
-  /** The rows that the request allows it; -1 until that has been read. */
-  askedRows: f64;
+  repeats: f64;
 
   open(): void {
     this.says = "is a grid of {rows} rows, most of them repeats, from byte {start}";
@@ -49,62 +36,56 @@ export class Grid extends Rule {
   }
 
   read(now: i64): void {
-    const ring = this.ring;
-    const inGrid = isGrid(takeCensus(ring, now, GLIMPSE_BYTES));
+    const inGrid = this.endsInRow(now);
+    if (inGrid) this.readRows(now);
+    else this.restart(now);
+    this.lookedAt = now;
     this.due = nextLook(now, inGrid);
-    if (!inGrid) {
-      this.restart(now);
-      return;
-    }
-    if (this.readTo !== now - TILE_BYTES) {
-      this.readTo = this.lineStart = this.start;
-      this.hash = 0;
-    }
-    let hash = this.hash;
-    for (let offset = this.readTo; offset < now; offset++) {
-      const byte = ring.byte(offset);
-      hash = extendByCharacter(hash, byte);
-      if (byte !== NEWLINE) continue;
-      this.endLine(hash, offset + 1);
-      hash = 0;
-    }
-    this.hash = hash;
-    this.readTo = now;
-    if (this.rows && 100 * this.recycled >= recycledPercent * this.rows) this.judge(now);
+    if (2 * this.repeats > this.rows) this.judge(now);
+  }
+
+  suspect(now: i64, tells: bool): i64 {
+    if (!this.warning.stands) return NEVER;
+    if (tells) this.tell(false, now, this.stopRows.value);
+    return this.start;
+  }
+
+  private endsInRow(end: i64): bool {
+    return isGrid(takeCensus(this.ring, end, rowBytes));
   }
 
   private restart(start: i64): void {
     this.start = start;
-    this.rows = this.recycled = 0;
-    this.askedRows = -1;
+    this.rows = this.repeats = 0;
     this.warning.end();
   }
 
-  private endLine(hash: u64, end: i64): void {
-    const bytes = end - this.lineStart;
-    this.lineStart = end;
-    const fits = bytes >= minRowBytes && bytes <= maxRowBytes;
-    if (!fits || !isGrid(takeCensus(this.ring, end, <i32>bytes))) {
-      this.restart(end);
-      return;
+  private readRows(now: i64): void {
+    if (!this.lines) this.lines = Lines.open(this.stream.arena, this.ring);
+    const lines = this.lines!;
+    if (lines.end !== this.lookedAt) lines.beginAt(this.lookedAt);
+    for (; lines.readLine(now); lines.beginAt(lines.end)) {
+      if (lines.length >= rowBytes && this.endsInRow(lines.end)) {
+        this.rows++;
+        if (lines.count()) this.repeats++;
+      } else this.restart(lines.end);
     }
-    if (!this.tally) this.tally = Tally.open(this.stream.arena);
-    this.rows++;
-    this.recycled += min(1, this.tally!.count(finish(hash, 0), 1));
   }
 
   private judge(now: i64): void {
-    const width = ceil(<f64>(this.lineStart - this.start) / this.rows);
-    let limit = max(this.stopRows.value, ceil((width * heightPercent) / 100));
-    if (100 * this.rows < warnPercent * limit) return;
-    if (this.askedRows < 0) {
-      this.askedRows = ceil(this.askedBytes(this.start, now, width, false) / width);
-    }
-    limit = max(limit, this.askedRows);
-    if (100 * this.rows < warnPercent * limit) return;
+    const rows = this.rows;
+    if (100 * rows < warnPercent * this.stopRows.value) return;
+    const width = ceil(<f64>(this.lines!.start - this.start) / rows);
+    const asked = ceil(this.askedBytes(this.start, now, width, false) / width);
+    const limit = max(this.stopRows.value, asked);
+    if (100 * rows < warnPercent * limit) return;
 
-    const stop = this.rows >= limit;
-    if (!stop && (this.warning.stands || !this.raise(this.warning, this.start, 0))) return;
+    const stop = rows >= limit;
+    if (stop || (!this.warning.stands && this.raise(this.warning, this.start, 0)))
+      this.tell(stop, now, limit);
+  }
+
+  private tell(stop: bool, now: i64, limit: f64): void {
     this.report(stop, this.start, now, this.stopRows, limit);
     this.detail("rows", this.rows);
   }

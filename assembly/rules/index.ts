@@ -1,3 +1,4 @@
+import { Glancing } from "../engine/glance";
 import { Slot } from "../engine/slot";
 import { Counter } from "./counter";
 import { Drift } from "./drift";
@@ -13,12 +14,12 @@ import { Stutter } from "./stutter";
 /** The list of rules. Of two that would stop at one offset, the earlier does. */
 export function watchRules(slot: Slot): void {
   slot.watch<Period>("period");
-  slot.watch<Counter>("counter");
   slot.watch<Drift>("drift");
-  slot.watch<Phrases>("phrases");
-  slot.watch<Stutter>("stutter");
-  slot.watch<RunOn>("run-on");
-  slot.watch<GrowingRuns>("growing-runs");
+  slot.watch<Glancing<Counter>>("counter");
+  slot.watch<Glancing<Phrases>>("phrases");
+  slot.watch<Glancing<Stutter>>("stutter");
+  slot.watch<Glancing<RunOn>>("run-on");
+  slot.watch<Glancing<GrowingRuns>>("growing-runs");
   slot.watch<Grid>("grid");
   slot.watch<DuplicateLines>("duplicate-lines");
   slot.watch<PassBudget>("pass-budget");

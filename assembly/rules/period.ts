@@ -1,19 +1,21 @@
+import { suspectBytes, suspectPercent } from "../engine/gauge";
 // The `period` rule: the tail of the stream is back-to-back copies of a block. The finder
 // proposes, the latches verify, and this file decides when a latched run is long enough.
 
 import { Setting } from "../config/settings";
 import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../engine/offsets";
 import { Rule } from "../engine/rule";
-import { longestCycle } from "../period/cycle";
+import { cycleSince } from "../period/cycle";
 import { Finder } from "../period/finder";
 import { Latch, Latches, shortestPeriod } from "../period/latch";
-import { blockBytes, Spans } from "../period/spans";
+import { BlockKind, blockBytes, Spans } from "../period/spans";
 
-declare const suspectPercent: f64;
 declare const warnPercent: f64;
 
 /** How often the finder is told how far the limits have grown. */
 const PACE_BYTES = 4096;
+/** A longer block is left to `drift` to suspect, since that search would be dear. */
+const SUSPECT_PERIOD_BYTES = 4096;
 
 @unmanaged
 export class Period extends Rule {
@@ -60,16 +62,19 @@ export class Period extends Rule {
 
   /** The latches come only in time for a warning, so this makes a search of its own. */
   suspect(now: i64, tells: bool): i64 {
-    const cycle = longestCycle(this.ring, this.stream.scratch, now);
+    const most = min(this.finder.maxPeriod, SUSPECT_PERIOD_BYTES);
+    const cycle = cycleSince(this.ring, this.stream.scratch, now - suspectBytes, now, most);
     if (!cycle) return NEVER;
-    const period = cycle.period;
-    const span = <f64>(now - cycle.start);
-    if (period > this.finder.maxPeriod) return NEVER;
-    this.spans.assign(cycle, this.ring, now);
-    if (100 * span < suspectPercent * max(cycle.span, this.stopCopies.value * period)) return NEVER;
-    const isWords = cycle.setting === this.spans.text;
+    const spans = this.spans;
     const start = cycle.start;
-    if (span <= this.askedBytes(start, now, period, isWords)) return NEVER;
+    const bytes = <f64>(now - start);
+    const block = spans.assign(cycle, this.ring, now);
+    // A few hundred bytes of equal numbers or signs are ordinary, and a grid has far more.
+    const percent =
+      block === BlockKind.Words ? 0 : block === BlockKind.Grid ? warnPercent : suspectPercent;
+    if (max(cycle.span, this.stopCopies.value) === Infinity) return NEVER;
+    if (100 * bytes < percent * cycle.span) return NEVER;
+    if (bytes <= this.askedBytes(start, now, cycle.period, spans.isVerbatim(cycle))) return NEVER;
     if (tells) this.tell(cycle, false, now);
     return start;
   }
@@ -133,8 +138,8 @@ export class Period extends Rule {
     if (this.waitsToWarn(latch, latch.span, now)) return;
     if (!latch.promptRead) {
       latch.promptRead = true;
-      const isWords = latch.setting === this.spans.text;
-      latch.span = max(latch.span, this.askedBytes(latch.start, now, latch.period, isWords));
+      const isVerbatim = this.spans.isVerbatim(latch);
+      latch.span = max(latch.span, this.askedBytes(latch.start, now, latch.period, isVerbatim));
       if (this.waitsToWarn(latch, latch.span, now)) return;
     }
     latch.due = reachedAt(latch, this.stopCopies.value, latch.span);

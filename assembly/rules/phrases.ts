@@ -2,116 +2,60 @@
 // may be too short for `drift`, whose every shingle then spans a new pair of them.
 
 import { Setting } from "../config/settings";
-import { Gauge } from "../engine/gauge";
-import { nextLook } from "../engine/glance";
-import { TILE_BYTES } from "../engine/offsets";
+import { Look } from "../engine/glance";
 import { Rule } from "../engine/rule";
-import { ENOUGH_SIGHTINGS, staleness } from "../engine/staleness";
-import { Tally } from "../engine/tally";
-import { SPACE } from "../text/ascii";
-import { codeInTile, isPlain, Role, roleOf } from "../text/characters";
-import { extendByCharacter, finish } from "../text/hash";
+import { Arena } from "../memory/arena";
+import { finish } from "../novelty/hash";
+import { Tally } from "../novelty/tally";
+import { LINE, SENTENCE, unitsOf } from "../novelty/units";
 import { survey } from "../text/kinds";
 
-declare const leastNewBytes: i32;
-declare const sentenceReachBytes: i32;
-declare const suspectBytes: i32;
-declare const sentenceNumbers: i32;
-declare const fieldColons: i32;
-
-function isBlank(role: Role): bool {
-  return role === Role.Space || role === Role.Newline;
-}
+declare const stalePercent: i32;
 
 @unmanaged
-export class Phrases extends Rule {
-  gauge: Gauge;
+export class Phrases extends Look {
+  arena: Arena;
+  /** Null until the first look, which most replies end before. */
+  tally: Tally | null;
   sentences: Setting;
   formulas: Setting;
   lines: Setting;
-  tally: Tally;
-  readTo: i64;
-  /** Of the phrase being read; 0 while it has nothing but white space. */
-  hash: u64;
-  /** Where that phrase began; -1 if it was before this look. */
-  start: i64;
-  /** Just after the last full stop. */
-  stopped: i64;
 
-  open(): void {
-    this.says = "goes round a few phrases in the {span} bytes from byte {start}";
-    this.tells = "gone round the same few phrases at length";
-    this.gauge = Gauge.open(this, this.growthSettings());
-    this.sentences = this.setting("sentenceBytes");
-    this.formulas = this.setting("formulaBytes");
-    this.lines = this.setting("lineBytes");
-    this.due = nextLook(0, false);
+  open(rule: Rule): void {
+    rule.says = "goes round a few phrases in the {span} bytes from byte {start}";
+    rule.tells = "gone round the same few phrases at length";
+    this.sentences = rule.setting("sentenceBytes");
+    this.formulas = rule.setting("formulaBytes");
+    this.lines = rule.setting("lineBytes");
+    this.arena = rule.stream.arena;
   }
 
-  read(now: i64): void {
-    const gauge = this.gauge;
-    const from = now - TILE_BYTES;
-    // Most replies end before the first glance, and need no tally.
-    if (!this.readTo) this.tally = Tally.open(this.stream.arena);
-    if (from !== this.readTo) {
-      this.start = -1;
-      gauge.restart(from);
+  at(now: i64): Setting | null {
+    if (!this.tally) this.tally = Tally.open(this.arena);
+    // The first is passed over, as it began before the tile. If no sentence ends, lines will do.
+    let phrases = unitsOf(this.ring, now, SENTENCE);
+    if (!phrases.next()) {
+      phrases = unitsOf(this.ring, now, LINE);
+      phrases.next();
     }
-    this.readTo = now;
-
-    const ring = this.ring;
-    const text = ring.at(from);
-    let hash = this.hash;
-    let knownBytes: i64 = 0;
-    for (let i = 0; i < TILE_BYTES; i++) {
-      // Most bytes take this loop, which is three times as fast for having no call in it.
-      for (; i < TILE_BYTES && inline.always(isPlain(load<u8>(text + i))); i++) {
-        const byte = <i32>load<u8>(text + i);
-        hash = select(hash, extendByCharacter(hash, byte), byte === SPACE);
-      }
-      if (i === TILE_BYTES) break;
-      const code = inline.always(codeInTile(ring, from, text, i));
-      if (code < 0) continue;
-      const role = inline.always(roleOf(code));
-      const end = from + i + 1;
-      if (role === Role.Stop) this.stopped = end;
-      if (
-        role === Role.Stop ||
-        (role === Role.Newline && end - this.stopped > sentenceReachBytes)
-      ) {
-        if (hash || this.start < 0) knownBytes += this.endPhrase(hash, end);
-        hash = 0;
-      } else hash = select(hash, extendByCharacter(hash, code), isBlank(role));
+    let fresh = 0;
+    let stale = 0;
+    while (phrases.next()) {
+      if (!phrases.hash) continue;
+      if (this.tally!.count(finish(phrases.hash, 0), 1)) stale += phrases.bytes;
+      else fresh += phrases.bytes;
     }
-    this.hash = hash;
-
-    if (gauge.needsCharge) this.charge(now);
-    gauge.judge(now);
-    this.due = nextLook(now, gauge.score > 0 || knownBytes >= suspectBytes);
+    // It takes a few looks to learn a loop's phrases.
+    this.isUnsure = 2 * stale > fresh;
+    return 100 * stale > stalePercent * (stale + fresh) ? this.limitOf(now) : null;
   }
 
-  /** Returns the phrase's bytes if it has been seen before, and else 0. */
-  private endPhrase(hash: u64, end: i64): i64 {
-    const start = this.start;
-    this.start = end;
-    if (start < 0) return 0;
-    const sightings = this.tally.count(finish(hash, 0), ENOUGH_SIGHTINGS);
-    // A short new line, such as a record's id, counts as much as it would in a shingle.
-    const bytes = sightings ? end - start : max<i64>(end - start, leastNewBytes);
-    this.gauge.move(staleness(sightings, bytes), end);
-    return sightings ? bytes : 0;
-  }
-
-  /** The lines of records and grids come back in healthy text, and are left to `drift`. */
-  private charge(now: i64): void {
+  /** The lines of code, records and grids come back in healthy text, and are left to `drift`. */
+  private limitOf(now: i64): Setting | null {
     const text = survey(this.ring, now);
-    if (text.isSentences && text.census.numbers < sentenceNumbers) {
-      this.gauge.charge(this.sentences, true);
-    } else if (text.isFormulas) {
-      this.gauge.charge(this.formulas);
-    } else {
-      const isList = text.isWords && text.punctuation.colons < fieldColons;
-      this.gauge.charge(isList ? this.lines : null);
-    }
+    this.isVerbatim = text.isSentences;
+    if (text.isSentences) return this.sentences;
+    if (text.isEquations) return this.formulas;
+    return text.isWords && !text.isMarkup ? this.lines : null;
   }
 }

@@ -1,105 +1,82 @@
-// The `stutter` rule: word after word is said again at once, and then the text moves on, so that no
-// block and no phrase recurs. A word that repeats one of the last few adds its bytes. A word that
-// is never repeated takes off several times as many, and so does whatever is not a word.
+// The `stutter` rule: word after word has only just been said. Either the text says each several
+// times and moves on, so that no block and no phrase recurs, or it has only a few words left.
 
 import { Setting } from "../config/settings";
-import { Gauge } from "../engine/gauge";
-import { nextLook } from "../engine/glance";
+import { Look } from "../engine/glance";
 import { TILE_BYTES } from "../engine/offsets";
 import { Rule } from "../engine/rule";
-import { codeInTile, Role, roleOf } from "../text/characters";
-import { extendByCharacter } from "../text/hash";
+import { finish } from "../novelty/hash";
+import { unitsOf, WORD } from "../novelty/units";
 import { survey } from "../text/kinds";
 
-declare const recentWords: i32;
-declare const suspectBytes: i32;
-declare const relief: i32;
-declare const newlineBytes: i32;
+declare const stutterPercent: i32;
 
-/** A stutter shows within a few words. */
-const GLANCE_BYTES = 64;
+/** As many as a vector has room for. */
+const FEW_WORDS = 8;
 
 @unmanaged
-class Word {
-  hash: u64;
-  /** Its bytes, until it is known to repeat or to be repeated. */
-  loneBytes: i64;
-}
-
-@unmanaged
-export class Stutter extends Rule {
-  gauge: Gauge;
+export class Stutter extends Look {
   stop: Setting;
-  recent: usize;
-  /** Which of the recent words is the oldest. */
-  oldest: i32;
-  readTo: i64;
-  /** Of the word being read; 0 between words. */
-  hash: u64;
-  lastEnd: i64;
+  vocabulary: Setting;
 
-  open(): void {
-    this.says = "says word after word several times in the {span} bytes from byte {start}";
-    this.tells = "said word after word several times over";
-    this.gauge = Gauge.open(this, this.growthSettings());
-    this.stop = this.setting("stopBytes");
-    this.recent = this.stream.arena.take(recentWords * offsetof<Word>());
-    this.due = nextLook(0, false);
+  open(rule: Rule): void {
+    rule.says = "says its words over and over in the {span} bytes from byte {start}";
+    rule.tells = "said word after word several times over";
+    this.stop = rule.setting("stopBytes");
+    this.vocabulary = rule.setting("vocabularyBytes");
   }
 
-  read(now: i64): void {
-    const gauge = this.gauge;
-    const isGlance = this.readTo !== now - TILE_BYTES;
-    const from = now - (isGlance ? GLANCE_BYTES : TILE_BYTES);
-    if (isGlance) {
-      memory.fill(this.recent, 0, recentWords * offsetof<Word>());
-      this.hash = 0;
-      this.lastEnd = from;
-      gauge.restart(from);
-    }
-    this.readTo = now;
-
-    const ring = this.ring;
-    const text = ring.at(from);
-    let hash = this.hash;
-    for (let i = 0; i < <i32>(now - from); i++) {
-      const code = inline.always(codeInTile(ring, from, text, i));
-      if (code < 0) continue;
-      const role = inline.always(roleOf(code));
-      if (role <= Role.Ideograph) hash = extendByCharacter(hash, code | (code < 0x80 ? 0x20 : 0));
-      if (role === Role.Letter) continue;
-      if (hash) this.endWord(hash, from + i + 1);
-      hash = 0;
-      if (role === Role.Newline) gauge.move(-relief * newlineBytes, from + i + 1);
-      else if (role === Role.Digit || role === Role.Sign) gauge.move(-relief, from + i + 1);
-    }
-    this.hash = hash;
-
-    // Labels, moves and chords repeat their few words too, but do not move on.
-    if (gauge.needsCharge)
-      gauge.charge(survey(this.ring, now).hasAlphabet ? this.stop : null, true);
-    gauge.judge(now);
-    this.due = nextLook(now, gauge.score >= suspectBytes);
+  at(now: i64): Setting | null {
+    const stutters = this.stutters(now);
+    if (!stutters && !this.hasFewWords(now)) return null;
+    const text = survey(this.ring, now);
+    // Labels, moves and chords repeat their few words too, so those get more room.
+    this.isVerbatim = stutters && text.hasAlphabet;
+    if (this.isVerbatim) return this.stop;
+    return text.isWords && !text.isMarkup && !text.census.numbers ? this.vocabulary : null;
   }
 
-  @inline private word(index: i32): Word {
-    return changetype<Word>(this.recent + index * offsetof<Word>());
+  /** Whether the tile is nearly all words that are said again within four. */
+  private stutters(now: i64): bool {
+    const words = unitsOf(this.ring, now, WORD);
+    // The last four words, newest first, and the bytes of each that has not been said twice.
+    let recent = i32x4.splat(0);
+    let lone = i32x4.splat(0);
+    let otherBytes = 0;
+    while (words.next() && 100 * otherBytes <= (100 - stutterPercent) * TILE_BYTES) {
+      if (!words.hash) {
+        otherBytes += words.bytes;
+        continue;
+      }
+      const word = i32x4.splat(finish(words.hash, 0));
+      const same = i32x4.eq(recent, word);
+      lone = v128.andnot(lone, same);
+      otherBytes += i32x4.extract_lane(lone, 3);
+      const bytes = i32x4.splat(v128.any_true(same) ? 0 : words.bytes);
+      lone = v128.shuffle<u32>(bytes, lone, 0, 4, 5, 6);
+      recent = v128.shuffle<u32>(word, recent, 0, 4, 5, 6);
+    }
+    for (let i = 0; i < 4; i++, lone = v128.shuffle<u32>(lone, lone, 1, 2, 3, 0)) {
+      otherBytes += i32x4.extract_lane(lone, 0);
+    }
+    return 100 * (words.read - otherBytes) >= stutterPercent * TILE_BYTES;
   }
 
-  private endWord(hash: u64, end: i64): void {
-    const bytes = end - this.lastEnd;
-    this.lastEnd = end;
-    let repeats = false;
-    for (let i = 0; i < recentWords; i++) {
-      const word = this.word(i);
-      if (word.hash !== hash) continue;
-      word.loneBytes = 0;
-      repeats = true;
+  private hasFewWords(now: i64): bool {
+    const words = unitsOf(this.ring, now, WORD);
+    let known = i16x8.splat(0);
+    let distinct = 0;
+    let repeats = 0;
+    words.next();
+    while (words.next() && distinct <= FEW_WORDS) {
+      if (!words.hash) continue;
+      const word = i16x8.splat(<i16>finish(words.hash, 0) | 1);
+      if (v128.any_true(i16x8.eq(known, word))) repeats++;
+      else {
+        known = v128.shuffle<u16>(word, known, 0, 8, 9, 10, 11, 12, 13, 14);
+        distinct++;
+      }
     }
-    const oldest = this.word(this.oldest);
-    this.gauge.move((repeats ? bytes : 0) - relief * oldest.loneBytes, end);
-    oldest.hash = hash;
-    oldest.loneBytes = repeats ? 0 : bytes;
-    if (++this.oldest === recentWords) this.oldest = 0;
+    return distinct <= FEW_WORDS && repeats > FEW_WORDS;
   }
 }

@@ -2,8 +2,8 @@
 // pick their limits by this. It runs only on text that is known to repeat.
 
 import { Ring } from "../memory/ring";
-import { EQUALS, LOWER_A, NEWLINE, SPACE, TAB, ZERO } from "./ascii";
-import { isWideLetter, matching, within } from "./characters";
+import { EQUALS, NEWLINE, SPACE, TAB, ZERO } from "./ascii";
+import { asciiLetters, isWideLetter, matching, within } from "./characters";
 
 @unmanaged
 export class Census {
@@ -73,7 +73,7 @@ export function takeCensus(ring: Ring, end: i64, length: i32): Census {
     const inText = (1 << (<i32>min<i64>(end - offset, 16))) - 1;
     const address = ring.at(offset);
     const raw = v128.load(address);
-    const isAsciiLetter = within(v128.or(raw, i8x16.splat(0x20)), LOWER_A, 26);
+    const isAsciiLetter = asciiLetters(raw);
     const lowered = v128.or(raw, v128.and(isAsciiLetter, i8x16.splat(0x20)));
 
     const letters = inText & i8x16.bitmask(isAsciiLetter);

@@ -2,19 +2,20 @@
 // of Unicode properties would be larger than the kernel.
 
 import { Ring } from "../memory/ring";
-import { BANG, COMMA, DOT, LOWER_A, NEWLINE, QUERY, SPACE, ZERO } from "./ascii";
+import { BANG, COMMA, DOT, LOWER_A, NEWLINE, QUERY, SPACE } from "./ascii";
 
+/** One bit each, so that a set of them is a number. */
 export enum Role {
-  Letter,
+  Letter = 1,
   /** A letter of a script that puts no spaces between words: kana and Han. */
-  Ideograph,
-  Digit,
-  Space,
-  Newline,
-  Comma,
+  Ideograph = 2,
+  Space = 4,
+  Newline = 8,
+  Comma = 16,
   /** What ends a sentence. */
-  Stop,
-  Sign,
+  Stop = 32,
+  /** Whatever else is visible, digits included. */
+  Sign = 64,
 }
 
 /** All but the blocks of punctuation, symbols, drawing and emoji. */
@@ -41,7 +42,6 @@ function wideRole(code: u32): Role {
 
 function asciiRole(code: i32): Role {
   if (<u32>((code | 0x20) - LOWER_A) < 26) return Role.Letter;
-  if (<u32>(code - ZERO) < 10) return Role.Digit;
   if (code <= SPACE) return code === NEWLINE ? Role.Newline : Role.Space;
   if (code === DOT || code === BANG || code === QUERY) return Role.Stop;
   return code === COMMA ? Role.Comma : Role.Sign;
@@ -52,16 +52,6 @@ for (let code = 0; code < 128; code++) store<u8>(asciiRoles + code, asciiRole(co
 
 export function roleOf(code: i32): Role {
   return code < 0x80 ? load<u8>(asciiRoles + code) : wideRole(code);
-}
-
-const plainBytes = memory.data(256);
-for (let code = SPACE; code < 128; code++) {
-  store<bool>(plainBytes + code, asciiRole(code) !== Role.Stop);
-}
-
-/** Whether a byte is a whole character that is a space or visible, and ends no sentence. */
-export function isPlain(byte: u32): bool {
-  return load<u8>(byte, plainBytes) !== 0;
 }
 
 function wideCodeEndingAt(ring: Ring, offset: i64): i32 {
@@ -94,4 +84,8 @@ export function within(bytes: v128, first: i32, count: i32): v128 {
 /** Which of 16 bytes are one byte. */
 export function matching(bytes: v128, wanted: i32): v128 {
   return i8x16.eq(bytes, i8x16.splat(<i8>wanted));
+}
+
+export function asciiLetters(bytes: v128): v128 {
+  return within(v128.or(bytes, i8x16.splat(0x20)), LOWER_A, 26);
 }

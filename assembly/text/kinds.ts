@@ -13,9 +13,8 @@ declare const notationSigns: i32;
 declare const wordyLetterBytes: i32;
 declare const gridCharacters: i32;
 declare const gridLetters: i32;
-declare const formulaOperators: i32;
 declare const recordMarks: i32;
-declare const workingOperators: i32;
+declare const equationOperators: i32;
 
 export const SURVEY_BYTES: i32 = 512;
 
@@ -38,8 +37,7 @@ export class Survey {
     const text = this.census;
     if (text.numbers >= dataNumbers) return Kind.Data;
     if (this.hasAlphabet) {
-      const isCode = text.allSigns > proseSigns || text.indents > proseIndents;
-      return isCode || text.letterBytes < proseLetterBytes ? Kind.Notation : Kind.Prose;
+      return this.isCode || text.letterBytes < proseLetterBytes ? Kind.Notation : Kind.Prose;
     }
     return text.letters > 0 && text.signs >= notationSigns ? Kind.Notation : Kind.Data;
   }
@@ -49,34 +47,34 @@ export class Survey {
     return this.census.letters >= alphabetLetters;
   }
 
-  /** All ten digits and no letter, as in the expansion of a constant. */
-  get isDigits(): bool {
-    return this.census.digits === 10 && !this.census.letters;
-  }
-
   get isRecords(): bool {
     return this.punctuation.marks >= recordMarks;
   }
 
-  /** Mostly words, and not laid out as records. */
+  /** Records, or code. Equations have as many signs as code, but are not indented as it is. */
+  get isMarkup(): bool {
+    if (this.isRecords) return true;
+    return this.isCode && !this.isSentences && (this.isIndented || !this.isEquations);
+  }
+
   get isWords(): bool {
     return this.census.letterBytes >= wordyLetterBytes && !this.isRecords;
   }
 
-  /** Equations set in sentences or in LaTeX, as a model writes them when it works something out. */
-  get isWorking(): bool {
-    const marks = this.punctuation;
-    return (
-      !this.isRecords && marks.operators >= workingOperators && marks.stops + marks.formulas > 0
-    );
-  }
-
-  get isFormulas(): bool {
-    return !this.isRecords && this.punctuation.operators >= formulaOperators;
-  }
-
   get isSentences(): bool {
-    return this.isWords && this.punctuation.stops > 0;
+    return this.isWords && this.punctuation.stops > 1;
+  }
+
+  get isEquations(): bool {
+    return this.punctuation.operators >= equationOperators && !this.isRecords;
+  }
+
+  private get isCode(): bool {
+    return this.census.allSigns > proseSigns || this.isIndented;
+  }
+
+  private get isIndented(): bool {
+    return this.census.indents > proseIndents;
   }
 }
 
@@ -84,7 +82,8 @@ const result = changetype<Survey>(memory.data(offsetof<Survey>(), 16));
 
 /** Valid until the next census. */
 export function survey(ring: Ring, now: i64): Survey {
-  result.census = takeCensus(ring, now, SURVEY_BYTES);
-  result.punctuation = countPunctuation(ring, now, SURVEY_BYTES);
+  const bytes = <i32>min<i64>(now, SURVEY_BYTES);
+  result.census = takeCensus(ring, now, bytes);
+  result.punctuation = countPunctuation(ring, now, bytes);
   return result;
 }

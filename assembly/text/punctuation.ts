@@ -4,6 +4,7 @@
 import { Ring } from "../memory/ring";
 import {
   AMPERSAND,
+  APOSTROPHE,
   BACKSLASH,
   BANG,
   BAR,
@@ -13,10 +14,7 @@ import {
   EQUALS,
   GREATER,
   LESS,
-  LOWER_A,
   NEWLINE,
-  OPEN_BRACKET,
-  OPEN_PAREN,
   PLUS,
   QUERY,
   QUOTE,
@@ -27,20 +25,16 @@ import {
   UNDERSCORE,
   ZERO,
 } from "./ascii";
-import { codeEndingAt, isWideStop, matching, within } from "./characters";
+import { asciiLetters, codeEndingAt, isWideStop, matching, within } from "./characters";
 
 @unmanaged
 export class Punctuation {
   /** Ends of sentences. The dots of numbers, names and "1. " are not. */
   stops: i32;
-  /** What only records have: tags, quoted fields, cell walls, blanks to fill in, and clocks. */
+  /** What only records have: tags, quoted fields, cell walls, and blanks to fill in. */
   marks: i32;
-  colons: i32;
-  newlines: i32;
   /** Equals signs, and plus signs with a space after them. */
   operators: i32;
-  /** Where LaTeX opens a formula. */
-  formulas: i32;
 }
 
 const counts = changetype<Punctuation>(memory.data(offsetof<Punctuation>(), 16));
@@ -56,7 +50,7 @@ const BOX_WALL = 0x2502;
 export function countPunctuation(ring: Ring, end: i64, length: i32): Punctuation {
   memory.fill(changetype<usize>(counts), 0, offsetof<Punctuation>());
   // The stream's first bytes have none before them.
-  for (let offset = max<i64>(16, end - length); offset < end; offset += 16) {
+  for (let offset = end - 16; offset >= max<i64>(3, end - length); offset -= 16) {
     const address = ring.at(offset - 2);
     const third = v128.load(address);
     const second = v128.load(address, 1);
@@ -66,31 +60,26 @@ export function countPunctuation(ring: Ring, end: i64, length: i32): Punctuation
     const newlineLast = places(last, NEWLINE) | places(last, BACKSLASH);
 
     const stop = places(second, DOT) | places(second, BANG) | places(second, QUERY);
-    const gap = i8x16.bitmask(within(last, 0, SPACE + 1)) | places(last, STAR);
+    const gap =
+      i8x16.bitmask(within(last, 0, SPACE + 1)) | places(last, STAR) | places(last, QUOTE);
     counts.stops += popcnt(stop & (newlineLast | (gap & ~digitThird)));
 
     const commaSecond = places(second, COMMA);
     const tag =
       (places(second, LESS) & places(last, SLASH)) |
       (places(second, SLASH) & places(last, GREATER));
-    const field = places(second, QUOTE) & (places(last, COLON) | places(last, COMMA));
+    const quote = places(second, QUOTE) | places(second, APOSTROPHE);
+    const field = quote & (places(last, COLON) | places(last, COMMA));
     const attribute = places(second, EQUALS) & places(last, QUOTE);
-    const letterLast = i8x16.bitmask(within(v128.or(last, i8x16.splat(0x20)), LOWER_A, 26));
+    const letterLast = i8x16.bitmask(asciiLetters(last));
     const tabbed = places(last, TAB) & ~i8x16.bitmask(within(second, 0, SPACE + 1));
     const latex = places(third, SPACE) & places(second, AMPERSAND) & spaceLast;
     const wall = places(last, BAR) | (commaSecond & letterLast) | tabbed | latex;
     const blank = places(third, UNDERSCORE) & places(second, UNDERSCORE) & places(last, UNDERSCORE);
-    const clock = digitThird & places(second, COLON) & i8x16.bitmask(within(last, ZERO, 10));
-    counts.marks += popcnt(tag | field | attribute | wall | blank | clock);
+    counts.marks += popcnt(tag | field | attribute | wall | blank);
     counts.operators += popcnt(
       (places(last, EQUALS) & ~places(second, EQUALS)) | (places(second, PLUS) & spaceLast),
     );
-    counts.formulas += popcnt(
-      places(second, BACKSLASH) &
-        (places(last, OPEN_PAREN) | places(last, OPEN_BRACKET) | letterLast),
-    );
-    counts.newlines += popcnt(places(last, NEWLINE));
-    counts.colons += popcnt(places(last, COLON));
 
     for (let wide = i8x16.bitmask(within(last, 0x80, 0x40)); wide; wide &= wide - 1) {
       const code = codeEndingAt(ring, offset + ctz(wide));

@@ -21,6 +21,8 @@ export interface StreamRules<Limit = number> {
     shortSpanBytes: Limit;
     /** For a block of words. */
     textSpanBytes: Limit;
+    /** The least room for words that are markup or code. */
+    markupSpanBytes: Limit;
     /** For a block of formulas or varied numbers. */
     notationSpanBytes: Limit;
     /** For such a block with an equals sign. */
@@ -48,11 +50,13 @@ export interface StreamRules<Limit = number> {
     recordsBytes: Limit;
     /** The least room for text whose numbers inform. */
     tableBytes: Limit;
+    /** For sentences that are mostly recycled, though some are new. */
+    recycledBytes: Limit;
   };
   /** How much text is stopped whose sentences, formulas or other lines have all been seen before. */
   phrases: Growth<Limit> & { sentenceBytes: Limit; formulaBytes: Limit; lineBytes: Limit };
   /** How many bytes of words are stopped that repeat one just before them. */
-  stutter: Growth<Limit> & { stopBytes: Limit };
+  stutter: Growth<Limit> & { stopBytes: Limit; vocabularyBytes: Limit };
   /** How much is stopped with no sentence end: with short words or commas, and without. */
   "run-on": Growth<Limit> & { speechBytes: Limit; saladBytes: Limit };
   "growing-runs": Growth<Limit> & { stopBytes: Limit };
@@ -72,44 +76,46 @@ function span(kibibytes: number): Record<Channel, number> {
   return { text: bytes, reasoning: bytes, "tool-input": 4 * bytes };
 }
 
-const growsTo = (kibibytes: number) => ({ growthPercent: 25, grownBytes: span(kibibytes) });
+const growsTo = (kibibytes: number) => ({ growthPercent: 8, grownBytes: span(kibibytes) });
 
 const balanced: StreamRules<StreamLimit> = {
   period: {
     warnCopies: 3,
     stopCopies: 4,
-    shortSpanBytes: span(1),
-    textSpanBytes: span(0.5),
-    notationSpanBytes: span(3),
-    equationSpanBytes: span(1),
+    shortSpanBytes: span(4),
+    textSpanBytes: span(3),
+    markupSpanBytes: span(12),
+    notationSpanBytes: span(4),
+    equationSpanBytes: span(3),
     dataSpanBytes: span(16),
     dataCopies: { text: 100, reasoning: 100, "tool-input": 1000 },
     blankCopies: { text: 128, reasoning: 128, "tool-input": 512 },
     maxPeriodBytes: 64 * KiB,
-    ...growsTo(8),
+    ...growsTo(4),
   },
   counter: {
-    sentenceBytes: span(2.5),
-    trialBytes: span(4),
+    sentenceBytes: span(12),
+    trialBytes: span(12),
     recordsBytes: span(48),
-    ...growsTo(32),
+    ...growsTo(16),
   },
   drift: {
-    proseBytes: span(1),
-    notationBytes: span(4),
+    proseBytes: span(4),
+    notationBytes: span(8),
     dataBytes: span(16),
-    templateProseBytes: span(2),
-    templateNotationBytes: span(3),
+    templateProseBytes: span(12),
+    templateNotationBytes: span(12),
     templateDataBytes: span(19),
     recordsBytes: span(48),
     tableBytes: span(512),
+    recycledBytes: span(8),
     ...growsTo(48),
   },
-  phrases: { sentenceBytes: span(4), formulaBytes: span(2), lineBytes: span(18), ...growsTo(32) },
-  stutter: { stopBytes: span(2), ...growsTo(8) },
+  phrases: { sentenceBytes: span(5), formulaBytes: span(6), lineBytes: span(18), ...growsTo(16) },
+  stutter: { stopBytes: span(4), vocabularyBytes: span(18), ...growsTo(4) },
   "run-on": { speechBytes: span(16), saladBytes: span(6), ...growsTo(16) },
   "growing-runs": { stopBytes: span(16), ...growsTo(16) },
-  grid: { stopRows: { text: 76, reasoning: 76, "tool-input": 1000 } },
+  grid: { stopRows: { text: 96, reasoning: 96, "tool-input": 1000 } },
   "duplicate-lines": { warnPercent: 15, minLineBytes: 40, minRecurringLines: 3 },
   "pass-budget": { maxBytes: { text: Infinity, reasoning: 16 * KiB, "tool-input": Infinity } },
 };
@@ -125,6 +131,7 @@ const strict: StreamRules<StreamLimit> = {
     stopCopies: 4,
     shortSpanBytes: span(1),
     textSpanBytes: anySpan(1),
+    markupSpanBytes: 1,
     notationSpanBytes: anySpan(3),
     equationSpanBytes: anySpan(3),
     dataSpanBytes: anySpan(14),
@@ -143,6 +150,7 @@ const strict: StreamRules<StreamLimit> = {
     templateDataBytes: span(18),
     recordsBytes: 1,
     tableBytes: 1,
+    recycledBytes: Infinity,
     growthPercent: 25,
     grownBytes: 1,
   },
@@ -176,95 +184,44 @@ export const THRESHOLDS = {
     notationSigns: 4,
     wordyLetterBytes: 200,
     recordMarks: 4,
-    workingOperators: 2,
-    formulaOperators: 8,
+    equationOperators: 4,
     /** A grid has no more distinct visible characters, and letters, than these. */
     gridCharacters: 7,
     gridLetters: 3,
   },
   /** So many underscores or dots in a row are a line to write on. */
   blanks: { ruleCharacters: 6 },
-  /** An index follows one of so many numbers before it. Smaller values do so by chance. */
-  columns: { indexNumbers: 32, leastIndex: 10 },
-  /** What a byte adds to a score, in halves, at each sighting of its text. */
-  staleness: { newHalves: -20, secondHalves: 0, thirdHalves: 1, laterHalves: 2 },
   gauge: {
-    suspectPercent: 8,
+    /** So much repetition of words is suspect. Other text needs this share of its limit. */
+    suspectBytes: 192,
+    suspectPercent: 40,
     warnPercent: 70,
   },
-  /** Some rules only glance at healthy text: after this share of the stream, within these bounds. */
-  glance: { sharePercent: 50, firstBytes: 2 * KiB, mostBytes: 8 * KiB },
-  period: { suspectPercent: 8, warnPercent: 75 },
+  glance: {
+    /** The bytes between looks at text that looks bad, and the most between any two. */
+    closeBytes: KiB,
+    mostBytes: 8 * KiB,
+    /** What each byte takes off the score when it looks well. */
+    relief: 2,
+  },
+  period: { warnPercent: 75 },
   spans: {
     /** Shorter blocks are dividers, padding and dot leaders, and have a span of their own. */
     blockBytes: 12,
     /** A block with this many distinct letters is words. */
     wordLetters: 6,
   },
-  counter: {
-    /** The letters before a series, on its line, that make it part of a sentence. */
-    leadLetters: 20,
-    /** A trial is this long at least, and of the last 32 numbers no more than these are decimals. */
-    trialBytes: 40,
-    trialDecimals: 12,
-    /** Of the last 32 numbers that moved in it, no more than these turned back. */
-    trialTurns: 8,
-  },
-  series: {
-    /** What a record that breaks the pattern takes off the score. */
-    missRecords: 4,
-    /** The numbers in a row that must fit a pattern before it is taken up. */
-    leastNumbers: 3,
-  },
-  drift: {
-    /** The numbers that must change in about a kilobyte, and the share that must be unseen. */
-    tableNumbers: 2,
-    freshPercent: 50,
-  },
-  phrases: {
-    leastNewBytes: 32,
-    /** This soon after a full stop, a newline is only white space. */
-    sentenceReachBytes: 256,
-    /** With this much of 256 bytes known, the next are read too. */
-    suspectBytes: 96,
-    /** In 512 bytes: sentences with this many numbers are moves, and lines with colons fields. */
-    sentenceNumbers: 8,
-    fieldColons: 4,
-  },
-  stutter: {
-    recentWords: 6,
-    /** With this score, the next bytes are read too. */
-    suspectBytes: 24,
-    /** What a byte that is no part of a stutter takes off, and the bytes that a newline counts as. */
-    relief: 4,
-    newlineBytes: 8,
-  },
-  "run-on": {
-    /** In 256 bytes. Digits count as signs. */
-    leastWords: 10,
-    mostSigns: 16,
-    /** Speech has this share of words that are short, or that a comma follows. */
-    shortLetters: 3,
-    speechPercent: 15,
-  },
-  "growing-runs": {
-    runBytes: 24,
-    /** The share of the text that must be runs. */
-    leastPercent: 50,
-    /** The longest run must be outdone within both so many bytes and so many of its own length. */
-    patienceBytes: 2 * KiB,
-    patienceRuns: 32,
-  },
-  grid: {
-    warnPercent: 75,
-    /** Shorter lines are a list's, or a narrow table's. */
-    minRowBytes: 64,
-    maxRowBytes: 1024,
-    /** The share of its rows that must have been seen before. */
-    recycledPercent: 50,
-    /** Its rows may always number this share of the bytes in one. */
-    heightPercent: 66,
-  },
+  /** What each new byte takes off the score: of wording or a template, and of recycled sentences. */
+  drift: { relief: 10, recycledRelief: 1 },
+  /** The share of a tile that must be phrases seen before, or words that are said twice. */
+  phrases: { stalePercent: 80 },
+  stutter: { stutterPercent: 80 },
+  /** The words in a tile, and the letters of one that joins others, as "and" does. */
+  "run-on": { leastWords: 10, shortLetters: 3 },
+  /** The longest run must be outdone within this many of its own length. */
+  "growing-runs": { patienceRuns: 32 },
+  /** Shorter lines are a list's, or a narrow table's. */
+  grid: { rowBytes: 64 },
   "duplicate-lines": {
     /** This many new lines in a row end a repetition. */
     freshLines: 8,

@@ -16,6 +16,9 @@ const NEEDS_PROMPT = -2;
 /** Above this many code units, TextEncoder's speed makes up for the cost of calling it. */
 const SHORT_TEXT = 128;
 
+/** What the kernel suspects changes only at multiples of this. */
+const SUSPECT_STEP_BYTES = 32;
+
 /** Frees the slots of guards that were dropped without `close()`. Older workerd has no registry. */
 let abandoned: FinalizationRegistry<number> | undefined;
 
@@ -36,6 +39,8 @@ export class Slot {
   #cursor = 0;
   #due = 0;
   #end = 0;
+  #suspected = -1;
+  #suspectedStep = 0;
 
   constructor(settings: Settings) {
     const kernel = loadKernel(settings.wasm);
@@ -146,8 +151,12 @@ export class Slot {
 
   /** Where a loop began that the text may be in. No rule may be due. */
   suspectedFrom(): number | undefined {
-    const start = this.#askNow(this.#kernel.suspectedFrom);
-    return start < 0 ? undefined : start;
+    const step = Math.floor(this.length / SUSPECT_STEP_BYTES);
+    if (step !== this.#suspectedStep) {
+      this.#suspected = this.#askNow(this.#kernel.suspectedFrom);
+      this.#suspectedStep = step;
+    }
+    return this.#suspected < 0 ? undefined : this.#suspected;
   }
 
   /** That loop, as a warning. */

@@ -5,7 +5,7 @@ import { only, replay, stopIn } from "./replay.js";
 import { lines, sentence, writing } from "./text.js";
 
 const copy = "Let me count the cases again. ";
-const loop = `Well:${copy.repeat(100)}`;
+const loop = `Well:${copy.repeat(200)}`;
 const failure = (code, message) =>
   expect.objectContaining({ code, message: expect.stringMatching(message) });
 
@@ -20,16 +20,16 @@ describe("verdicts", () => {
   test("a chunk with several findings returns the strongest, and onFinding hears each in order", () => {
     const onFinding = vi.fn();
     const verdict = createStreamGuard({ onFinding }).push(loop);
-    expect(onFinding.mock.calls.map(([{ evidence }]) => evidence.offset)).toEqual([389, 517]);
+    expect(onFinding.mock.calls.map(([{ evidence }]) => evidence.offset)).toEqual([2309, 3077]);
     expect(verdict).toMatchObject({ action: "stop", rule: "period", enforced: true });
     expect(verdict.evidence).toEqual({
       channel: "text",
       start: 5,
-      offset: 517,
+      offset: 3077,
       period: 30,
-      copies: 17,
-      setting: { name: "period.textSpanBytes", value: 512 },
-      limit: 512,
+      copies: 102,
+      setting: { name: "period.textSpanBytes", value: 3072 },
+      limit: 3072,
       sample: copy.repeat(4).slice(0, 96),
     });
   });
@@ -47,7 +47,7 @@ describe("verdicts", () => {
   test("a warning comes once for each repetition, and clears at the byte that ends it", () => {
     const guard = createStreamGuard();
     for (const seed of [1, 2]) {
-      const passage = sentence(seed, 300);
+      const passage = sentence(seed, 900);
       const warning = guard.push(passage.repeat(3));
       expect(warning.action).toBe("warn");
       expect(guard.push(passage.slice(0, 7)).action).toBe("continue");
@@ -67,7 +67,7 @@ describe("verdicts", () => {
   });
 
   test("at one offset a loop goes before a budget", () => {
-    expect(stopIn(loop, { rules: { "pass-budget": { maxBytes: 516 } } }).rule).toBe("period");
+    expect(stopIn(loop, { rules: { "pass-budget": { maxBytes: 3076 } } }).rule).toBe("period");
   });
 
   test("redact leaves out the sample, and feedback can be reworded", () => {
@@ -89,7 +89,7 @@ describe("the caller's functions", () => {
 
   test.each(["feedback", "onFinding"])("a %s that throws loses no bytes and no stop", (name) => {
     const guard = createStreamGuard({ [name]: fails });
-    const text = `${sentence(1, 300).repeat(3)}#${writing(2, 40_000)}${loop.repeat(4)}`;
+    const text = `${sentence(1, 900).repeat(3)}#${writing(2, 40_000)}${loop.repeat(4)}`;
     expect(() => guard.push(text)).toThrow("mine");
     expect(guard.bytes).toBe(text.length);
     expect(guard.push("a")).toMatchObject({ action: "stop", feedback: expect.any(String) });
@@ -111,7 +111,7 @@ describe("observe mode", () => {
     expect(guard.push("")).toMatchObject({
       action: "stop",
       enforced: true,
-      evidence: { offset: 517 },
+      evidence: { offset: 3077 },
     });
     expect(onFinding.mock.calls.map(([{ action, enforced }]) => [action, enforced])).toEqual([
       ["warn", false],
@@ -123,7 +123,7 @@ describe("observe mode", () => {
     const guard = createStreamGuard({ mode: "observe" });
     guard.push(loop.slice(0, 500));
     guard.mode = "enforce";
-    expect(guard.push(loop.slice(500)).evidence.offset).toBe(517);
+    expect(guard.push(loop.slice(500)).evidence.offset).toBe(3077);
   });
 });
 
@@ -191,11 +191,11 @@ describe("input", () => {
     const guard = createStreamGuard();
     guard.push(loop.slice(0, 300));
     expect(() => guard.push(chunk)).toThrow(failure("BAD_CHUNK", name));
-    expect(guard.push(loop.slice(300)).evidence.offset).toBe(517);
+    expect(guard.push(loop.slice(300)).evidence.offset).toBe(3077);
   });
 
   test("bytes from another realm are bytes", () => {
-    expect(createStreamGuard().push(runInNewContext("new Uint8Array(2000)")).action).toBe("stop");
+    expect(createStreamGuard().push(runInNewContext("new Uint8Array(9000)")).action).toBe("stop");
   });
 
   test("a push after close throws, and close may be called again", () => {
@@ -214,7 +214,7 @@ describe("input", () => {
     const chunks = ["\ud83d", "", new Uint8Array(0), "\ude00", "\udc00", "\ud800", "é", "\ud800"];
     for (const chunk of [...chunks, Uint8Array.of(0xff, 0xc3)]) guard.push(chunk);
     expect(guard.bytes).toBe(4 + 3 + 3 + 2 + 3 + 2);
-    expect(guard.push(new Uint8Array(3000).fill(0xff)).evidence.period).toBe(1);
+    expect(guard.push(new Uint8Array(9000).fill(0xff)).evidence.period).toBe(1);
   });
 
   test.each([

@@ -2,7 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { replay, stopIn } from "./replay.js";
-import { BLANK_ROWS, COUNTED, fill, LOOSE, TABLES } from "./samples.js";
+import { BLANK_ROWS, COUNTED, FINITE, fill, LOOSE, TABLES } from "./samples.js";
 import { dice, grid, lines, sentence, times, writing } from "./text.js";
 
 const opening = `${writing(1, 900)}\n`;
@@ -10,24 +10,28 @@ const roll = dice(2);
 const shuffled = (count, make) => times(count, () => make(roll(6))).join("");
 
 test.each([
-  ["one sentence", "Hold on, I should verify the total again. ".repeat(300), 1100],
+  ["one sentence", "Hold on, I should verify the total again. ".repeat(300), 4100],
   ["a long paragraph", writing(3, 2434).repeat(17), 4 * 2434],
   ["a very long plan", writing(4, 9042).repeat(20), 4 * 9042],
   ["a 50 KB cycle", writing(5, 50_000).repeat(5), 4 * 50_000],
-  ["a line inside a code fence", `\`\`\`c\n${"  count = next(count, queue);\n".repeat(300)}`, 1100],
-  ["a pair of bullets", "- Check the logs\n- Restart the service\n".repeat(200), 1100],
-  ["Chinese with no spaces", "让我再确认一遍这个结果是否正确，".repeat(200), 1100],
-  ["white space without end", " \n".repeat(5000), 1100],
-  ["two signs", "?!".repeat(5000), 1100],
-  ["a word glued to itself", "Value".repeat(2000), 1100],
-  ["a paragraph with a counter", lines(200, (i) => `Try ${i}: ${sentence(6, 170)}`), 6000],
+  [
+    "a line inside a code fence",
+    `\`\`\`c\n${"  count = next(count, queue);\n".repeat(900)}`,
+    12_300,
+  ],
+  ["a pair of bullets", "- Check the logs\n- Restart the service\n".repeat(200), 4100],
+  ["Chinese with no spaces", "让我再确认一遍这个结果是否正确，".repeat(200), 4100],
+  ["white space without end", " \n".repeat(5000), 4100],
+  ["two signs", "?!".repeat(5000), 4100],
+  ["a word glued to itself", "Value".repeat(2000), 4100],
+  ["a paragraph with a counter", lines(200, (i) => `Try ${i}: ${sentence(6, 170)}`), 14_000],
   [
     "a formula with a counter",
-    lines(300, (i) => `For n = ${i}: f(${i}) = (${i} + 1) / 2, so it fails.`),
-    6000,
+    lines(600, (i) => `For n = ${i}: f(${i}) = (${i} + 1) / 2, so it fails.`),
+    14_000,
   ],
-  ["sentences in shuffled order", shuffled(300, (i) => `${sentence(10 + i, 120)}. `), 9000],
-  ["shuffled sentences in Russian", shuffled(300, (i) => writing(10 + i, 90, "russian")), 12_000],
+  ["sentences in shuffled order", shuffled(300, (i) => `${sentence(10 + i, 120)}. `), 14_000],
+  ["shuffled sentences in Russian", shuffled(300, (i) => writing(10 + i, 90, "russian")), 14_000],
   [
     "a nest that grows",
     lines(200, (i) => `Next try: ${"[value, ".repeat(i)}0${"]".repeat(i)}`),
@@ -85,13 +89,13 @@ test.each([
 });
 
 test("drift gives the period of a long cycle that it stops before the fourth copy", () => {
-  const stop = stopIn(`${opening}#${writing(4, 9042).repeat(20)}`);
+  const stop = stopIn(`${opening}#${writing(4, 9042).repeat(20)}`, { preset: "strict" });
   expect(stop).toMatchObject({ rule: "drift", evidence: { period: 9042, copies: 2 } });
 });
 
 test("drift warns before it stops, wherever in its steps the loop begins", () => {
   for (let shift = 0; shift < 512; shift += 16) {
-    const text = writing(1, 900 + shift) + writing(shift, 300).repeat(20);
+    const text = writing(1, 900 + shift) + writing(shift, 300).repeat(50);
     const findings = replay(text, { rules: { period: false } });
     expect(findings.map(({ action }) => action)).toEqual(["warn", "stop"]);
   }
@@ -99,7 +103,7 @@ test("drift warns before it stops, wherever in its steps the loop begins", () =>
 
 test("a cycle that both rules see earns one warning", () => {
   for (const period of [50, 300, 600, 900, 1300, 2500]) {
-    const findings = replay(opening + writing(period, period).repeat(40));
+    const findings = replay(opening + writing(period, period).repeat(120));
     expect(findings.map(({ action }) => action)).toEqual(["warn", "stop"]);
   }
 });
@@ -111,6 +115,20 @@ const SEEDS = [1, 2, 3];
 function stopAfter(text, options, before = opening) {
   return (stopIn(before + text, options)?.evidence.offset ?? Infinity) - Buffer.byteLength(before);
 }
+
+describe.each(Object.entries(FINITE))("%s", (_, text) => {
+  const file = (content) => JSON.stringify({ file: "page", content });
+
+  test("passes with no prompt, as text and as a tool's input", () => {
+    expect(stopIn(text)).toBeUndefined();
+    expect(stopIn(opening + text + opening)).toBeUndefined();
+    expect(stopIn(file(text), { channel: "tool-input" })).toBeUndefined();
+  });
+
+  test("is stopped if it never ends", () => {
+    expect(stopAfter(text.repeat(100))).toBeLessThan(4 * text.length + 16 * KiB);
+  });
+});
 
 test.each(Object.keys(TABLES))("leaves alone 300 KiB of %s", (kind) => {
   for (const seed of SEEDS) {
@@ -142,7 +160,7 @@ test.each(Object.keys(BLANK_ROWS))(
 
 test.each([
   ["short phrases", 12],
-  ["twenty phrases", 16],
+  ["twenty phrases", 20],
   ["Japanese phrases", 12],
   ["Hindi phrases", 12],
   ["Arabic phrases", 12],
@@ -154,17 +172,27 @@ test.each([
   ["words and commas", 20],
   ["growing runs", 24],
   ["growing wide runs", 24],
-  ["a numbered sentence", 4],
-  ["a numbered paragraph", 5],
-  ["numbered sentences in any order", 34],
-  ["a series in a sentence", 4],
-  ["a search by trial", 6],
-  ["a few sums in any order", 6],
-  ["sentences in any order", 10],
-  ["a grid of a few rows", 8],
+  ["a numbered sentence", 14],
+  ["a numbered paragraph", 14],
+  ["numbered sentences in any order", 20],
+  ["a heartbeat", 14],
+  ["one caption under even times", 14],
+  ["one caption under uneven times", 14],
+  ["two numbered lines in turn", 14],
+  ["a few numbered lines in any order", 28],
+  ["two words in any order", 20],
+  ["a few words in short sentences", 22],
+  ["one word, sometimes misspelt", 20],
+  ["scraps of code and of other scripts", 28],
+  ["old sentences, with a new one now and then", 32],
+  ["a series in a sentence", 20],
+  ["a search by trial", 14],
+  ["a few sums in any order", 10],
+  ["sentences in any order", 14],
+  ["a grid of a few rows", 10],
   ["moves without end", 24],
   ["labels without end", 64],
-  ["code in any order", 12],
+  ["code in any order", 16],
 ])("stops a loop of %s within %i KiB", (kind, kibibytes) => {
   for (const seed of SEEDS) {
     expect(stopAfter(fill(LOOSE[kind], 80 * KiB, seed))).toBeLessThan(kibibytes * KiB);
@@ -199,7 +227,7 @@ test.each([
 
 describe("after long reasoning", () => {
   const reasoning = `${writing(30, 90_000)}\n`;
-  const restated = times(6, (i) => `${writing(31, 1500)}\n${writing(40 + i, 100)}\n`).join("");
+  const restated = times(9, (i) => `${writing(31, 1500)}\n${writing(40 + i, 100)}\n`).join("");
 
   test("a passage may be restated more often than it may at the start", () => {
     expect(stopAfter(restated)).toBeLessThan(restated.length);
@@ -217,19 +245,19 @@ describe("after long reasoning", () => {
   test.each([
     ["one passage", writing(32, 400).repeat(200), 9],
     ["one sign", "!".repeat(50_000), 9],
-    ["sentences in any order", fill(LOOSE["sentences in any order"], 80_000), 32],
+    ["sentences in any order", fill(LOOSE["sentences in any order"], 80_000), 40],
     ["a stutter", fill(LOOSE["a stutter"], 80_000), 28],
   ])("a loop of %s is still stopped", (_, loop, kibibytes) => {
     expect(stopAfter(loop, {}, reasoning)).toBeLessThan(kibibytes * KiB);
   });
 
   test("the finding gives the setting, and how far it had grown", () => {
-    const { evidence, message } = stopIn(reasoning + "!".repeat(50_000));
+    const { evidence, message } = stopIn(reasoning + writing(32, 400).repeat(200));
     expect(evidence).toMatchObject({
-      setting: { name: "period.shortSpanBytes", value: 1024 },
-      limit: 8192,
+      setting: { name: "period.textSpanBytes", value: 3072 },
+      limit: 4096,
     });
-    expect(message).toContain("period.shortSpanBytes is 1024, raised to 8192");
+    expect(message).toContain("period.textSpanBytes is 3072, raised to 4096");
   });
 });
 

@@ -36,7 +36,7 @@ test.concurrent("a 5 GB stream keeps exact offsets, in one megabyte", async () =
     return { start, evidence: guard.push(block(300).repeat(30)).evidence, heap: heapBytes() };
   `,
   );
-  expect(evidence).toMatchObject({ start, offset: start + 8192, period: 300 });
+  expect(evidence).toMatchObject({ start, offset: start + 4096, period: 300 });
   expect(heap).toBeLessThan(1.1 * 2 ** 20);
 }, 300_000);
 
@@ -49,7 +49,7 @@ test.concurrent("one 100 MB chunk, as text or bytes, needs no room of its own si
     return { offsets, heap: heapBytes() };
   `,
   );
-  expect(offsets).toEqual([100_008_193, 100_008_193]);
+  expect(offsets).toEqual([100_004_097, 100_004_097]);
   expect(heap).toBeLessThan(1.1 * 2 ** 20);
 });
 
@@ -63,14 +63,14 @@ test.concurrent("when memory runs out one stream fails, the others go on, and ro
     const onCreate = thrown(() => { for (;;) crowd.push(createStreamGuard()); });
     const onPush = thrown(() => grower.push(writing(1, 100_000)));
     const onNextPush = thrown(() => grower.push("a"));
-    const { offset } = bystander.push(block(100).repeat(7)).evidence;
+    const { offset } = bystander.push(block(100).repeat(37)).evidence;
     for (const guard of crowd) guard.close();
     for (const _ of crowd) createStreamGuard();
     return { onCreate, onPush, onNextPush, offset };
   `,
   );
   const error = { code: "NO_MEMORY", message: expect.stringContaining("memory has run out") };
-  expect(outcome).toEqual({ onCreate: error, onPush: error, onNextPush: error, offset: 512 });
+  expect(outcome).toEqual({ onCreate: error, onPush: error, onNextPush: error, offset: 3072 });
 });
 
 test.concurrent("closed guards, and dropped ones once collected, give back all they held", async () => {
@@ -121,7 +121,7 @@ test.concurrent("when memory runs out in a batch, one sequence goes unguarded an
     ["--wasm-max-mem-pages=40"],
     `
     const { createTokenGuard } = await import("loopbrake/tokens");
-    const guard = createTokenGuard({ vocabulary: [writing(1, 100_000), "!".repeat(2000)] });
+    const guard = createTokenGuard({ vocabulary: [writing(1, 100_000), "!".repeat(5000)] });
     const rows = Uint32Array.of(guard.open(), guard.open());
     const crowd = [];
     thrown(() => { for (;;) crowd.push(guard.open()); });

@@ -3,25 +3,37 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { createStreamGuard } from "../../src/index.js";
-import { chunkSizes, expectTwin, RUNS, replay } from "./replay.js";
+import { chunkSizes, only, RUNS, replay } from "./replay.js";
 import { block, fibonacciWord, grid, writing } from "./text.js";
-import * as twin from "./twins/period.js";
+import { isCutPattern, periodFindings } from "./twins/period.js";
 
-function expectOracle(bytes, { shortSpan, span, maxPeriod, grownBytes = 1, ...copies }, sizes) {
-  const settings = {
-    ...copies,
+/** Holds the rule to its twin, up to the twin's first stop. */
+function expectOracle(bytes, limits, sizes) {
+  const { shortSpan, span, maxPeriod, ...rest } = { growthPercent: 100, grownBytes: 1, ...limits };
+  const kinds = ["text", "markup", "equation", "notation", "data"];
+  const rules = only("period", {
+    ...rest,
+    ...Object.fromEntries(kinds.map((kind) => [`${kind}SpanBytes`, span])),
     shortSpanBytes: shortSpan,
-    textSpanBytes: span,
-    equationSpanBytes: span,
-    notationSpanBytes: span,
-    dataSpanBytes: span,
     dataCopies: 2,
     blankCopies: 2,
     maxPeriodBytes: maxPeriod,
-    growthPercent: 100,
-    grownBytes,
-  };
-  expectTwin("period", twin, bytes, settings, sizes);
+  });
+  const inOrder = (a, b) => a.offset - b.offset || a.period - b.period;
+  const expected = periodFindings(bytes, { shortSpan, span, maxPeriod, ...rest }).sort(inOrder);
+  const found = replay(bytes, { rules }, sizes)
+    .map(({ action, evidence: { start, offset, period } }) => ({ action, start, offset, period }))
+    .sort(inOrder);
+
+  const isStop = ({ action }) => action === "stop";
+  const end = expected.find(isStop)?.offset ?? Infinity;
+  const stop = found.find(isStop);
+  expect(stop?.offset ?? Infinity).toBe(end);
+  // Two periods may stop at one byte.
+  if (stop) expect(expected).toContainEqual(stop);
+
+  const isTimely = (finding) => finding.offset < end && !isCutPattern(bytes, finding);
+  expect(found.filter(isTimely)).toEqual(expected.filter(isTimely));
 }
 
 /** Repeats within repeats over few letters, which is where a period finder goes wrong. */

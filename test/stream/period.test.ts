@@ -43,9 +43,8 @@ describe("under strict", () => {
     expect(stopIn(opening + copy.repeat(4), strict)).toBeDefined();
   });
 
-  test("a block under 12 bytes is judged as under balanced", () => {
+  test("a block under 12 bytes needs a span as well", () => {
     const text = opening + "0123456789|".repeat(200);
-    expect(summary(replay(text, strict))).toEqual(summary(replay(text, { rules: only("period") })));
     expect(stopIn(text, strict).evidence.offset).toBe(opening.length + 1024);
   });
 
@@ -64,20 +63,26 @@ describe("under balanced", () => {
   };
 
   test.each([
-    ["words", "Let me look at that once more|", 512],
-    ["words of another script", "Давайте проверим это ещё раз|", 512],
-    ["an equation", "x^2 + 3x - 14 = (x + 7)(x - 2) + 0|", 1024],
-    ["other notation", "x^2 + 3x - 14, (x + 7)(x - 2) + 0|", 3072],
-    ["a blank row", "<tr><td></td><td>&nbsp;</td></tr>\n", 128 * 34],
+    ["words", "Let me look at that once more; ", 3072],
+    ["words of another script", "Давайте проверим это ещё раз; ", 3072],
+    ["a few signs", "?!-", 4096],
+    ["an equation", "x^2 + 3x - 14 = (x + 7)(x - 2) + 0;", 3072],
+    ["an equation in LaTeX", "\\frac{a}{b} = \\sqrt{c} \\cdot d\n", 3072],
+    ["other notation", "x^2 + 3x - 14, (x + 7)(x - 2) + 0;", 4096],
+    ["markup", '<li class="item">Coming soon.</li>\n', 12 * 1024],
+    ["code", "    queue.push(next, count)\n", 12 * 1024],
+    ["a blank row", `<tr>${"<td>&nbsp;</td>".repeat(8)}</tr>\n`, 128 * 130],
     ["a wide grid's row", grid(1, 1, 90, 9), 16 * 1024],
     ["a narrow grid's row", grid(1, 1, 20, 9), 100 * 43],
     ["a row of emoji", `${"⬛⬜⬛".repeat(20)}\n`, 16 * 1024],
   ])("a block of %s needs its own span", (_, copy, span) => {
-    expect(spanAtStop(copy.repeat(1000))).toBe(span);
+    expect(spanAtStop(copy.repeat(2000))).toBe(span);
   });
 
   test("a tool's input gets more room, but no immunity", () => {
-    expect(spanAtStop(block(50).repeat(100), { ...balanced, channel: "tool-input" })).toBe(2048);
+    expect(spanAtStop(block(300).repeat(100), { ...balanced, channel: "tool-input" })).toBe(
+      4 * 3072,
+    );
   });
 
   test("a row of zeros inside a repeated plan does not hide the plan", () => {

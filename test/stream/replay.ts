@@ -1,5 +1,4 @@
 import fc from "fast-check";
-import { expect } from "vitest";
 import { STREAM_PRESETS } from "../../src/core/stream-presets.js";
 import { createStreamGuard } from "../../src/index.js";
 
@@ -42,28 +41,3 @@ export const chunkSizes = fc.array(
   fc.oneof(fc.integer({ min: 1, max: 9 }), fc.integer({ min: 1, max: 5000 })),
   { minLength: 1 },
 );
-
-/** Holds one rule to its twin, up to the twin's first stop. Returns what the rule found. */
-export function expectTwin(rule, twin, bytes, settings, sizes) {
-  const inOrder = (a, b) => a.offset - b.offset || a.period - b.period;
-  const expected = twin.default(bytes, settings).sort(inOrder);
-  const found = replay(bytes, { rules: only(rule, settings) }, sizes)
-    .map(({ action, evidence }) => ({
-      ...evidence,
-      action,
-      setting: evidence.setting.name.split(".")[1],
-    }))
-    .sort(inOrder);
-
-  const isStop = ({ action }) => action === "stop";
-  const end = expected.find(isStop)?.offset ?? Infinity;
-  const stop = found.find(isStop);
-  expect(stop?.offset ?? Infinity).toBe(end);
-  // Two periods may stop at one byte.
-  const same = expected.filter((finding) => isStop(finding) && finding.offset === end);
-  if (stop) expect(stop).toMatchObject(same.find(({ start }) => start === stop.start) ?? same[0]);
-
-  const isTimely = (finding) => finding.offset < end && !twin.isCutPattern?.(bytes, finding);
-  expect(found.filter(isTimely)).toMatchObject(expected.filter(isTimely));
-  return found;
-}

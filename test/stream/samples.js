@@ -19,6 +19,12 @@ const rows =
     return times(count, (i) => make(i + 1, roll, seed) + separator).join("");
   };
 
+/** Subtitles, given the second at which each begins. */
+const captions = (secondOf, say) => {
+  const time = (i) => new Date(1000 * secondOf(i)).toISOString().slice(11, 23).replace(".", ",");
+  return rows((i) => `${i}\n${time(i)} --> ${time(i + 1)}\n${say(i)}\n`);
+};
+
 const CELL = '<td class="px-4 py-2 text-sm text-right text-gray-700 border-b border-gray-200">';
 
 /** Tables whose values vary. */
@@ -62,6 +68,10 @@ export const TABLES = {
     return `Problem ${i}: we have ${a} + ${b} = ${a + b}, so the answer is ${a + b}.`;
   }),
   "a constant's digits": rows((_, roll) => roll(10), ""),
+  "captions that differ": captions(
+    (i) => 2 * i,
+    (i) => sentence(i, 36),
+  ),
   SVG: rows(
     (_, roll) => `<rect x="${roll(640)}" y="${roll(480)}" width="8" height="8" fill="navy"/>`,
   ),
@@ -76,8 +86,46 @@ export const COUNTED = {
     JSON.stringify({ id: i, title: `Item ${i}`, note: "Made for a test." }, null, 2),
   ),
   SQL: rows((i) => `INSERT INTO seats VALUES (${i}, 'free', ${10 * i});`),
-  "a clock": rows((i) => `${clock(5 * i)} heartbeat from the scheduler`),
+  code: rows((i) => `def test_case_${i}():\n    check(cases[${i}])\n`),
   "bare numbers": rows((i) => `${i + 100}`, ", "),
+};
+
+const path = (roll) => times(90, () => `l${roll(90) / 10} -${roll(90) / 10}`).join("");
+const STAR = `<svg viewBox="0 0 24 24" class="star"><path d="M2 9${path(dice(1))}Z"/></svg>\n`;
+const DIGIT_BOX = '<input class="code-digit" name="digit" type="tel" maxlength="1" required>\n';
+const SKELETON = `<li class="skeleton">\n${'  <span class="skeleton-line"></span>\n'.repeat(4)}</li>\n`;
+
+/** Repetition that people ask for, and that ends by itself. */
+export const FINITE = {
+  "a rating of equal icons": STAR.repeat(10),
+  "equal boxes for a code": DIGIT_BOX.repeat(8),
+  "placeholder cards": SKELETON.repeat(24),
+  "a game board": lines(225, (i) => `<button class="cell ${i % 2 ? "odd" : "even"}"></button>`),
+  "a map of named tiles": lines(24, () => `  ["wall", ${'"floor", '.repeat(30)}"wall"],`),
+  "a table of equal handlers": lines(240, () => "    default_handler,"),
+  "one label for every row": JSON.stringify(
+    times(400, () => "not_relevant"),
+    null,
+    2,
+  ),
+  "equal blocks of settings": "  server {\n    weight = 1\n    backup = false\n  }\n".repeat(100),
+  "a refrain": `${lines(4, (i) => sentence(i, 44))}\n`.repeat(8),
+  "drum tablature":
+    "R |x-x-x-x-|x-x-x-x-|\nS |--o---o-|--o---o-|\nK |o---o---|o--oo---|\n\n".repeat(32),
+  "a plan for each day": lines(
+    180,
+    (i) => `Day ${i + 1}: learn list ${i + 1}, then test yourself.`,
+  ),
+  "a block for each host": lines(
+    200,
+    (i) => `Host node${i}\n  HostName 10.0.0.${i}\n  User deploy`,
+  ),
+  "an answer to each paragraph": lines(
+    70,
+    (i) =>
+      `${i + 1}. The defendant ${(i * i) % 7 < 3 ? "denies" : "neither admits nor denies"} each statement made in paragraph ${i + 1} above.`,
+  ),
+  "a line for each event": lines(60, () => "- the job ran, and reported success"),
 };
 
 export const BLANK_ROWS = {
@@ -123,6 +171,50 @@ export const LOOSE = {
   "a numbered paragraph": rows((i, _, seed) => `${i}. ${sentence(seed, 300)}.`),
   "numbered sentences in any order": rows(
     (i, roll, seed) => `${i}. ${sentence(seed + roll(5), 120)}.`,
+  ),
+  "a heartbeat": rows((i) => `${clock(5 * i)} heartbeat from the scheduler`),
+  "one caption under even times": captions(
+    (i) => 2 * i,
+    () => "Thank you for watching.",
+  ),
+  "one caption under uneven times": captions(
+    (i) => 3 * i + ((i * i) % 7) / 3,
+    () => "感谢收看，我们下期再见",
+  ),
+  "two numbered lines in turn": rows((i) => `${i}. add a pinch of ${i % 2 ? "salt" : "pepper"}`),
+  "a few numbered lines in any order": rows(
+    (i, roll) =>
+      `${i}) stir in the ${pick(roll, ["chopped walnuts", "melted butter", "brown sugar"])}`,
+  ),
+  "two words in any order": rows((_, roll) => pick(roll, ["very", "very", "much"]), " "),
+  "a few words in short sentences": rows(
+    (_, roll) =>
+      `${times(3 + roll(9), () => pick(roll, ["never", "always", "again", "more", "ever"])).join(" ")}.`,
+    " ",
+  ),
+  "one word, sometimes misspelt": rows(
+    (_, roll) => (roll(9) ? "items" : pick(roll, ["item", "itmes", "itemsIt"])),
+    " ",
+  ),
+  "scraps of code and of other scripts": rows(
+    (i, roll) =>
+      roll(4)
+        ? pick(roll, [
+            "_load",
+            " loading",
+            "/cache",
+            " cached",
+            "_FLAG",
+            " flags",
+            " layout",
+            " icons",
+          ])
+        : writing(i, 4, "russian").trim(),
+    "",
+  ),
+  "old sentences, with a new one now and then": rows(
+    (i, roll, seed) => `${sentence(seed + (roll(6) ? roll(9) : 100 + i), 150)}.`,
+    " ",
   ),
   "a series in a sentence": (_, count) =>
     `The values that the remainder could take are ${times(count, (i) => 3 * i).join(", ")}`,

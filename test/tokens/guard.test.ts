@@ -92,8 +92,9 @@ describe("markers", () => {
   const vocabulary = ["<think>", "</think>", "Let me see again. ", "Fine. ", "<|x|>"];
   const [THINK, ANSWER, LOOP, FINE, OTHER] = vocabulary.keys();
   const loop = times(40, () => LOOP);
+  const rules = { period: { textSpanBytes: 512, shortSpanBytes: 1024, markupSpanBytes: 1 } };
   const stopsOf = (ids, options, own) => {
-    using guard = createTokenGuard({ vocabulary, ...options });
+    using guard = createTokenGuard({ vocabulary, rules, ...options });
     return feed(guard, guard.open(own), ids)
       .filter(({ action }) => action === "stop")
       .map(({ evidence: { channel, start, token } }) => ({ channel, start, token }));
@@ -132,7 +133,7 @@ describe("markers", () => {
 });
 
 describe("the caller's mistakes", () => {
-  const vocabulary = ["!".repeat(600), "a"];
+  const vocabulary = ["!".repeat(2400), "a"];
   const rows = (...values) => Uint32Array.from(values);
 
   test.each([1, 9])(
@@ -155,7 +156,7 @@ describe("the caller's mistakes", () => {
         );
       }
       expect(() => guard.release(released)).toThrow(failure("BAD_CHUNK", `sequence ${released}`));
-      expect(feed(guard, open, [0]).at(-1).evidence).toMatchObject({ offset: 1024, token: 1 });
+      expect(feed(guard, open, [0]).at(-1).evidence).toMatchObject({ offset: 4096, token: 1 });
     },
   );
 
@@ -205,14 +206,14 @@ describe("the caller's mistakes", () => {
 
 test("in observe mode only onFinding hears, and is told the sequence", () => {
   const onFinding = vi.fn();
-  using guard = createTokenGuard({ vocabulary: ["!".repeat(2000)], mode: "observe", onFinding });
+  using guard = createTokenGuard({ vocabulary: ["!".repeat(5000)], mode: "observe", onFinding });
   const sequence = [guard.open(), guard.open()][1];
   expect(feed(guard, sequence, [0])).toEqual([]);
   expect(onFinding.mock.lastCall[0]).toMatchObject({ enforced: false, evidence: { sequence } });
 });
 
 test("thousands of sequences fit one step", () => {
-  using guard = createTokenGuard({ vocabulary: ["a", "!".repeat(2000)] });
+  using guard = createTokenGuard({ vocabulary: ["a", "!".repeat(5000)] });
   const sequences = Uint32Array.from({ length: 3000 }, () => guard.open());
   const ids = sequences.map((_, row) => Number(row % 1000 === 7));
   const stops = guard.step(sequences, ids).filter(({ finding }) => finding.action === "stop");

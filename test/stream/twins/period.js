@@ -1,10 +1,8 @@
+// The exact period, plainly: try every period at every byte. A run of copies is warned of once it
+// has the copies and most of the span, and stopped once it has the copies and all of it.
+
 import { THRESHOLDS } from "../../../src/core/stream-presets.js";
 import { times } from "../text.js";
-import { grown } from "./scoring.js";
-import { census, hasBlank, isGrid } from "./text.js";
-
-const { warnPercent } = THRESHOLDS.period;
-const { blockBytes, wordLetters } = THRESHOLDS.spans;
 
 function hasPeriod(bytes, start, length, period) {
   for (let i = start + period; i < start + length; i++) {
@@ -17,60 +15,37 @@ function hasPeriod(bytes, start, length, period) {
 export const isCutPattern = (bytes, { start, period }) =>
   times(period >> 2, (i) => i + 1).some((inner) => hasPeriod(bytes, start, period, inner));
 
-function allowance(bytes, settings, start, period, now) {
-  const inBytes = (setting) => ({ setting, span: grown(settings, setting, start) });
-  const inCopies = (setting) => ({ setting, span: settings[setting] * period, unit: period });
-  const longer = (first, second) => (second.span > first.span ? second : first);
-  if (period < blockBytes) return inBytes("shortSpanBytes");
-
-  const block = census(bytes, now, Math.min(period + 3, 2048));
-  let allowed = inBytes(block.hasEquals ? "equationSpanBytes" : "notationSpanBytes");
-  if (block.letters >= wordLetters) allowed = inBytes("textSpanBytes");
-  else if (isGrid(block)) {
-    allowed = longer(inBytes("notationSpanBytes"), inCopies("dataCopies"));
-    if (inBytes("dataSpanBytes").span < allowed.span) allowed = inBytes("dataSpanBytes");
-  }
-  const isBlank = hasBlank(bytes, now, Math.min(now - start, 2048));
-  return isBlank ? longer(allowed, inCopies("blankCopies")) : allowed;
-}
-
-function judgeRun(bytes, settings, start, end, period) {
-  const reach = (copies, span) => start + Math.ceil(Math.max(copies * period, span));
-  const leastCopies = Math.min(settings.warnCopies, settings.stopCopies);
-  const spans = ["text", "equation", "notation", "data"].map(
-    (kind) => settings[`${kind}SpanBytes`],
-  );
-  const least = period < blockBytes ? settings.shortSpanBytes : Math.min(...spans);
-  const examined = reach(leastCopies, (least * warnPercent) / 100);
-  if (examined > end) return [];
-  const divisors = times(period - 1, (i) => i + 1).filter((shorter) => period % shorter === 0);
-  if (divisors.some((shorter) => hasPeriod(bytes, start, period, shorter))) return [];
-
-  const { setting, span, unit = 1 } = allowance(bytes, settings, start, period, examined);
-  const finding = (action, copiesName, copies, bytesNeeded) => ({
-    action,
-    start,
-    offset: reach(copies, bytesNeeded),
-    period,
-    ...(settings[copiesName] * period >= bytesNeeded
-      ? { setting: copiesName, limit: settings[copiesName] }
-      : { setting, limit: Math.ceil(span / unit) }),
-  });
-  const warning = finding("warn", "warnCopies", leastCopies, (span * warnPercent) / 100);
-  const stop = finding("stop", "stopCopies", settings.stopCopies, span);
-  return (warning.offset < stop.offset ? [warning, stop] : [stop]).filter((f) => f.offset <= end);
-}
-
-/** Tries every period at every byte. */
-export default function period(bytes, settings) {
-  const findings = [];
-  for (let period = 1; period <= Math.min(settings.maxPeriodBytes, bytes.length / 2); period++) {
+/** Every stretch of two copies or more that can be made no longer, of a block with no shorter one. */
+function* runs(bytes, maxPeriod) {
+  for (let period = 1; period <= Math.min(maxPeriod, bytes.length / 2); period++) {
+    const divisors = times(period - 1, (i) => i + 1).filter((shorter) => period % shorter === 0);
     for (let start = 0, end = period; end <= bytes.length; end++) {
       if (end < bytes.length && bytes[end] === bytes[end - period]) continue;
-      if (end - start >= 2 * period)
-        findings.push(...judgeRun(bytes, settings, start, end, period));
+      const isCopiesOf = (shorter) => hasPeriod(bytes, start, period, shorter);
+      if (end - start >= 2 * period && !divisors.some(isCopiesOf)) yield { start, end, period };
       start = end + 1 - period;
     }
   }
-  return findings;
+}
+
+/** Blocks of every kind get the one `span` here, but for short ones. */
+export function periodFindings(bytes, limits) {
+  const { warnCopies, stopCopies, growthPercent, grownBytes } = limits;
+  return [...runs(bytes, limits.maxPeriod)].flatMap(({ start, end, period }) => {
+    const setting = period < THRESHOLDS.spans.blockBytes ? limits.shortSpan : limits.span;
+    const earned = Math.floor(setting * (growthPercent / (100 * 1024)) * start);
+    const span = Math.max(setting, Math.min(earned, grownBytes));
+    const at = (action, copies, bytesNeeded) => {
+      const offset = start + Math.ceil(Math.max(copies * period, bytesNeeded));
+      return { action, start, offset, period };
+    };
+    const warning = at(
+      "warn",
+      Math.min(warnCopies, stopCopies),
+      (span * THRESHOLDS.period.warnPercent) / 100,
+    );
+    const stop = at("stop", stopCopies, span);
+    const findings = warning.offset < stop.offset ? [warning, stop] : [stop];
+    return findings.filter(({ offset }) => offset <= end);
+  });
 }

@@ -5,6 +5,9 @@
 
 import { Arena, Block } from "../memory/arena";
 
+/** No rule tells more sightings apart. */
+export const ENOUGH_SIGHTINGS: i32 = 3;
+
 const BUCKET_BYTES = 16;
 const GROWTH = 4;
 

@@ -5,8 +5,8 @@
 
 import { TILE_BYTES } from "../engine/offsets";
 import { Ring } from "../memory/ring";
+import { SWEEP_BYTES, sweepBits } from "../text/vectors";
 import { finish } from "./hash";
-import { SWEEP_BYTES, sweepBits } from "./vectors";
 
 const WORDING_BYTES = 32;
 const TEMPLATE_BYTES = 48;
