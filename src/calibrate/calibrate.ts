@@ -9,7 +9,7 @@ import { type Effect, type Sweep, Trials } from "./sweep.js";
 /** With the 95% interval of the share of healthy runs that are stopped. */
 export type Measured = Effect & { falseStops: [low: number, high: number] };
 
-export type Advice =
+export type CalibrationAdvice =
   | { status: "recommended"; changes: Recommendation["changes"]; outcome: Measured }
   | { status: "too-few"; healthyNeeded: number }
   | { status: "out-of-reach"; stopsAllowed: number };
@@ -22,7 +22,7 @@ export interface GroupCalibration extends Pick<Group, "kind" | "presumed" | "lef
   steps: number;
   baseline: Measured;
   sweeps: { setting: string; current: number; rows: ({ value: number } & Measured)[] }[];
-  advice: Advice;
+  advice: CalibrationAdvice;
 }
 
 /** It is also the output of `--json`. */
@@ -64,7 +64,7 @@ async function calibrateGroup(group: Group, { knobs, options, falseStopRate, onP
   const stopsAllowed = hitsAllowed(healthy, falseStopRate);
   const best =
     stopsAllowed < 0 ? undefined : await recommend(trials, options, baseline, sweeps, stopsAllowed);
-  let advice: Advice = { status: "out-of-reach", stopsAllowed };
+  let advice: CalibrationAdvice = { status: "out-of-reach", stopsAllowed };
   if (stopsAllowed < 0) advice = { status: "too-few", healthyNeeded: trialsNeeded(falseStopRate) };
   if (best)
     advice = { status: "recommended", changes: best.changes, outcome: measured(best.outcome) };

@@ -7,7 +7,7 @@ import {
   limitsOf,
   parseLimit,
   parseSetting,
-  type Setting,
+  type SettingPath,
   withSetting,
 } from "../scan/settings.js";
 
@@ -35,7 +35,7 @@ const WIDE_FACTORS = [0.25, 0.5, 1, 2, 4, 8];
  * A limit with a number for each channel or category is named by its main one, and the others keep
  * their proportion to it: tool input stays looser than text, and waiting looser than acting.
  */
-function createKnob(base: Options, setting: Setting, given?: number[]): Knob {
+function createKnob(base: Options, setting: SettingPath, given?: number[]): Knob {
   const { rule, name, key } = setting;
   // Has the library name a rule, a setting or a channel that does not exist.
   resolveOptions(withSetting(base, setting, 2));

@@ -3,7 +3,7 @@ import type { Knob } from "./knobs.js";
 import type { Effect, Sweep, Trials } from "./sweep.js";
 
 /** A value for each limit that changes. */
-type Choice = Map<Knob, number>;
+type KnobValues = Map<Knob, number>;
 
 export interface Recommendation {
   options: Options;
@@ -14,7 +14,7 @@ export interface Recommendation {
 /** A change that catches no more loops must save this much more, or it is only fitting noise. */
 const LEAST_GAIN = 1.02;
 
-const apply = (base: Options, choice: Choice): Options =>
+const apply = (base: Options, choice: KnobValues): Options =>
   [...choice].reduce((options, [knob, value]) => knob.set(options, value), base);
 
 /**
@@ -25,7 +25,7 @@ class Search {
   readonly #trials: Trials;
   readonly #base: Options;
   readonly #allowed: number;
-  choice: Choice = new Map();
+  choice: KnobValues = new Map();
   outcome: Effect;
 
   constructor(trials: Trials, base: Options, allowed: number, baseline: Effect) {
@@ -71,7 +71,7 @@ class Search {
     }
   }
 
-  #measure(choice: Choice): Promise<Effect> {
+  #measure(choice: KnobValues): Promise<Effect> {
     return this.#trials.outcome(apply(this.#base, choice), this.#allowed);
   }
 }

@@ -2,7 +2,7 @@ import type { Options } from "../core/options.js";
 import type { RunResult } from "../scan/result.js";
 import { type Recording, replay } from "../scan/run.js";
 import { count, placeName } from "../scan/wording.js";
-import type { Event, Problem, Run } from "../transcripts/records.js";
+import type { Problem, ReadEvent, RecordedRun } from "../transcripts/records.js";
 
 export interface Sample extends Recording {
   label?: string;
@@ -28,12 +28,12 @@ interface Listener {
 
 /** `label` replaces the runs' own. */
 export async function collect(
-  events: AsyncIterable<Event>,
+  events: AsyncIterable<ReadEvent>,
   options: Options,
   listener: Listener,
   label?: string,
 ): Promise<Sample[]> {
-  const samples = new Map<Run, Sample>();
+  const samples = new Map<RecordedRun, Sample>();
   for await (const event of events) {
     if (event.type === "problem") listener.problem(event.problem);
     if (event.type === "skipped") listener.note(event.problem);

@@ -1,7 +1,7 @@
 import { asUtf8, type Chunks, gunzipped, Rewindable } from "../transcripts/bytes.js";
 import { decode, decoderFor } from "../transcripts/encoding.js";
 import { detectFraming, HEAD_BYTES } from "../transcripts/framing.js";
-import type { Job } from "./job.js";
+import type { CleanJob } from "./job.js";
 import { cleanRows, parseRow } from "./rows.js";
 import { cleanText } from "./text.js";
 
@@ -28,7 +28,7 @@ function hasRows(head: string, file: string): boolean {
 }
 
 /** The cleaned bytes of a file. One that cannot be cleaned is refused here, before any is asked for. */
-export async function clean(source: Chunks, file: string, job: Job): Promise<Chunks> {
+export async function clean(source: Chunks, file: string, job: CleanJob): Promise<Chunks> {
   const input = new Rewindable(gunzipped(source));
   const head = await input.head(HEAD_BYTES);
   // UTF-8 is left undecoded, so that its mark, and any broken character, come out as they went in.

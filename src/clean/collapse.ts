@@ -8,7 +8,7 @@ import { createStreamGuard } from "../stream/guard.js";
 import { cutPoint } from "../stream/trim.js";
 import { LF } from "../transcripts/bytes.js";
 import type { Ending } from "../transcripts/ending.js";
-import { type Cycle, cycleOf, endOfRecycling, isInCharacter, seam } from "./extent.js";
+import { type ByteCycle, cycleOf, endOfRecycling, isInCharacter, seam } from "./extent.js";
 
 export interface Collapsed {
   kept: Buffer;
@@ -47,7 +47,7 @@ function firstLoop(bytes: Buffer, options: Options, askEnd: boolean): StreamFind
 }
 
 /** Where `trimLoop` would cut, in bytes. */
-function endOfFirstCopy(bytes: Buffer, loop: StreamFinding, cycle: Cycle | undefined): number {
+function endOfFirstCopy(bytes: Buffer, loop: StreamFinding, cycle: ByteCycle | undefined): number {
   const { start, period = 1 } = cycle ?? { start: loop.evidence.start };
   let from = start;
   while (from > 0 && isInCharacter(bytes[from])) from--;
@@ -57,7 +57,7 @@ function endOfFirstCopy(bytes: Buffer, loop: StreamFinding, cycle: Cycle | undef
 }
 
 /** A text that ends a few whole lines into a copy may be closing a block with them, so they stay. */
-function endOfClosingLines(bytes: Buffer, { start, end, period }: Cycle): number {
+function endOfClosingLines(bytes: Buffer, { start, end, period }: ByteCycle): number {
   const extra = (end - start) % period;
   return extra < period / 2 && bytes[start + extra] === LF ? start + period + extra : 0;
 }
@@ -67,7 +67,7 @@ const isNothing = (rest: Buffer): boolean =>
   rest.length < REACH_BYTES && /^[\s\ufffd]*$/.test(rest.toString());
 
 /** The bytes to take out of a loop that text follows from `end`. */
-function stretchOf(bytes: Buffer, loop: StreamFinding, cycle: Cycle | undefined, end: number) {
+function stretchOf(bytes: Buffer, loop: StreamFinding, cycle: ByteCycle | undefined, end: number) {
   if (cycle) {
     // Taking out whole copies leaves no seam.
     const { start, period } = cycle;

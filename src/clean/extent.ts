@@ -1,7 +1,7 @@
 /** A guard stops reading once it is sure of a loop. These read on, to find where the loop ends. */
 
 /** From `start` to `end`, each byte after the first `period` is the byte `period` before it. */
-export interface Cycle {
+export interface ByteCycle {
   start: number;
   end: number;
   period: number;
@@ -18,7 +18,10 @@ const repeatsFor = (bytes: Buffer, at: number, period: number, length: number): 
   bytes.compare(bytes, at - period, at - period + length, at, at + length) === 0;
 
 /** The exact cycle that a loop is, if it is one. Any rule may be the first to stop such a loop. */
-export function cycleOf(bytes: Buffer, loop: { start: number; offset: number }): Cycle | undefined {
+export function cycleOf(
+  bytes: Buffer,
+  loop: { start: number; offset: number },
+): ByteCycle | undefined {
   const middle = (loop.start + loop.offset) >> 1;
   const before = bytes.lastIndexOf(bytes.subarray(middle, loop.offset), Math.max(0, middle - 1));
   const period = middle - before;

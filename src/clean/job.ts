@@ -1,9 +1,9 @@
 import type { Options } from "../core/options.js";
 import type { Ending } from "../transcripts/ending.js";
-import type { Totals } from "./totals.js";
+import type { CleanTotals } from "./totals.js";
 
 /** How to clean a file, and where to tell of it. */
-export interface Job {
+export interface CleanJob {
   options: Options;
   /** Takes the file for plain text, whatever it looks like. */
   text?: boolean;
@@ -15,6 +15,6 @@ export interface Job {
   /** For a text that does not say how it ended. */
   ending?: Ending;
   maxRowBytes?: number;
-  totals: Totals;
+  totals: CleanTotals;
   onProblem(message: string, line?: number): void;
 }

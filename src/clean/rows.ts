@@ -9,7 +9,7 @@ import { tooLargeText, WRAPPING } from "../transcripts/json.js";
 import { MAX_RECORD_BYTES } from "../transcripts/lines.js";
 import { withFiniteNumbers } from "../transcripts/salvage.js";
 import { collapse } from "./collapse.js";
-import type { Job } from "./job.js";
+import type { CleanJob } from "./job.js";
 import { rowTexts } from "./row-texts.js";
 import { shareOf } from "./totals.js";
 
@@ -22,7 +22,7 @@ export function parseRow(line: string): Json | undefined {
 }
 
 /** The line as it is to be written, or else why it must stay as it is. */
-function cleanRow(line: Buffer, job: Job): Buffer | string {
+function cleanRow(line: Buffer, job: CleanJob): Buffer | string {
   const { options, field, score, totals } = job;
   const json = line.toString();
   const row = parseRow(json);
@@ -66,7 +66,7 @@ function cleanRow(line: Buffer, job: Job): Buffer | string {
   return edits.length === 0 ? line : Buffer.from(editJson(json, row, edits));
 }
 
-export async function* cleanRows(source: Chunks, job: Job): Chunks {
+export async function* cleanRows(source: Chunks, job: CleanJob): Chunks {
   const { maxRowBytes = MAX_RECORD_BYTES } = job;
   let lineNumber = 1;
   /** The pieces of the line that is being read. */

@@ -2,11 +2,11 @@
 import { fenceCloser } from "../stream/trim.js";
 import type { Chunks } from "../transcripts/bytes.js";
 import { CARRY_BYTES, collapse, type TextEnd } from "./collapse.js";
-import type { Job } from "./job.js";
+import type { CleanJob } from "./job.js";
 
 const BLOCK_BYTES = 8 * CARRY_BYTES;
 
-export async function* cleanText(source: Chunks, { options, ending, totals }: Job): Chunks {
+export async function* cleanText(source: Chunks, { options, ending, totals }: CleanJob): Chunks {
   let block: Buffer[] = [];
   let blockBytes = 0;
   let isWhole = true;

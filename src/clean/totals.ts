@@ -1,5 +1,5 @@
 /** What was cleaned. It is also the output of `clean --json`. A plain text counts as one row. */
-export class Totals {
+export class CleanTotals {
   /** Rises only when an older reader would misread it. */
   readonly version = 1;
   rows = 0;

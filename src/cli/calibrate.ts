@@ -11,7 +11,7 @@ import { calibrationText } from "./calibrate-output.js";
 import { EXIT_ERROR, EXIT_FOUND } from "./exit-codes.js";
 import { about, configJson, readOptions, repeated } from "./options.js";
 import { type FileKind, OutputFile } from "./output-file.js";
-import { Progress } from "./progress.js";
+import { ProgressLine } from "./progress.js";
 import {
   addPaths,
   addReadingFlags,
@@ -24,7 +24,7 @@ import {
 } from "./reading.js";
 import { printable, printableJson } from "./terminal.js";
 
-interface Flags extends ReadingFlags {
+interface CalibrateFlags extends ReadingFlags {
   falseStops: string;
   sweep?: string[];
   healthy?: string[];
@@ -88,7 +88,7 @@ function untouched(file: string | undefined) {
   return { ...(models !== undefined && { models }), ...(tools !== undefined && { tools }) };
 }
 
-async function run(positionals: string[], flags: Flags): Promise<void> {
+async function run(positionals: string[], flags: CalibrateFlags): Promise<void> {
   const { healthy = [], loops = [], sweep, out } = flags;
   const start = configPath(flags);
   const { options } = readingConfig(flags, start);
@@ -104,7 +104,7 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
       : await OutputFile.claim("--out", out, [...labelled, ...others], CONFIG);
 
   const inputs = new Inputs(flags, [out, start]);
-  const progress = new Progress();
+  const progress = new ProgressLine();
   let problems = 0;
   const listener = {
     note: (note: Problem) => complain(note, progress),

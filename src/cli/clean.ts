@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { createGzip } from "node:zlib";
 import type { Command } from "commander";
 import { clean } from "../clean/clean.js";
-import { Totals } from "../clean/totals.js";
+import { CleanTotals } from "../clean/totals.js";
 import { withRule } from "../scan/settings.js";
 import { count, number, percent, size } from "../scan/wording.js";
 import type { Chunks } from "../transcripts/bytes.js";
@@ -13,7 +13,7 @@ import { CLEANED_FILE, noteCleaned } from "./cleaned-file.js";
 import { EXIT_ERROR } from "./exit-codes.js";
 import { OutputFile } from "./output-file.js";
 import { print } from "./print.js";
-import { Progress } from "./progress.js";
+import { ProgressLine } from "./progress.js";
 import {
   addReadingFlags,
   complain,
@@ -22,7 +22,7 @@ import {
   readingConfig,
 } from "./reading.js";
 
-interface Flags extends ReadingFlags {
+interface CleanFlags extends ReadingFlags {
   out: string;
   drop?: boolean;
   score?: string;
@@ -56,7 +56,7 @@ export function define(command: Command): void {
 const STDOUT = "-";
 const READ_BYTES = 1024 * 1024;
 
-function summaryText(totals: Totals, { drop }: Flags): string {
+function summaryText(totals: CleanTotals, { drop }: CleanFlags): string {
   const { rows, looped, doubtful, problems, bytes, loopBytes, loopShare } = totals;
   return [
     `Read      ${count(rows, "row")}, ${size(bytes)} of text`,
@@ -74,15 +74,15 @@ function summaryText(totals: Totals, { drop }: Flags): string {
 const isPrivate = (input: string): boolean =>
   input !== STDIN && (statSync(input).mode & 0o044) === 0;
 
-async function run(input: string, flags: Flags): Promise<void> {
+async function run(input: string, flags: CleanFlags): Promise<void> {
   const { out } = flags;
   // A budget finds length, which is no loop.
   const options = withRule(readingConfig(flags, configPath(flags)).options, "pass-budget", false);
   const output =
     out === STDOUT ? undefined : await OutputFile.claim("--out", out, [input], CLEANED_FILE);
   const file = input === STDIN ? STDIN_NAME : input;
-  const progress = new Progress();
-  const totals = new Totals();
+  const progress = new ProgressLine();
+  const totals = new CleanTotals();
 
   let unreadable: Error | undefined;
   function failToRead(error: unknown): never {

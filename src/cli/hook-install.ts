@@ -5,7 +5,7 @@ import { type Target, targetOf } from "../hook/targets.js";
 import { blame, say } from "./hook-terminal.js";
 import { addOptionFlags, type OptionFlags, readOptions } from "./options.js";
 
-interface Flags extends OptionFlags {
+interface InstallFlags extends OptionFlags {
   observe?: boolean;
   user?: boolean;
 }
@@ -19,13 +19,13 @@ export const addGuardFlags = (command: Command): Command =>
   addOptionFlags(command).option("--observe", "tell you of findings, and stop nothing");
 
 /** The flags for the hook itself to run with, but for `--config`. */
-const hookFlags = ({ preset, set = [], observe }: Flags): string[] => [
+const hookFlags = ({ preset, set = [], observe }: InstallFlags): string[] => [
   ...(preset === undefined ? [] : ["--preset", preset]),
   ...set.flatMap((assignment) => ["--set", assignment]),
   ...(observe ? ["--observe"] : []),
 ];
 
-async function runInstall(target: Target, flags: Flags): Promise<void> {
+async function runInstall(target: Target, flags: InstallFlags): Promise<void> {
   // A running hook lets everything pass if its options are wrong, so this is the time to refuse.
   readOptions(flags);
   const { client, file, project } = target;
@@ -52,7 +52,7 @@ function addClientCommand(parent: Command, name: string, run: typeof runInstall)
     .command(name)
     .addArgument(new Argument("<client>").choices(NAMES))
     .option("--user", "for all your projects, and not only the one in this folder")
-    .action((chosen: string, flags: Flags) =>
+    .action((chosen: string, flags: InstallFlags) =>
       run(targetOf(clientNamed(chosen) as Client, flags.user ? undefined : process.cwd()), flags),
     );
 }

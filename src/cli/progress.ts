@@ -4,7 +4,7 @@ const INTERVAL_MS = 200;
 const ERASE_LINE = "\r\x1b[K";
 
 /** A status line on standard error, if that is a terminal and the work takes more than a moment. */
-export class Progress {
+export class ProgressLine {
   #due = Date.now() + INTERVAL_MS;
   #shown = false;
 

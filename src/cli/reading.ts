@@ -7,9 +7,9 @@ import { CHANNELS } from "../core/stream-presets.js";
 import { findProjectConfig, PROJECT_CONFIG } from "../files/project.js";
 import { count, placeName, size } from "../scan/wording.js";
 import { type Inputs, STDIN } from "../transcripts/inputs.js";
-import type { Event, Problem } from "../transcripts/records.js";
+import type { Problem, ReadEvent } from "../transcripts/records.js";
 import { addOptionFlags, type OptionFlags, readConfig } from "./options.js";
-import type { Progress } from "./progress.js";
+import type { ProgressLine } from "./progress.js";
 import { printable } from "./terminal.js";
 
 export interface ReadingFlags extends Omit<OptionFlags, "config"> {
@@ -63,8 +63,8 @@ export function pathsOrStdin(command: string, paths: string[]): string[] {
 export async function* withProgress(
   inputs: Inputs,
   paths: string[],
-  progress: Progress,
-): AsyncIterable<Event> {
+  progress: ProgressLine,
+): AsyncIterable<ReadEvent> {
   const read = inputs.progress;
   for await (const event of inputs.read(paths)) {
     progress.update(() => `${count(read.files, "file")}, ${size(read.bytes)}: ${read.file}`);
@@ -73,7 +73,7 @@ export async function* withProgress(
   progress.clear();
 }
 
-export function complain(problem: Problem, progress: Progress): void {
+export function complain(problem: Problem, progress: ProgressLine): void {
   progress.clear();
   process.stderr.write(`loopbrake: ${printable(`${placeName(problem)}: ${problem.message}`)}\n`);
 }

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { isReport } from "../report/page.js";
-import { Report } from "../report/report.js";
+import { ScanReport } from "../report/report.js";
 import { scan } from "../scan/scan.js";
 import { Summary } from "../scan/summary.js";
 import { Inputs } from "../transcripts/inputs.js";
@@ -10,7 +10,7 @@ import type { Problem } from "../transcripts/records.js";
 import { EXIT_ERROR, EXIT_FOUND } from "./exit-codes.js";
 import { type FileKind, OutputFile } from "./output-file.js";
 import { print } from "./print.js";
-import { Progress } from "./progress.js";
+import { ProgressLine } from "./progress.js";
 import {
   addPaths,
   addReadingFlags,
@@ -23,7 +23,7 @@ import {
 } from "./reading.js";
 import { jsonPrinter, textPrinter } from "./scan-output.js";
 
-interface Flags extends ReadingFlags {
+interface ScanFlags extends ReadingFlags {
   html?: string;
   all?: boolean;
 }
@@ -51,7 +51,7 @@ const REPORT: FileKind = {
 /** Those listed in the JSON and the report. Standard error gets every one. */
 const MAX_PROBLEMS = 1000;
 
-async function run(positionals: string[], flags: Flags): Promise<void> {
+async function run(positionals: string[], flags: ScanFlags): Promise<void> {
   const { html } = flags;
   const file = configPath(flags);
   const config = readingConfig(flags, file);
@@ -60,9 +60,9 @@ async function run(positionals: string[], flags: Flags): Promise<void> {
     html === undefined ? undefined : await OutputFile.claim("--html", html, paths, REPORT);
 
   const inputs = new Inputs(flags, [html, file]);
-  const progress = new Progress();
+  const progress = new ProgressLine();
   const printer = flags.json ? jsonPrinter() : textPrinter(flags.all === true);
-  const report = output && new Report({ ...config, file }, flags.all === true);
+  const report = output && new ScanReport({ ...config, file }, flags.all === true);
   const summary = new Summary();
   const problems: Problem[] = [];
   for await (const scanned of scan(

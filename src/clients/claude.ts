@@ -2,7 +2,7 @@
 import { hash64 } from "../agent/fingerprint.js";
 import type { ToolResult } from "../core/agent-options.js";
 import { fields, items, type Json, string } from "../json/read.js";
-import type { Answer, Client, HookEvent } from "./client.js";
+import type { Client, HookAnswer, HookEvent } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import {
   callEvent,
@@ -47,7 +47,7 @@ function roundEvent({ tool_calls: calls }: Readonly<Json>): HookEvent {
   return { kind: "round", steps, over: true };
 }
 
-function output(answer: Answer, eventName: string): Json {
+function output(answer: HookAnswer, eventName: string): Json {
   if (!answer.halt || answer.refuse) {
     return { ...turnOutput(answer), ...feedbackOutput(answer, eventName) };
   }

@@ -10,19 +10,19 @@ export interface Client {
   /** The header by which the proxy knows its requests. */
   signature: [header: string, value: RegExp];
   /** How a reply must end, at a stop or a halt, for this client to end its turn and say why. */
-  ending(finding: Finding): Ending;
+  ending(finding: Finding): NoticeEnding;
   /** By the client's name for an event: what that event's input says, if it is of use. */
   events: Record<string, (input: Readonly<Json>) => HookEvent | undefined>;
   /** The hook's output for the event of that name: one line of JSON, or several. */
-  output(answer: Answer, eventName: string): Json | Json[];
+  output(answer: HookAnswer, eventName: string): Json | Json[];
   /** For a client whose input may lack the `hook_event_name` and `session_id` that others have. */
   normalize?(input: Readonly<Json>): Json;
   /** For a client that also runs another's hook: whose, and how to know its input there. */
   guest?: { host: string; sent(input: Readonly<Json>): boolean };
-  setup: Setup;
+  setup: HookSetup;
 }
 
-export interface Ending {
+export interface NoticeEnding {
   /** The reply's last text, after which it finishes as any other does. */
   notice: string;
 }
@@ -57,7 +57,7 @@ export type HookEvent =
   | { kind: "compaction" };
 
 /** What the hook wants done about an event. */
-export interface Answer {
+export interface HookAnswer {
   /** Keep the tool from running. */
   refuse?: boolean;
   /** End the turn. */
@@ -73,7 +73,7 @@ export interface Answer {
 }
 
 /** Where the hook is installed: in a settings file that lists commands, or as a plugin. */
-export interface Setup {
+export interface HookSetup {
   form: "grouped" | "flat" | "plugin";
   /** The client's folder in a project, and the one for all of a user's projects. */
   projectFolder: string;

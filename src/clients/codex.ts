@@ -1,6 +1,6 @@
 /** OpenAI's Codex. */
 import type { Json } from "../json/read.js";
-import type { Answer, Client } from "./client.js";
+import type { Client, HookAnswer } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import {
   askingToStop,
@@ -18,7 +18,7 @@ import {
  * No tool's hook can end the turn, and with `continue: false` beside a denial Codex runs the call
  * anyway. So a halt refuses each call, and tells the model to end the turn itself.
  */
-function output(answer: Answer, eventName: string): Json {
+function output(answer: HookAnswer, eventName: string): Json {
   if (eventName === "Stop") return turnOutput(answer);
   return { systemMessage: forPerson(answer), ...feedbackOutput(askingToStop(answer), eventName) };
 }

@@ -1,6 +1,6 @@
 /** GitHub Copilot CLI. */
 import { fields, type Json } from "../json/read.js";
-import type { Answer, Client } from "./client.js";
+import type { Client, HookAnswer } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import {
   askingToStop,
@@ -12,7 +12,7 @@ import {
   resultEvent,
 } from "./events.js";
 
-function decision(answer: Answer, eventName: string): Json {
+function decision(answer: HookAnswer, eventName: string): Json {
   // No other answer can end the turn.
   if (eventName === "PermissionRequest") {
     return answer.halt ? { behavior: "deny", interrupt: true, message: answer.feedback } : {};
@@ -22,7 +22,7 @@ function decision(answer: Answer, eventName: string): Json {
 }
 
 /** The person sees nothing of a hook but its lines of progress. */
-function output(answer: Answer, eventName: string): Json[] {
+function output(answer: HookAnswer, eventName: string): Json[] {
   const message = forPerson(answer);
   return [message ? { type: "progress", message } : {}, decision(answer, eventName)];
 }

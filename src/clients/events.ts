@@ -3,7 +3,7 @@
 import { isNote } from "../conversation/notes.js";
 import type { ToolResult } from "../core/agent-options.js";
 import { idOf, type Json, string } from "../json/read.js";
-import type { Answer, HookCall, HookEvent } from "./client.js";
+import type { HookAnswer, HookCall, HookEvent } from "./client.js";
 
 export function callOf(input: Readonly<Json>): HookCall {
   if (typeof input.tool_name !== "string") throw new Error("the hook's input has no tool_name");
@@ -37,11 +37,11 @@ export function replyEvent(input: Readonly<Json>, text: unknown): HookEvent | un
 export const compactionEvent = (): HookEvent => ({ kind: "compaction" });
 
 /** All that the person is told, for a place that the model does not read. */
-export const forPerson = ({ message, remedy }: Answer): string | undefined =>
+export const forPerson = ({ message, remedy }: HookAnswer): string | undefined =>
   remedy ? `${message} ${remedy}` : message;
 
 /** Ends the turn, or else only shows the message. The model may later read a `stopReason`. */
-export const turnOutput = ({ halt, message, remedy }: Answer): Json =>
+export const turnOutput = ({ halt, message, remedy }: HookAnswer): Json =>
   halt
     ? { continue: false, stopReason: message, systemMessage: remedy }
     : { systemMessage: message };
@@ -49,11 +49,11 @@ export const turnOutput = ({ halt, message, remedy }: Answer): Json =>
 const GIVE_UP = "Every call will be refused until the user replies, so stop and explain.";
 
 /** For an event that cannot end the turn: at a halt, the model is told to end it. */
-export const askingToStop = (answer: Answer): Answer =>
+export const askingToStop = (answer: HookAnswer): HookAnswer =>
   answer.halt ? { ...answer, feedback: `${answer.feedback} ${GIVE_UP}` } : answer;
 
 /** Gives the model the feedback, in place of the result if the call is refused. */
-export function feedbackOutput({ refuse, feedback }: Answer, hookEventName: string): Json {
+export function feedbackOutput({ refuse, feedback }: HookAnswer, hookEventName: string): Json {
   if (feedback === undefined) return {};
   const told = refuse
     ? { permissionDecision: "deny", permissionDecisionReason: feedback }

@@ -1,7 +1,7 @@
 /** Gemini CLI. */
 import type { ToolResult } from "../core/agent-options.js";
 import { fields, type Json } from "../json/read.js";
-import type { Answer, Client } from "./client.js";
+import type { Client, HookAnswer } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import {
   callEvent,
@@ -18,7 +18,7 @@ function resultOf(response: unknown): ToolResult {
   return { output: llmContent ?? response, isError: error ? true : undefined };
 }
 
-function output(answer: Answer, eventName: string): Json {
+function output(answer: HookAnswer, eventName: string): Json {
   const told = answer.refuse
     ? { decision: "deny", reason: answer.feedback }
     : feedbackOutput(answer, eventName);

@@ -1,6 +1,6 @@
 /** Qwen Code. */
 import { fields, items, type Json } from "../json/read.js";
-import type { Answer, Client, HookCall, HookEvent } from "./client.js";
+import type { Client, HookAnswer, HookCall, HookEvent } from "./client.js";
 import { finishWithNotice } from "./ending.js";
 import {
   askingToStop,
@@ -42,7 +42,7 @@ const passEvent = (input: Readonly<Json>): HookEvent =>
  * Only refusing a pass ends the turn, and with no screen that is done in silence. So it waits until
  * the model has ignored the halt, since the reason for refusing a call is printed.
  */
-function output(answer: Answer, eventName: string): Json {
+function output(answer: HookAnswer, eventName: string): Json {
   const message = forPerson(answer);
   const isPass = eventName === "UserPromptSubmit";
   const ends = isPass ? answer.afterRefusal : eventName === "Stop";

@@ -7,7 +7,7 @@ import * as fs from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 
 type Piece = string | Uint8Array;
-type Content = Piece | Iterable<Piece> | AsyncIterable<Piece>;
+type FileContent = Piece | Iterable<Piece> | AsyncIterable<Piece>;
 
 const OWNER_ONLY = 0o600;
 
@@ -39,7 +39,7 @@ async function takePlace(partial: string, file: string, old: Stats, mode: number
  * Creates or replaces `path`, through any link. A file that was there keeps its owner and its mode,
  * but with `ownerOnly` no one else may read it. The folder must exist.
  */
-export async function replaceFile(path: string, content: Content, { ownerOnly = false } = {}) {
+export async function replaceFile(path: string, content: FileContent, { ownerOnly = false } = {}) {
   const old = await fs.stat(path).catch(unless("ENOENT"));
   if (old && !old.isFile()) return fs.writeFile(path, content);
   if (old) await fs.access(path, constants.W_OK);

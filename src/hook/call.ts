@@ -1,7 +1,7 @@
 /** One call of the hook, from a client's input to the output for it. */
 import { readFileSync } from "node:fs";
 import { loadHash } from "../agent/fingerprint.js";
-import type { Answer, Client, HookEvent } from "../clients/client.js";
+import type { Client, HookAnswer, HookEvent } from "../clients/client.js";
 import { CLIENTS } from "../clients/index.js";
 import { markFeedback } from "../conversation/feedback.js";
 import type { Options } from "../core/options.js";
@@ -21,8 +21,8 @@ export interface HookSettings {
   origin: Origin;
 }
 
-interface Judged {
-  answer: Answer;
+interface JudgedEvent {
+  answer: HookAnswer;
   findings: Finding[];
   /** Whether there was no state to go on from, and why. */
   fresh?: "new" | "damaged";
@@ -33,14 +33,14 @@ async function judgeFrom(
   settings: HookSettings,
   agentId: string,
   event: HookEvent,
-): Promise<[string, Judged]> {
+): Promise<[string, JudgedEvent]> {
   const findings: Finding[] = [];
   const options = { ...settings.options, onFinding: (found: Finding) => findings.push(found) };
   const restored = text === undefined ? undefined : await Conversation.restore(text, options);
   const conversation = restored ?? (await Conversation.begin(options));
   const answer = judge(...conversation.agent(agentId), event, findings);
   const fresh = text === undefined ? "new" : "damaged";
-  const judged: Judged = { answer, findings, fresh: restored ? undefined : fresh };
+  const judged: JudgedEvent = { answer, findings, fresh: restored ? undefined : fresh };
   return [conversation.save(settings.origin), judged];
 }
 
@@ -60,7 +60,7 @@ async function answerEvent(
   input: Readonly<Json>,
   event: HookEvent,
   settings: HookSettings,
-): Promise<Answer> {
+): Promise<HookAnswer> {
   const { options, origin } = settings;
   const file = stateFile(owner.name, [input.session_id, origin.user]);
   const agentId = idOf(input.agent_id) ?? "";

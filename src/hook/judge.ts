@@ -1,6 +1,6 @@
 /** Takes one of a client's events through the agent guard, and words the answer. */
 import type { AgentGuard } from "../agent/guard.js";
-import type { Answer, HookCall, HookEvent, HookStep } from "../clients/client.js";
+import type { HookAnswer, HookCall, HookEvent, HookStep } from "../clients/client.js";
 import { stopNotice } from "../clients/ending.js";
 import { markFeedback } from "../conversation/feedback.js";
 import { type Action, type Finding, stronger } from "../core/verdict.js";
@@ -57,7 +57,7 @@ export function judge(
   rounds: Rounds,
   event: HookEvent,
   findings: readonly Finding[],
-): Answer {
+): HookAnswer {
   const afterRefusal = rounds.hasRefusal;
   const refuse = take(agent, rounds, event);
   const { halted } = agent;

@@ -48,9 +48,9 @@ function liveClaims(lock: string): number {
   return live;
 }
 
-type Change<T> = (text: string | undefined) => Promise<[text: string, outcome: T]>;
+type Rewrite<T> = (text: string | undefined) => Promise<[text: string, outcome: T]>;
 
-async function tryToChange<T>(file: string, change: Change<T>): Promise<[T] | undefined> {
+async function tryToChange<T>(file: string, change: Rewrite<T>): Promise<[T] | undefined> {
   const lock = `${file}.lock`;
   const claim = join(lock, `${process.pid}-${Math.random().toString(36).slice(2)}`);
   try {
@@ -73,7 +73,7 @@ async function tryToChange<T>(file: string, change: Change<T>): Promise<[T] | un
 }
 
 /** `change` gets the file's text, if it exists. It may be run again, and only its last run counts. */
-export async function changeFile<T>(file: string, change: Change<T>): Promise<T> {
+export async function changeFile<T>(file: string, change: Rewrite<T>): Promise<T> {
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
     const done = await tryToChange(file, change);
     if (done) return done[0];

@@ -1,5 +1,5 @@
 /** The hook inside opencode's own process: passes its events on, and carries out each answer. */
-import type { Answer } from "../clients/client.js";
+import type { HookAnswer } from "../clients/client.js";
 import { forPerson } from "../clients/events.js";
 import type { Json } from "../json/read.js";
 
@@ -12,7 +12,7 @@ export interface PluginContext {
   };
 }
 
-interface Call {
+interface PluginCall {
   sessionID: string;
   callID: string;
   tool: string;
@@ -23,18 +23,18 @@ interface ToolOutput {
   content?: Json[];
 }
 
-interface Part extends Partial<Call> {
+interface PluginPart extends Partial<PluginCall> {
   text?: string;
   synthetic?: boolean;
   state?: { input: unknown; error?: string };
 }
 
-interface Message {
+interface PluginMessage {
   info: { sessionID: string };
-  parts: Part[];
+  parts: PluginPart[];
 }
 
-const callFields = ({ callID, tool }: Partial<Call>, args: unknown): Json => ({
+const callFields = ({ callID, tool }: Partial<PluginCall>, args: unknown): Json => ({
   tool_use_id: callID,
   tool_name: tool,
   tool_input: args,
@@ -47,7 +47,7 @@ function addFeedback(result: ToolOutput, text: string): void {
 
 export function createPlugin(
   { client, directory }: PluginContext,
-  hook: (input: Json) => Promise<Answer>,
+  hook: (input: Json) => Promise<HookAnswer>,
 ) {
   /** By session, the ids of the calls in its latest round. */
   const rounds = new Map<string, Set<string | undefined>>();
@@ -56,7 +56,7 @@ export function createPlugin(
 
   const abort = (id: string) => client.session.abort({ path: { id } });
 
-  async function ask(eventName: string, session: string, input: Json = {}): Promise<Answer> {
+  async function ask(eventName: string, session: string, input: Json = {}): Promise<HookAnswer> {
     const common = { hook_event_name: eventName, session_id: session, cwd: directory };
     const answer = await hook({ ...common, ...input });
     const message = forPerson(answer);
@@ -69,27 +69,27 @@ export function createPlugin(
    * What a tool throws is shown to the person, and stays in the history for the model. An abort
    * would put "Aborted" in its place, so that waits for the next pass, or for another call.
    */
-  async function enforce(session: string, { halt, refuse, message, feedback }: Answer) {
+  async function enforce(session: string, { halt, refuse, message, feedback }: HookAnswer) {
     if (halt && explained.has(session)) await abort(session);
     if (halt) explained.add(session);
     if (halt || refuse) throw new Error(message ?? feedback);
   }
 
   return {
-    async "chat.message"({ sessionID }: { sessionID: string }, { parts }: { parts: Part[] }) {
+    async "chat.message"({ sessionID }: { sessionID: string }, { parts }: { parts: PluginPart[] }) {
       explained.delete(sessionID);
       const spoken = parts.filter(({ synthetic }) => !synthetic);
       const prompt = spoken.map(({ text }) => text).join("\n");
       if (spoken.length > 0) await ask("chat.message", sessionID, { prompt });
     },
 
-    async "tool.execute.before"(call: Call, { args }: { args: unknown }) {
+    async "tool.execute.before"(call: PluginCall, { args }: { args: unknown }) {
       const { sessionID, callID } = call;
       rounds.set(sessionID, (rounds.get(sessionID) ?? new Set()).add(callID));
       await enforce(sessionID, await ask("tool.execute.before", sessionID, callFields(call, args)));
     },
 
-    async "tool.execute.after"(call: Call & { args: unknown }, result?: ToolOutput) {
+    async "tool.execute.after"(call: PluginCall & { args: unknown }, result?: ToolOutput) {
       const input = { ...callFields(call, call.args), tool_response: result };
       const answer = await ask("tool.execute.after", call.sessionID, input);
       await enforce(call.sessionID, answer);
@@ -97,7 +97,10 @@ export function createPlugin(
     },
 
     /** Runs before each pass, and on the older messages before they are compacted. */
-    async "experimental.chat.messages.transform"(_: unknown, output: { messages: Message[] }) {
+    async "experimental.chat.messages.transform"(
+      _: unknown,
+      output: { messages: PluginMessage[] },
+    ) {
       const last = output.messages.at(-1);
       if (!last) return;
       const session = last.info.sessionID;

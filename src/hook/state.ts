@@ -31,15 +31,15 @@ export interface Origin {
 }
 
 /** A ledger with the id of its sub-agent, which is empty for the main agent. */
-type Entry = Ledger & { agent: string };
+type AgentLedger = Ledger & { agent: string };
 
-const isEntry = (entry: unknown): entry is Entry => Array.isArray(fields(entry).calls);
+const isEntry = (entry: unknown): entry is AgentLedger => Array.isArray(fields(entry).calls);
 
 export class Conversation {
   readonly #guard: AgentGuard;
-  #ledgers: Entry[];
+  #ledgers: AgentLedger[];
 
-  private constructor(guard: AgentGuard, ledgers: Entry[]) {
+  private constructor(guard: AgentGuard, ledgers: AgentLedger[]) {
     this.#guard = guard;
     this.#ledgers = ledgers;
   }

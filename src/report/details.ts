@@ -9,13 +9,13 @@ import { renderPass } from "./pass.js";
 import { renderSteps } from "./steps.js";
 import { renderTimeline } from "./timeline.js";
 
-export interface Details {
+export interface RunDetails {
   culprit?: Culprit;
   /** Charts, steps and text, as deflated markup in base64. The page unpacks it on demand. */
   packed: string;
 }
 
-export function detailsOf(run: RunResult, trace: Trace, redact: boolean): Details | undefined {
+export function detailsOf(run: RunResult, trace: Trace, redact: boolean): RunDetails | undefined {
   if (trace.steps.length === 0 && trace.passes.length === 0) return undefined;
   const main = mainFinding(run.findings);
   const marked = markedSteps(main, trace.steps);

@@ -5,9 +5,9 @@ export class Html {
   constructor(readonly markup: string) {}
 }
 
-type Content = Html | string | number | false | undefined | Content[];
+type TemplateValue = Html | string | number | false | undefined | TemplateValue[];
 
-function render(content: Content): string {
+function render(content: TemplateValue): string {
   if (content instanceof Html) return content.markup;
   if (Array.isArray(content)) return content.map(render).join("");
   if (content === false || content === undefined) return "";
@@ -18,7 +18,7 @@ function render(content: Content): string {
 }
 
 /** A template in which every value is text, unless it came from another such template. */
-export function html(markup: TemplateStringsArray, ...values: Content[]): Html {
+export function html(markup: TemplateStringsArray, ...values: TemplateValue[]): Html {
   const tight = markup.map((piece) => piece.replace(/\n\s*/g, "\n"));
   return new Html(tight.map((piece, index) => piece + render(values[index])).join(""));
 }

@@ -1,7 +1,7 @@
 /** Every run, under the controls that the page's script brings to life. */
 import { addCounts, type RunResult } from "../scan/result.js";
 import { number } from "../scan/wording.js";
-import type { Details } from "./details.js";
+import type { RunDetails } from "./details.js";
 import { type Html, html } from "./html.js";
 import { renderRow, rulesOf, type Status, statusesOf } from "./row.js";
 
@@ -68,7 +68,7 @@ function controls(runs: RunResult[]): Html {
 /** `listed` has the most wasteful first, and may be fewer than the `total` that were scanned. */
 export function renderList(
   listed: { run: RunResult; order: number }[],
-  details: Map<RunResult, Details>,
+  details: Map<RunResult, RunDetails>,
   total: number,
 ): Html | undefined {
   if (total === 0) return undefined;

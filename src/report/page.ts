@@ -27,11 +27,11 @@ interface Notes {
 }
 
 /** The options of a scan, and the file that they began as. */
-export interface Setup extends Config {
+export interface ScanSetup extends Config {
   file?: string;
 }
 
-interface Page extends Setup {
+interface Page extends ScanSetup {
   summary: Summary;
   problems: Notes;
   skipped: Notes;
@@ -101,7 +101,7 @@ function notes(kind: string, title: string, { total, first }: Notes) {
   </details>`;
 }
 
-function settings({ options, models, file }: Setup): Html {
+function settings({ options, models, file }: ScanSetup): Html {
   const { preset = "balanced", channel, tools = {}, redact } = options;
   const changes = flagsText(assignmentsOf(options));
   const patterns = Object.keys(models).join(", ");

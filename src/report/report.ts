@@ -3,9 +3,9 @@ import type { Scanned } from "../scan/scan.js";
 import type { Summary } from "../scan/summary.js";
 import type { Trace } from "../scan/trace.js";
 import type { Problem } from "../transcripts/records.js";
-import { type Details, detailsOf } from "./details.js";
+import { detailsOf, type RunDetails } from "./details.js";
 import { renderList } from "./list.js";
-import { renderPage, type Setup } from "./page.js";
+import { renderPage, type ScanSetup } from "./page.js";
 import { Shortlist, wasteOf } from "./waste.js";
 
 // What a browser opens without strain. Past these, the least wasteful runs give way.
@@ -15,17 +15,17 @@ const MAX_DETAIL_BYTES = 32 * 1024 * 1024;
 const MAX_SKIPPED = 1000;
 
 /** Gathers a scan of any length, in bounded memory, into one page. */
-export class Report {
-  readonly #setup: Setup;
+export class ScanReport {
+  readonly #setup: ScanSetup;
   readonly #all: boolean;
   readonly #runs = new Shortlist<{ run: RunResult; order: number }>(MAX_RUNS);
   /** Kept apart from the runs, since a trace comes before its run's relatives are known. */
-  readonly #details = new Shortlist<[RunResult, Details]>(MAX_DETAIL_BYTES);
+  readonly #details = new Shortlist<[RunResult, RunDetails]>(MAX_DETAIL_BYTES);
   readonly #skipped = { total: 0, first: [] as Problem[] };
   #total = 0;
 
   /** Only with `all` does the page hold any text of a run that has no finding. */
-  constructor(setup: Setup, all: boolean) {
+  constructor(setup: ScanSetup, all: boolean) {
     this.#setup = setup;
     this.#all = all;
   }

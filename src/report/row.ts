@@ -20,7 +20,7 @@ import {
   size,
 } from "../scan/wording.js";
 import { glimpse } from "./culprit.js";
-import type { Details } from "./details.js";
+import type { RunDetails } from "./details.js";
 import { type Html, html } from "./html.js";
 import { badge, happening, meaning, position } from "./verdict.js";
 import { byWaste, wasteOf } from "./waste.js";
@@ -53,7 +53,7 @@ function settingMet(finding: Located) {
 const flag = (assignment: string, at: number): Html =>
   html`${at > 0 && " "}<span>${flagsText([assignment])}</span>`;
 
-function explanation(main: Located, run: RunResult, details: Details | undefined): Html {
+function explanation(main: Located, run: RunResult, details: RunDetails | undefined): Html {
   const ending = endingText(run);
   return html`<div class="cause ${main.action}">
     <h3>${happening(main)}${inPass(main, run)}</h3> <p class="message">${main.message}</p>
@@ -70,7 +70,7 @@ function otherFinding(finding: Located, run: RunResult): Html {
   return html`<li class="whole">${what}. ${finding.message}${settingMet(finding)}</li>`;
 }
 
-function body(run: RunResult, detailsByRun: Map<RunResult, Details>): Html {
+function body(run: RunResult, detailsByRun: Map<RunResult, RunDetails>): Html {
   const main = mainFinding(run.findings);
   const details = detailsByRun.get(run);
   const others = notableFindings(run)
@@ -97,7 +97,11 @@ function body(run: RunResult, detailsByRun: Map<RunResult, Details>): Html {
 }
 
 /** The page's script sorts and filters by the data attributes. `order` is its place in the input. */
-export function renderRow(run: RunResult, detailsByRun: Map<RunResult, Details>, order = 0): Html {
+export function renderRow(
+  run: RunResult,
+  detailsByRun: Map<RunResult, RunDetails>,
+  order = 0,
+): Html {
   const waste = wasteOf(run);
   const runs = family(run);
   const main = mainFinding(runs.flatMap(({ findings }) => findings));

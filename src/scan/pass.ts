@@ -5,18 +5,18 @@ import type { Delta } from "../protocols/protocol.js";
 import { PassGuard } from "../reply/pass-guard.js";
 import { Excerpt } from "./excerpt.js";
 
-type Chunk = string | Uint8Array;
+type TextOrBytes = string | Uint8Array;
 
 const encoder = new TextEncoder();
-const bytesOf = (chunk: Chunk) => (typeof chunk === "string" ? encoder.encode(chunk) : chunk);
+const bytesOf = (chunk: TextOrBytes) => (typeof chunk === "string" ? encoder.encode(chunk) : chunk);
 
-interface Lane {
-  push(chunk: Chunk): Verdict;
+interface ScannedLane {
+  push(chunk: TextOrBytes): Verdict;
   close(): void;
 }
 
 /** One generation by the model. Unlike a live guard it reads on after a stop, to count what was saved. */
-export class Pass {
+export class ScannedPass {
   bytes = 0;
   stopped = false;
   /** The text of the lane that is being pushed to, if text is kept. */
@@ -24,7 +24,7 @@ export class Pass {
   readonly #openGuard: (channel?: Channel) => AgentStream;
   readonly #keepText: boolean;
   #lanes: PassGuard | undefined;
-  #raw: Lane | undefined;
+  #raw: ScannedLane | undefined;
   #guardedBytes = 0;
   /** Of the lane that was pushed to last. */
   #guard: AgentStream | undefined;
@@ -39,7 +39,7 @@ export class Pass {
     return this.stopped ? this.bytes - this.#guardedBytes : 0;
   }
 
-  pushRaw(chunk: Chunk): void {
+  pushRaw(chunk: TextOrBytes): void {
     const bytes = bytesOf(chunk);
     this.bytes += bytes.length;
     this.#raw ??= this.#openLane();
@@ -67,11 +67,11 @@ export class Pass {
     this.#raw?.close();
   }
 
-  #openLane(channel?: Channel): Lane {
+  #openLane(channel?: Channel): ScannedLane {
     // To an agent guard, a stream opened after a stop would be the next pass, and a healthy one.
     const guard = this.stopped ? undefined : this.#openGuard(channel);
     const excerpt = guard && this.#keepText ? new Excerpt() : undefined;
-    const push = (chunk: Chunk) => {
+    const push = (chunk: TextOrBytes) => {
       excerpt?.add(bytesOf(chunk));
       if (!guard || this.stopped) return CONTINUE;
       this.excerpt = excerpt;

@@ -1,7 +1,7 @@
 import type { StallClass } from "../core/agent-evidence.js";
 import { type Finding, halts, isStreamFinding, stronger } from "../core/verdict.js";
 import type { RunInfo } from "../transcripts/format.js";
-import type { Place } from "../transcripts/records.js";
+import type { RecordPlace } from "../transcripts/records.js";
 
 /** A finding, and where in its run it came. Both count from 1; `step` is 0 before the first. */
 export type Located<F extends Finding = Finding> = F & {
@@ -13,7 +13,7 @@ export type Located<F extends Finding = Finding> = F & {
 
 /** What the guards would have done to one run. It is also a run in the output of `--json`. */
 export interface RunResult
-  extends Place,
+  extends RecordPlace,
     Pick<RunInfo, "kind" | "format" | "id" | "label" | "ending"> {
   /** Whether a pass was stopped or the run was halted. */
   stopped: boolean;

@@ -6,8 +6,8 @@ import { Replay } from "../history/replay.js";
 import { createStreamGuard } from "../stream/guard.js";
 import type { Ending } from "../transcripts/ending.js";
 import type { Entry } from "../transcripts/format.js";
-import type { Run } from "../transcripts/records.js";
-import { Pass } from "./pass.js";
+import type { RecordedRun } from "../transcripts/records.js";
+import { ScannedPass } from "./pass.js";
 import { addCounts, type Located, type RunResult } from "./result.js";
 import { asText, type Trace } from "./trace.js";
 
@@ -18,7 +18,7 @@ type FromModel = { kind: "raw" | "text" | "delta" | "call" };
 
 /** Takes one run through the guards, and counts what they would have saved. */
 export class RunScan {
-  readonly #run: Run;
+  readonly #run: RecordedRun;
   readonly #options: Options;
   readonly #trace: Trace | undefined;
   readonly #result: Omit<RunResult, "kind" | "format" | "file"> = {
@@ -28,7 +28,7 @@ export class RunScan {
   };
   #agent: AgentGuard | undefined;
   #replay: Replay | undefined;
-  #pass: Pass | undefined;
+  #pass: ScannedPass | undefined;
   /** The prompt that the transcript gives outright. Without one, the conversation is the prompt. */
   #prompt: string | undefined;
   /** Whether the run was halted before the pass began, so that all of it is saved. */
@@ -38,7 +38,7 @@ export class RunScan {
   /** Set while a guard is asked about the record's end. */
   #atEnd: true | undefined;
 
-  static async start(run: Run, options: Options, trace?: Trace): Promise<RunScan> {
+  static async start(run: RecordedRun, options: Options, trace?: Trace): Promise<RunScan> {
     const scan = new RunScan(run, options, trace);
     if (run.info.kind === "agent") {
       scan.#agent = await createAgentGuard(scan.#options);
@@ -47,7 +47,7 @@ export class RunScan {
     return scan;
   }
 
-  private constructor(run: Run, options: Options, trace: Trace | undefined) {
+  private constructor(run: RecordedRun, options: Options, trace: Trace | undefined) {
     this.#run = run;
     this.#options = { ...options, mode: "enforce", onFinding: (finding) => this.#found(finding) };
     this.#trace = trace;
@@ -95,7 +95,7 @@ export class RunScan {
   }
 
   /** Good output often ends on a repeat too, so a pass that ended by itself is not asked. */
-  #judgeEnd(pass: Pass, ending: Ending | undefined): void {
+  #judgeEnd(pass: ScannedPass, ending: Ending | undefined): void {
     if (ending === "finished") this.#result.recovered = pass.stopped && !this.#passSaved;
     else if (!this.#result.stopped) {
       this.#atEnd = true;
@@ -118,7 +118,7 @@ export class RunScan {
     if (saved) this.#result.savedSteps++;
   }
 
-  #openPass(): Pass {
+  #openPass(): ScannedPass {
     if (this.#pass) return this.#pass;
     const prompt = this.#prompt ?? this.#replay?.prompt ?? this.#options.prompt;
     const openGuard = (channel: Channel | undefined = this.#options.channel) =>
@@ -126,7 +126,7 @@ export class RunScan {
       createStreamGuard({ ...this.#options, channel, prompt });
     this.#result.passes++;
     this.#passSaved = this.#agent?.halted !== undefined;
-    this.#pass = new Pass(openGuard, this.#trace !== undefined);
+    this.#pass = new ScannedPass(openGuard, this.#trace !== undefined);
     return this.#pass;
   }
 
@@ -156,7 +156,7 @@ export class RunScan {
 
 /** A run that is held in memory, to be played under other settings. */
 export interface Recording {
-  run: Run;
+  run: RecordedRun;
   entries: Entry[];
 }
 

@@ -1,6 +1,6 @@
 import { type Config, optionsFor } from "../core/models.js";
 import type { Entry } from "../transcripts/format.js";
-import type { Event, Problem, Run } from "../transcripts/records.js";
+import type { Problem, ReadEvent, RecordedRun } from "../transcripts/records.js";
 import { nest, type Relative } from "./family.js";
 import { passesWith } from "./passes-with.js";
 import type { RunResult } from "./result.js";
@@ -40,11 +40,11 @@ function push(open: OpenRun, entry: Entry): void {
  * wait for the last file. With `onTrace`, what the report needs is kept, and handed over at once.
  */
 export async function* scan(
-  events: AsyncIterable<Event>,
+  events: AsyncIterable<ReadEvent>,
   config: Config,
   onTrace?: (run: RunResult, trace: Trace) => void,
 ): AsyncIterable<Scanned> {
-  const open = new Map<Run, OpenRun>();
+  const open = new Map<RecordedRun, OpenRun>();
   const relatives: Relative[] = [];
   for await (const event of events) {
     if (event.type === "problem") yield { problem: event.problem };

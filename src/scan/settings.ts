@@ -3,7 +3,7 @@ import { type Options, resolveOptions } from "../core/options.js";
 import { CHANNELS } from "../core/stream-presets.js";
 
 /** Names one limit: `rule.name`, or `rule.name.key` for one channel or tool category. */
-export interface Setting {
+export interface SettingPath {
   rule: string;
   name: string;
   key?: string;
@@ -22,7 +22,7 @@ export function parseLimit(text: string): number {
   throw new Error(`"${text}" is not a limit; write a whole number, a size such as 16KiB, or none`);
 }
 
-export function parseSetting(path: string): Setting {
+export function parseSetting(path: string): SettingPath {
   const [rule, name, ...key] = path.trim().split(".");
   if (!rule || !name) throw new Error(`"${path}" is not a setting; write RULE.SETTING`);
   return key.length > 0 ? { rule, name, key: key.join(".") } : { rule, name };
@@ -42,7 +42,11 @@ export function limitsOf(options: Options, rule: string): Record<string, Limit> 
 }
 
 /** Sets one limit, which switches its rule on, and leaves every other as it was. */
-export function withSetting(options: Options, { rule, name, key }: Setting, limit: Limit): Options {
+export function withSetting(
+  options: Options,
+  { rule, name, key }: SettingPath,
+  limit: Limit,
+): Options {
   const rules: Record<string, Record<string, unknown> | false> = { ...options.rules };
   const settings = rules[rule] || {};
   let others = settings[name];

@@ -1,7 +1,7 @@
 /** How results are put into words, the same on a terminal and in the report. */
 import { type Finding, isStreamFinding } from "../core/verdict.js";
 import type { Ending } from "../transcripts/ending.js";
-import type { Place } from "../transcripts/records.js";
+import type { RecordPlace } from "../transcripts/records.js";
 import { isCutOff, type Located, type RunResult } from "./result.js";
 import type { Summary } from "./summary.js";
 
@@ -21,7 +21,7 @@ export function percent(share: number): string {
   return `${Number(((share || 0) * 100).toFixed(digits))}%`;
 }
 
-export const placeName = ({ file, line, item }: Place): string =>
+export const placeName = ({ file, line, item }: RecordPlace): string =>
   `${file}${line === undefined ? "" : `:${line}`}${item === undefined ? "" : ` #${item}`}`;
 
 export const countsText = (counts: Record<string, number>): string =>

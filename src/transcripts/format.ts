@@ -36,7 +36,7 @@ export interface RunInfo {
   childKeys?: string[];
 }
 
-export interface Place {
+export interface RecordPlace {
   file: string;
   line?: number;
   /** Counted from 1, when the JSON value on that line is a list. */
@@ -50,15 +50,15 @@ export interface Recorder {
 }
 
 /** Where a reader puts what it finds. */
-export interface Output {
+export interface RunSink {
   readonly file: string;
   /** Of the record that is being read. What is found lies there, unless it is given a place. */
-  readonly place: Place;
+  readonly place: RecordPlace;
   /** `info` is read when the run ends, so a reader may still add to it. */
-  open(info: RunInfo, place?: Place): Recorder;
-  problem(message: string, place?: Place): void;
+  open(info: RunInfo, place?: RecordPlace): Recorder;
+  problem(message: string, place?: RecordPlace): void;
   /** Tells of something that was passed over, and is no error. */
-  note(message: string, place?: Place): void;
+  note(message: string, place?: RecordPlace): void;
   /** Names a file or a folder of sub-agents' transcripts, relative to this file's folder. */
   include(path: string): void;
 }
@@ -76,7 +76,7 @@ export interface Format {
   /** It matches so much that the format already being read has first claim on a record. */
   loose?: boolean;
   /** One reader gets all of a file's records in this format. */
-  createReader(output: Output): Reader;
+  createReader(output: RunSink): Reader;
 }
 
 /** The id and the label that a record holding a whole run may carry. */
@@ -88,10 +88,10 @@ export function identity(record: Json): Pick<RunInfo, "id" | "label"> {
 }
 
 export function addRun(
-  output: Output,
+  output: RunSink,
   info: RunInfo,
   entries: Iterable<Entry>,
-  place?: Place,
+  place?: RecordPlace,
 ): void {
   const run = output.open(info, place);
   run.add(entries);
@@ -99,7 +99,7 @@ export function addRun(
 }
 
 /** A message that no reader takes might have held the loop, so it is never skipped in silence. */
-export function checkRoles(output: Output, roles: unknown[], known: unknown[]): void {
+export function checkRoles(output: RunSink, roles: unknown[], known: unknown[]): void {
   const at = roles.findIndex((role) => !known.includes(role));
   if (at >= 0) output.problem(`message ${at + 1} has the unknown role ${describe(roles[at])}`);
 }

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 
 /** How a file's records are laid out, or what it is if it has none that can be read. */
-export type Framing =
+export type FileFraming =
   | "text"
   | "json"
   /** JSON after a comment or in a Markdown fence: a pasted transcript, or else a model's answer. */
@@ -37,7 +37,7 @@ function isMostlyRecords(head: string): boolean {
 
 export const BINARY = { unreadable: "binary data, or UTF-16 with no byte-order mark" };
 
-export function detectFraming(head: string, path: string): Framing {
+export function detectFraming(head: string, path: string): FileFraming {
   if (isBinary(head)) return BINARY;
   const start = head.trimStart();
   if (SSE_START.test(start) && /^data: ?\{/m.test(start)) return "sse";

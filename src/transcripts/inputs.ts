@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import type { Chunks } from "./bytes.js";
 import { reason } from "./errors.js";
 import { type Input, type ReadOptions, readInput } from "./read.js";
-import type { Event } from "./records.js";
+import type { ReadEvent } from "./records.js";
 
 export const STDIN = "-";
 export const STDIN_NAME = "(standard input)";
@@ -38,14 +38,14 @@ export class Inputs {
     this.#own = new Set(own.flatMap((path) => (path === undefined ? [] : resolve(path))));
   }
 
-  async *read(paths: string[]): AsyncIterable<Event> {
+  async *read(paths: string[]): AsyncIterable<ReadEvent> {
     for (const path of new Set(paths)) {
       if (path === STDIN) yield* this.#file({ file: STDIN_NAME, open: () => process.stdin });
       else yield* this.#path(path, false);
     }
   }
 
-  async *#path(path: string, found: boolean): AsyncIterable<Event> {
+  async *#path(path: string, found: boolean): AsyncIterable<ReadEvent> {
     if (found && this.#own.has(resolve(path))) return;
     try {
       const stats = await stat(path);
@@ -61,7 +61,7 @@ export class Inputs {
     }
   }
 
-  async *#folder(folder: string, found: boolean): AsyncIterable<Event> {
+  async *#folder(folder: string, found: boolean): AsyncIterable<ReadEvent> {
     const names = (await readdir(folder)).filter((name) => !IGNORED.test(name)).sort(byName);
     const paths = names.map((name) => join(folder, name));
     if (paths.length === 0) {
@@ -71,7 +71,7 @@ export class Inputs {
     } else for (const path of paths) yield* this.#path(path, true);
   }
 
-  async *#file(input: Input): AsyncIterable<Event> {
+  async *#file(input: Input): AsyncIterable<ReadEvent> {
     this.progress.file = input.file;
     this.progress.files++;
     const included = new Set<string>();

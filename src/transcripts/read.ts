@@ -3,10 +3,10 @@ import { type Chunks, cleanBytes, Rewindable } from "./bytes.js";
 import { reason } from "./errors.js";
 import { generations } from "./formats/generations.js";
 import { FORMATS } from "./formats/index.js";
-import { BINARY, detectFraming, type Framing, HEAD_BYTES } from "./framing.js";
+import { BINARY, detectFraming, type FileFraming, HEAD_BYTES } from "./framing.js";
 import { jsonValues } from "./json.js";
 import { lines, MAX_RECORD_BYTES } from "./lines.js";
-import { type Event, type Problem, Records, type Run } from "./records.js";
+import { type Problem, type ReadEvent, type RecordedRun, Records } from "./records.js";
 import { sseValues } from "./sse.js";
 
 export interface Input {
@@ -27,10 +27,10 @@ export interface ReadOptions {
 /** How far a file that opens like JSON is read for a known record before it may be plain text. */
 const DOUBT = { bytes: 1024 * 1024, lines: 1000 };
 
-async function* readText(file: string, source: Chunks, damage?: Problem): AsyncIterable<Event> {
+async function* readText(file: string, source: Chunks, damage?: Problem): AsyncIterable<ReadEvent> {
   const advice = "scanned as plain text instead; if that is what it is, pass --text";
   const doubt = damage && { ...damage, message: `${damage.message}, so it was ${advice}` };
-  const run: Run = { info: { kind: "generation", format: "text" }, place: { file }, doubt };
+  const run: RecordedRun = { info: { kind: "generation", format: "text" }, place: { file }, doubt };
   for await (const chunk of source)
     yield { type: "entries", run, entries: [{ kind: "raw", chunk }] };
   yield { type: "end", run };
@@ -46,9 +46,9 @@ function unknownLayout(records: Records, field: string | undefined): string {
 async function* readRecords(
   file: string,
   input: Rewindable,
-  framing: Framing,
+  framing: FileFraming,
   options: ReadOptions,
-): AsyncIterable<Event> {
+): AsyncIterable<ReadEvent> {
   const { field, maxRecordBytes = MAX_RECORD_BYTES } = options;
   const records =
     field === undefined
@@ -77,8 +77,8 @@ async function* readRecords(
 export async function* readInput(
   { file, open, found }: Input,
   options: ReadOptions,
-): AsyncIterable<Event> {
-  const note = (type: "problem" | "skipped", message: string): Event => ({
+): AsyncIterable<ReadEvent> {
+  const note = (type: "problem" | "skipped", message: string): ReadEvent => ({
     type,
     problem: { file, message },
   });

@@ -1,22 +1,22 @@
 import { isRecord } from "../core/checks.js";
 import { fields } from "../json/read.js";
-import type { Entry, Format, Output, Place, Reader, Recorder, RunInfo } from "./format.js";
+import type { Entry, Format, Reader, Recorder, RecordPlace, RunInfo, RunSink } from "./format.js";
 import type { Parsed } from "./json.js";
 
-export type { Place };
+export type { RecordPlace };
 
-export type Problem = Place & { message: string };
+export type Problem = RecordPlace & { message: string };
 
-export interface Run {
+export interface RecordedRun {
   info: RunInfo;
-  place: Place;
+  place: RecordPlace;
   /** Why text may be a damaged transcript instead. It is only a note if the text loops. */
   doubt?: Problem;
 }
 
-export type Event =
-  | { type: "entries"; run: Run; entries: Entry[] }
-  | { type: "end"; run: Run }
+export type ReadEvent =
+  | { type: "entries"; run: RecordedRun; entries: Entry[] }
+  | { type: "end"; run: RecordedRun }
   | { type: "problem"; problem: Problem }
   /** What was passed over and is no error, such as an empty file. */
   | { type: "skipped"; problem: Problem }
@@ -26,18 +26,18 @@ export type Event =
 const MAX_WAITING = 1000;
 
 /** Takes one file's JSON values to the readers of their formats, and collects what they find. */
-export class Records implements Output {
+export class Records implements RunSink {
   readonly file: string;
   /** The first part of the file that was not JSON. */
   damage: Problem | undefined;
   readonly #formats: readonly Format[];
   readonly #misfit: string;
   readonly #readers = new Map<Format, Reader>();
-  readonly #open = new Set<Run>();
-  readonly #events: Event[] = [];
-  readonly #waiting: { place: Place; value: unknown }[] = [];
+  readonly #open = new Set<RecordedRun>();
+  readonly #events: ReadEvent[] = [];
+  readonly #waiting: { place: RecordPlace; value: unknown }[] = [];
   #format: Format | undefined;
-  #place: Place;
+  #place: RecordPlace;
 
   /** `misfit` is what to say of a record that no format takes. */
   constructor(file: string, formats: readonly Format[], misfit: string) {
@@ -47,7 +47,7 @@ export class Records implements Output {
     this.#place = { file };
   }
 
-  get place(): Place {
+  get place(): RecordPlace {
     return this.#place;
   }
 
@@ -79,7 +79,7 @@ export class Records implements Output {
   }
 
   /** The events since the last call. */
-  take(): Event[] {
+  take(): ReadEvent[] {
     return this.#events.splice(0);
   }
 
@@ -104,12 +104,12 @@ export class Records implements Output {
     this.#events.push({ type: "include", path });
   }
 
-  #endRun(run: Run): void {
+  #endRun(run: RecordedRun): void {
     if (this.#open.delete(run)) this.#events.push({ type: "end", run });
   }
 
   /** A list of messages or events is a whole run, so the next list starts afresh. */
-  #addList(place: Place, list: unknown[]): void {
+  #addList(place: RecordPlace, list: unknown[]): void {
     list.forEach((value, index) => {
       if (Array.isArray(value) && value.some(isRecord))
         this.#addList(place, value.filter(isRecord));
@@ -119,7 +119,7 @@ export class Records implements Output {
     this.#readers.clear();
   }
 
-  #addValue(place: Place, value: unknown): void {
+  #addValue(place: RecordPlace, value: unknown): void {
     const format = isRecord(value)
       ? this.#formats.find(({ matches }) => matches(value))
       : undefined;
@@ -133,7 +133,7 @@ export class Records implements Output {
     this.#read(place, value, format !== undefined);
   }
 
-  #read(place: Place, value: unknown, matched: boolean): void {
+  #read(place: RecordPlace, value: unknown, matched: boolean): void {
     const format = this.#format;
     this.#place = place;
     if (!format || !isRecord(value) || !(matched || format.accepts?.(value))) {

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { clean } from "../../src/clean/clean.js";
-import { Totals } from "../../src/clean/totals.js";
+import { CleanTotals } from "../../src/clean/totals.js";
 import { BLOCK, prose, times } from "../scan/made-up.js";
 import { jsonLines } from "../transcripts/samples.js";
 
@@ -13,7 +13,7 @@ async function cleaned(content, { file = "input", chunkBytes = 65_536, ...job } 
   async function* source() {
     for (let at = 0; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
   }
-  const [totals, problems, chunks] = [new Totals(), [], []];
+  const [totals, problems, chunks] = [new CleanTotals(), [], []];
   const onProblem = (message, line) => problems.push(`${line}: ${message}`);
   for await (const chunk of await clean(source(), file, { options: {}, totals, onProblem, ...job }))
     chunks.push(chunk);
@@ -162,7 +162,10 @@ test.each([
   async function* source() {
     for (; readBytes < 2 ** 28; readBytes += unit.length) yield Buffer.from(unit);
   }
-  for await (const _ of await clean(source(), "endless", { options: {}, totals: new Totals() }))
+  for await (const _ of await clean(source(), "endless", {
+    options: {},
+    totals: new CleanTotals(),
+  }))
     break;
   expect(readBytes).toBeLessThan(2 ** 24);
 });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Progress } from "../../src/cli/progress.js";
+import { ProgressLine } from "../../src/cli/progress.js";
 import { fileWith, folderWith } from "../scan/files.js";
 import { BLOCK, failingStep, looping, prose, SHORT_COPIES, times } from "../scan/made-up.js";
 import { jsonLines } from "../transcripts/samples.js";
@@ -227,7 +227,7 @@ test("progress shows only on a terminal, and only once the work has taken a whil
     write.mockRestore();
     process.stderr.isTTY = isTTY;
   });
-  const progress = new Progress();
+  const progress = new ProgressLine();
   const update = (onTerminal, status) => {
     process.stderr.isTTY = onTerminal;
     progress.update(() => status);

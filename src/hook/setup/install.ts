@@ -40,7 +40,7 @@ export function hooksIn(target: Target, text = "") {
 const eventsLeft = (target: Target, text?: string): string[] =>
   hooksIn(target, text).theirs.map(({ event }) => event);
 
-export interface Change {
+export interface SettingsChange {
   changed: boolean;
   /** The events with a command of the person's own. A second there would count each call twice. */
   left: string[];
@@ -51,7 +51,7 @@ export async function install(
   target: Target,
   config: string | undefined,
   otherFlags: string[],
-): Promise<Change & { portable: boolean }> {
+): Promise<SettingsChange & { portable: boolean }> {
   const { client, file, project } = target;
   const before = readExactly(file);
   const isPlugin = client.setup.form === "plugin";
@@ -78,7 +78,7 @@ function removeWithEmptyFolders({ file, project }: Target): void {
   }
 }
 
-export async function uninstall(target: Target): Promise<Change> {
+export async function uninstall(target: Target): Promise<SettingsChange> {
   const { client, file } = target;
   const before = readExactly(file);
   if (before === undefined) return { changed: false, left: [] };

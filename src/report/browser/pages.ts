@@ -1,5 +1,5 @@
 /** Shows the rows that the controls ask for, a page at a time. The address remembers the choice. */
-import { type Row, rowOf, searchOf, select } from "./query.js";
+import { type RunRow, rowOf, searchOf, select } from "./query.js";
 
 /** Rows that are not shown are out of the document, so a long list costs the browser nothing. */
 const PAGE_ROWS = 100;
@@ -18,9 +18,9 @@ export function pageRuns({ form, list, matches, more }: Parts): void {
   const fields = [...form.querySelectorAll<HTMLInputElement | HTMLSelectElement>("[name]")];
   const chosen = () =>
     new URLSearchParams(fields.flatMap(({ name, value }) => (value ? [[name, value]] : [])));
-  let matching: Row[] = [];
+  let matching: RunRow[] = [];
 
-  function showPage(): Row | undefined {
+  function showPage(): RunRow | undefined {
     const page = matching.slice(list.childElementCount, list.childElementCount + PAGE_ROWS);
     list.append(...page.map(({ element }) => element));
     const left = matching.length - list.childElementCount;

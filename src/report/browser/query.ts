@@ -1,6 +1,6 @@
 /** Which rows the controls ask for, and in what order. */
 
-export interface Row {
+export interface RunRow {
   element: HTMLDetailsElement;
   /** Both in lower case. `text` is all that a search looks at. */
   name: string;
@@ -10,7 +10,7 @@ export interface Row {
 /** A verdict with no badge says "no loop", which a search for "loop" must not find. */
 const SEARCHED = ".title, .verdict:has(.badge), .gist, .place, .culprit code";
 
-export function rowOf(element: HTMLDetailsElement): Row {
+export function rowOf(element: HTMLDetailsElement): RunRow {
   const textOf = (part: Element | null) => part?.textContent?.toLowerCase() ?? "";
   return {
     element,
@@ -21,7 +21,7 @@ export function rowOf(element: HTMLDetailsElement): Row {
 
 const { compare } = new Intl.Collator(undefined, { numeric: true });
 
-function sorted(rows: Row[], key: string | null): Row[] {
+function sorted(rows: RunRow[], key: string | null): RunRow[] {
   if (!key) return rows;
   if (key === "name") return rows.toSorted((a, b) => compare(a.name, b.name));
   const sign = key === "order" ? 1 : -1;
@@ -35,7 +35,7 @@ export const searchOf = (query: URLSearchParams): string =>
   (query.get("search") ?? "").trim().toLowerCase();
 
 /** A row must hold every word of the search. One whose very name it is comes first. */
-export function select(rows: Row[], query: URLSearchParams): Row[] {
+export function select(rows: RunRow[], query: URLSearchParams): RunRow[] {
   const search = searchOf(query);
   const words = search.split(/\s+/);
   const [status, kind, rule] = ["status", "kind", "rule"].map((name) => query.get(name));
@@ -46,6 +46,6 @@ export function select(rows: Row[], query: URLSearchParams): Row[] {
       (!kind || dataset.kind === kind) &&
       (!rule || dataset.rules?.split(" ").includes(rule)),
   );
-  const named = ({ name }: Row) => Number(name === search);
+  const named = ({ name }: RunRow) => Number(name === search);
   return sorted(matching, query.get("sort")).sort((a, b) => named(b) - named(a));
 }

@@ -8,8 +8,8 @@ import {
   type Entry,
   type Format,
   identity,
-  type Output,
   type RunInfo,
+  type RunSink,
 } from "../format.js";
 import { withExitCode } from "../shell.js";
 
@@ -41,7 +41,7 @@ const fileKey = (path: string): string => `atif:${path}`;
 
 /** A sub-agent's trajectory is embedded in its parent's, or in a file that a result names. */
 function addTrajectory(
-  output: Output,
+  output: RunSink,
   trajectory: Json,
   keys: Pick<RunInfo, "key" | "parentKey">,
 ): void {

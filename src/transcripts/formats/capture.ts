@@ -4,7 +4,7 @@ import { fields, idOf, items, type Json } from "../../json/read.js";
 import { protocolOfEvent } from "../../protocols/index.js";
 import type { DeltaReader, Protocol, Reply } from "../../protocols/protocol.js";
 import { endingOf } from "../ending.js";
-import type { Format, Output, Reader, Recorder, RunInfo } from "../format.js";
+import type { Format, Reader, Recorder, RunInfo, RunSink } from "../format.js";
 
 /** Any other protocol's capture is called `NAME-stream`. */
 const FORMATS: Record<string, string> = {
@@ -34,10 +34,10 @@ function startsAnother({ protocol, reply }: OpenReply, event: Json): boolean {
 }
 
 class CaptureReader implements Reader {
-  readonly #output: Output;
+  readonly #output: RunSink;
   #open: OpenReply | undefined;
 
-  constructor(output: Output) {
+  constructor(output: RunSink) {
     this.#output = output;
   }
 

@@ -3,7 +3,7 @@
 import { fields, idOf, type Json, string } from "../../json/read.js";
 import { anthropic } from "../../protocols/anthropic/index.js";
 import { endingOf } from "../ending.js";
-import type { Entry, Format, Output, Recorder, RunInfo } from "../format.js";
+import type { Entry, Format, Recorder, RunInfo, RunSink } from "../format.js";
 import { withExitCode } from "../shell.js";
 
 interface Agent {
@@ -19,7 +19,7 @@ const sessionOf = (record: Json): string => string(record.sessionId ?? record.se
 const childOf = (record: Json): string | undefined =>
   record.isSidechain ? (idOf(record.agentId) ?? "sidechain") : idOf(record.parent_tool_use_id);
 
-function openAgent(output: Output, session: string, child: string | undefined): Agent {
+function openAgent(output: RunSink, session: string, child: string | undefined): Agent {
   const key = `claude-code:${session}`;
   const names = child
     ? { id: child, key: `${key}/${child}`, parentKey: key }

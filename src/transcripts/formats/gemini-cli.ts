@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { textEntries, textOf, userEntries } from "../../conversation/history.js";
 import { describe } from "../../core/errors.js";
 import { fields, idOf, items, type Json, string } from "../../json/read.js";
-import type { Entry, Format, Output, Recorder } from "../format.js";
+import type { Entry, Format, Recorder, RunSink } from "../format.js";
 import { withExitCode } from "../shell.js";
 
 function resultEntry(call: Json): Entry[] {
@@ -40,7 +40,7 @@ function messageEntries(message: Json): Entry[] {
 }
 
 /** A sub-agent's chat lies in a folder that is named after its parent's session. */
-function openSession(output: Output, header: Json): Recorder {
+function openSession(output: RunSink, header: Json): Recorder {
   const id = idOf(header.sessionId);
   if (id) output.include(id);
   const folder = basename(dirname(resolve(output.file)));

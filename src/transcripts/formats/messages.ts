@@ -76,13 +76,13 @@ const plainPromptOf = (record: Json): unknown =>
     .flatMap(({ input, prompt }) => [input, prompt])
     .find(string);
 
-interface Choice {
+interface ReplyChoice {
   list: readonly unknown[];
   ending?: Ending;
 }
 
-function choicesIn(body: Json): Choice[] {
-  const choice = (list: readonly unknown[], holder: unknown): Choice => ({
+function choicesIn(body: Json): ReplyChoice[] {
+  const choice = (list: readonly unknown[], holder: unknown): ReplyChoice => ({
     list,
     ending: endingOf({ ...fields(holder), loopbrake: body.loopbrake }),
   });
@@ -95,7 +95,7 @@ function choicesIn(body: Json): Choice[] {
   ];
 }
 
-const repliesOf = (record: Json): Choice[] =>
+const repliesOf = (record: Json): ReplyChoice[] =>
   bodiesOf(record, "response")
     .flatMap(choicesIn)
     .filter(({ list }) => isMessageList(list));
@@ -118,7 +118,7 @@ export const messages: Format = {
       loose.add(readLoose(message));
     }
 
-    function addWhole(record: Json, kind: RunInfo["kind"], { list, ending }: Choice): void {
+    function addWhole(record: Json, kind: RunInfo["kind"], { list, ending }: ReplyChoice): void {
       const formats = list.map(formatOf);
       const unknown = formats.indexOf(undefined);
       if (unknown >= 0) output.problem(`message ${unknown + 1} is in an unknown layout`);

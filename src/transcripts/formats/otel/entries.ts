@@ -1,7 +1,7 @@
 /** Joins an agent's passes to the executions of the calls that they made. */
 import type { CallEntry, HistoryEntry, ResultEntry } from "../../../conversation/history.js";
 import type { Entry } from "../../format.js";
-import type { Exchange, Execution } from "./operation.js";
+import type { Execution, SpanMessages } from "./operation.js";
 import type { Actor } from "./trace.js";
 
 /** Some SDKs round a span's start down to the millisecond, which makes neighbours overlap. */
@@ -12,11 +12,11 @@ const isCall = (entry: Entry): entry is CallEntry => entry.kind === "call";
 const isResult = (entry: Entry): entry is ResultEntry => entry.kind === "result";
 
 /** What an input holds after the model's own last words. */
-const newsIn = ({ input }: Exchange): HistoryEntry[] =>
+const newsIn = ({ input }: SpanMessages): HistoryEntry[] =>
   input.slice(input.findLastIndex(isByModel) + 1);
 
 /** The turn so far. It has steps if a loop's passes are each traced alone. */
-function opening({ input }: Exchange): Entry[] {
+function opening({ input }: SpanMessages): Entry[] {
   const turn = input.slice(
     Math.max(
       0,
@@ -31,7 +31,7 @@ function opening({ input }: Exchange): Entry[] {
 }
 
 /** A request with none of the model's words is a fresh prompt from the program, not a person's answer. */
-function resumption(pass: Exchange): Entry[] {
+function resumption(pass: SpanMessages): Entry[] {
   const messages = newsIn(pass).filter((entry) => !isResult(entry));
   if (pass.input.some(isByModel)) return messages;
   return messages.flatMap((entry) => ("text" in entry ? { kind: "prompt", text: entry.text } : []));
@@ -55,8 +55,8 @@ function claim(unclaimed: Set<Execution>, call: CallEntry): Execution | undefine
 
 /** A call that no span ran, such as one to an unknown tool, is answered only in the next input. */
 function passEntries(
-  pass: Exchange,
-  next: Exchange | undefined,
+  pass: SpanMessages,
+  next: SpanMessages | undefined,
   unclaimed: Set<Execution>,
   round: number,
 ): Entry[] {
@@ -89,7 +89,7 @@ function executionEntries(executions: Execution[]): [Execution, Entry[]][] {
 }
 
 /** Where only the agent's own span was recorded, its output stands for its passes. */
-function invocationEntries(invocation: Exchange, executions: Execution[]): Entry[] {
+function invocationEntries(invocation: SpanMessages, executions: Execution[]): Entry[] {
   const output = invocation.output ?? [];
   return [
     ...opening(invocation),
@@ -102,7 +102,7 @@ function invocationEntries(invocation: Exchange, executions: Execution[]): Entry
 export function entriesOf({ invocation, passes, executions }: Actor): Entry[] {
   if (invocation && passes.length === 0) return invocationEntries(invocation, executions);
   const unclaimed = new Set(executions);
-  const ofPasses = passes.map((pass, index): [Exchange, Entry[]] => {
+  const ofPasses = passes.map((pass, index): [SpanMessages, Entry[]] => {
     const before = index === 0 ? opening(pass) : resumption(pass);
     return [pass, [...before, ...passEntries(pass, passes[index + 1], unclaimed, index)]];
   });

@@ -1,10 +1,10 @@
 /** OpenTelemetry traces in OTLP JSON. Each agent in a trace is a run. */
-import { addRun, type Entry, type Format, type Output, type Place } from "../../format.js";
+import { addRun, type Entry, type Format, type RecordPlace, type RunSink } from "../../format.js";
 import { missingFromCalls, shortfallOf } from "./content.js";
 import { entriesOf } from "./entries.js";
 import { operationOf } from "./operation.js";
 import { spansOf } from "./otlp.js";
-import { type Actor, Trace } from "./trace.js";
+import { type Actor, SpanTree } from "./trace.js";
 
 const isStep = ({ kind }: Entry): boolean => kind === "call" || kind === "result";
 
@@ -22,7 +22,7 @@ function generationsIn(entries: Entry[]): Entry[][] | undefined {
   return generations;
 }
 
-function addTrace(output: Output, id: string, actors: Actor[], place: Place): void {
+function addTrace(output: RunSink, id: string, actors: Actor[], place: RecordPlace): void {
   const keyOf = (actorId?: string) =>
     actorId === undefined || actors.length === 1 ? undefined : `otel:${id}/${actorId}`;
   const missing = new Set<string>();
@@ -48,11 +48,11 @@ export const otel: Format = {
   // A collector may write all three signals to one file.
   accepts: (record) => "resourceLogs" in record || "resourceMetrics" in record,
   createReader(output) {
-    const traces = new Map<string, { trace: Trace; place: Place }>();
+    const traces = new Map<string, { trace: SpanTree; place: RecordPlace }>();
     return {
       add(record) {
         for (const span of spansOf(record)) {
-          const found = traces.get(span.traceId) ?? { trace: new Trace(), place: output.place };
+          const found = traces.get(span.traceId) ?? { trace: new SpanTree(), place: output.place };
           traces.set(span.traceId, found);
           found.trace.add({ id: span.id, parentId: span.parentId, operation: operationOf(span) });
         }

@@ -6,7 +6,7 @@ import type { Span } from "./otlp.js";
 type Timed = Pick<Span, "start" | "end">;
 
 /** A request to a model, or to an agent, which may make many of its own. */
-export interface Exchange extends Timed {
+export interface SpanMessages extends Timed {
   role: "model" | "agent";
   input: HistoryEntry[];
   /** Absent if it was not recorded. */
@@ -25,7 +25,7 @@ export interface Execution extends Timed {
   error?: string;
 }
 
-export type Operation = Exchange | Execution;
+export type Operation = SpanMessages | Execution;
 
 const ROLES: [Operation["role"], RegExp][] = [
   ["tool", /^(execute_tool|ai\.toolCall)$/],
@@ -94,7 +94,7 @@ function aiSdkMessages(attributes: Json): Json[] | undefined {
   return [{ role: "assistant", parts }];
 }
 
-function readExchange(role: Exchange["role"], { start, end, attributes }: Span): Exchange {
+function readExchange(role: SpanMessages["role"], { start, end, attributes }: Span): SpanMessages {
   const messages = structured(attributes["gen_ai.output.messages"]) ?? aiSdkMessages(attributes);
   return {
     role,

@@ -1,4 +1,4 @@
-import type { Exchange, Execution, Operation } from "./operation.js";
+import type { Execution, Operation, SpanMessages } from "./operation.js";
 
 /** The operations of one agent, in the order in which they began. */
 export interface Actor {
@@ -7,8 +7,8 @@ export interface Actor {
   /** The actor on whose behalf it acted. */
   parentId?: string;
   /** Its own span, if it is an agent's. */
-  invocation?: Exchange;
-  passes: Exchange[];
+  invocation?: SpanMessages;
+  passes: SpanMessages[];
   executions: Execution[];
 }
 
@@ -21,7 +21,7 @@ interface Node {
 const byTime = (a: Operation, b: Operation): number => Number(a.start - b.start || a.end - b.end);
 
 /** A clock may be too coarse to part two quick passes, but the later one has the longer input. */
-const inOrder = (a: Exchange, b: Exchange): number =>
+const inOrder = (a: SpanMessages, b: SpanMessages): number =>
   Number(a.start - b.start) || a.input.length - b.input.length || byTime(a, b);
 
 /** Two instrumentations may each record one request or call, the one inside the other. */
@@ -33,7 +33,7 @@ function repeats(inner: Operation, outer: Operation | undefined): boolean {
 const isOwner = ({ operation }: Node): boolean => operation?.role !== "model";
 
 /** The spans of one trace, which may arrive in any order, and more than once. */
-export class Trace {
+export class SpanTree {
   readonly #nodes = new Map<string, Node>();
 
   add(node: Node): void {
