@@ -1,51 +1,49 @@
-// Stuck runs caught and healthy ones halted: in all, by source, with lower limits, and with each
-// source left out of the choice of limits.
-// Run: node bench/detection-runs.js FILE, where FILE is gzipped JSON Lines of { label, source, steps }.
-// A label is healthy, working or stuck. A step is { tool, args, result, isError, exitCode }, { reply }
-// or { user }; the tool "(invalid)" stands for a pass whose `text` held no call that parsed.
+// Stuck runs caught and healthy ones halted, each run with its request: in all, by source, and with
+// each source left out of the choice of limits.
+// Run: node bench/detection-runs.js FILE..., each gzipped JSON Lines of { label, source, steps }.
+// A label is healthy, working or stuck. A step is { tool, args, result, isError, exitCode, round },
+// { reply } or { user }; the tool "(invalid)" stands for a pass whose `text` held no call that parsed.
 
-import { readFileSync } from "node:fs";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { gunzipSync } from "node:zlib";
+import { fileURLToPath } from "node:url";
 import { createAgentGuard } from "loopbrake";
 import { runnerImport } from "vite";
-import { releasedBuild } from "./released.js";
+import { bySource, leaveEachSourceOut, readRows } from "./refit.js";
 
-/** Of the limits, from the lowest. The margin is how much lower they must still be safe. */
-const SCALES = [0.5, 0.75, 1, 1.25, 1.5];
-const MARGIN = 0.75;
-const MOST_HALTED = { asChosen: 0.003, withMargin: 0.01 };
+/** The settings that are scaled together: a rule's limits that block or halt. */
+const LIMITS = {
+  "identical-call": ["stopCalls", "stopRoundCalls"],
+  "repeated-call": ["blockCalls", "askRepeats"],
+  "error-cluster": ["stopFailures"],
+  stagnation: ["askSteps"],
+};
+/** A run may circle and still succeed, so one limit may halt this share of the healthy runs. */
+const TOLERANCE = 0.004;
 
-const [file] = process.argv.slice(2);
-if (!file) throw new Error("usage: node bench/detection-runs.js FILE");
-const runs = gunzipSync(readFileSync(file))
-  .toString()
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line));
+const files = process.argv.slice(2);
+if (files.length === 0) throw new Error("usage: node bench/detection-runs.js FILE...");
+const runs = readRows(files);
 
 const presets = fileURLToPath(new URL("../src/core/agent-presets.ts", import.meta.url));
-const { limits, off } = (await runnerImport(presets)).module.AGENT_PRESETS.balanced;
+const { limits } = (await runnerImport(presets)).module.AGENT_PRESETS.balanced;
 
 const mapValues = (record, change) =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 
-/** Every setting that warns, blocks or halts, times `scale` and rounded down. */
-function scaledRules(scale) {
-  const scaled = (value) =>
-    typeof value === "number" ? Math.max(1, Math.floor(value * scale)) : mapValues(value, scaled);
-  const isLimit = (name) => /^(warn|block|replan|ask|stop)[A-Z]/.test(name);
-  return mapValues(limits, (settings, rule) =>
-    off.includes(rule)
-      ? false
-      : mapValues(settings, (value, name) => (isLimit(name) ? scaled(value) : value)),
-  );
-}
+const scaled = (value, scale) =>
+  typeof value === "number"
+    ? Math.max(2, Math.round(value * scale))
+    : mapValues(value, (each) => scaled(each, scale));
 
-function take(agent, { user, reply, tool, args, text, result, isError, exitCode }) {
+const scaledBy = (scaleOf) => ({
+  rules: mapValues(LIMITS, (names, rule) =>
+    Object.fromEntries(names.map((name) => [name, scaled(limits[rule][name], scaleOf(rule))])),
+  ),
+});
+
+function take(agent, { user, reply, tool, args, text, round, result, isError, exitCode }) {
   if (user !== undefined) return agent.userMessage(user);
-  if (reply !== undefined) return agent.afterReply?.(reply);
-  const call = { name: tool, args: tool === "(invalid)" ? { text } : args };
+  if (reply !== undefined) return agent.afterReply(reply);
+  const call = { name: tool, args: tool === "(invalid)" ? { text } : args, round };
   if (agent.beforeTool(call).action !== "continue") return;
   agent.afterTool(call, {
     output: result,
@@ -54,33 +52,27 @@ function take(agent, { user, reply, tool, args, text, result, isError, exitCode 
   });
 }
 
-async function haltedRuns(options, create = createAgentGuard) {
-  const halted = new Set();
-  for (const run of runs) {
-    const agent = await create(options);
-    for (const step of run.steps) if (!agent.halted) take(agent, step);
-    if (agent.halted) halted.add(run);
+/** The step at which the run is halted, if it is. */
+async function haltOf({ steps }, options) {
+  const agent = await createAgentGuard(options);
+  for (const [at, step] of steps.entries()) {
+    take(agent, step);
+    if (agent.halted) return at;
   }
+}
+
+async function haltedRuns(options) {
+  const halted = new Set();
+  for (const run of runs) if ((await haltOf(run, options)) !== undefined) halted.add(run);
   return halted;
-}
-
-const haltedAtScale = new Map();
-async function haltedAt(scale) {
-  if (!haltedAtScale.has(scale))
-    haltedAtScale.set(scale, await haltedRuns({ rules: scaledRules(scale) }));
-  return haltedAtScale.get(scale);
-}
-
-function tally(halted, chosen, label) {
-  const labelled = chosen.filter((run) => run.label === label);
-  const count = labelled.filter((run) => halted.has(run)).length;
-  return { count, of: labelled.length, share: count / labelled.length };
 }
 
 function figures(halted, chosen = runs) {
   const cell = (label) => {
-    const { count, of, share } = tally(halted, chosen, label);
-    return of ? `${count} of ${of} ${(100 * share).toFixed(2)}%` : "";
+    const labelled = chosen.filter((run) => run.label === label);
+    const count = labelled.filter((run) => halted.has(run)).length;
+    const percent = ((100 * count) / labelled.length).toFixed(2);
+    return labelled.length ? `${count} of ${labelled.length}, ${percent}%` : "";
   };
   return {
     "healthy halted": cell("healthy"),
@@ -89,45 +81,26 @@ function figures(halted, chosen = runs) {
   };
 }
 
-/** The lowest limits that are safe on these runs, with their margin. */
-async function chooseScale(chosen) {
-  const healthyHalted = async (scale) => tally(await haltedAt(scale), chosen, "healthy").share;
-  for (const scale of SCALES) {
-    if ((await healthyHalted(scale)) > MOST_HALTED.asChosen) continue;
-    if ((await healthyHalted(scale * MARGIN)) <= MOST_HALTED.withMargin) return scale;
-  }
-  return SCALES.at(-1);
-}
-
-const released = await import(pathToFileURL(`${releasedBuild()}/dist/index.js`));
 const balanced = await haltedRuns({});
-console.table({
-  balanced: figures(balanced),
-  "balanced, every limit 25% lower": figures(await haltedAt(MARGIN)),
-  strict: figures(await haltedRuns({ preset: "strict" })),
-  "first release, balanced": figures(await haltedRuns({}, released.createAgentGuard)),
+const { stops: leftOut } = await leaveEachSourceOut({
+  rows: runs,
+  limits: Object.keys(LIMITS),
+  judge: (run, scaleOf) => haltOf(run, scaledBy(scaleOf)),
+  tolerance: TOLERANCE,
 });
 
-const sources = {};
-for (const run of runs) {
-  const [source] = run.source.split("@");
-  sources[source] ??= [];
-  sources[source].push(run);
-}
+console.table({
+  balanced: figures(balanced),
+  "balanced, limits 20% lower": figures(await haltedRuns(scaledBy(() => 0.8))),
+  "limits chosen without the run's source": figures(leftOut),
+  strict: figures(await haltedRuns({ preset: "strict" })),
+});
 
-console.log("By source");
-const lower = await haltedAt(MARGIN);
-console.table(
-  mapValues(sources, (own) => ({
-    ...figures(balanced, own),
-    "healthy halted, 25% lower": figures(lower, own)["healthy halted"],
-  })),
-);
-
-console.log("Each source under the limits that the others choose, as a multiple of balanced's");
-const leftOut = {};
-for (const [source, own] of Object.entries(sources)) {
-  const scale = await chooseScale(runs.filter((run) => !own.includes(run)));
-  leftOut[source] = { limits: scale, ...figures(await haltedAt(scale), own) };
+const sources = Object.fromEntries(bySource(runs));
+for (const [title, halted] of [
+  ["By source, under balanced", balanced],
+  ["By source, under the limits that the other sources choose", leftOut],
+]) {
+  console.log(title);
+  console.table(mapValues(sources, (own) => figures(halted, own)));
 }
-console.table(leftOut);

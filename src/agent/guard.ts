@@ -11,7 +11,7 @@ import type { Call } from "./read/call.js";
 import { stampsOf } from "./read/stamps.js";
 import { readCall } from "./read/tools.js";
 import type { Signal } from "./rules/rule.js";
-import { Calls, type Outcome } from "./run/calls.js";
+import { Calls, type StepMark } from "./run/calls.js";
 import { type Family, newFamily } from "./run/family.js";
 import { findingOf } from "./run/findings.js";
 import { type AgentStream, Passes } from "./run/passes.js";
@@ -98,7 +98,7 @@ class Guard implements AgentGuard {
     }
   }
 
-  static latestStep(guard: AgentGuard): Outcome | undefined {
+  static latestStep(guard: AgentGuard): StepMark | undefined {
     return #calls in guard ? guard.#calls.latest : undefined;
   }
 
@@ -159,14 +159,8 @@ class Guard implements AgentGuard {
     const milestone = { name: String(name), step: state.steps, data: kept };
     const { askedCount, halt, round, stops, unstopped } = state.turn;
     state.milestones = append(state.milestones, milestone, CAPS.milestones);
-    state.turn = {
-      ...newTurn(),
-      askedCount,
-      halt,
-      stops,
-      unstopped,
-      round: round && { ...round, open: [], said: undefined },
-    };
+    state.turn = { ...newTurn(), askedCount, halt, stops, unstopped };
+    state.turn.round = round && { ...round, open: [], said: undefined };
     state.stepsSinceMilestone = 0;
     state.newStates = 0;
     state.usedAt = state.attempts;
@@ -269,18 +263,13 @@ class Guard implements AgentGuard {
   }
 
   #report(): AgentReport {
-    return reportOf(
-      this.#state,
-      [...this.#children].map(([id, child]) => ({ id, ...child.#report() })),
-    );
+    const children = [...this.#children].map(([id, child]) => ({ id, ...child.#report() }));
+    return reportOf(this.#state, children);
   }
 
   #save(): Saved {
-    const children: Saved["children"] = [...this.#children].map(([id, child]) => [
-      id,
-      child.#save(),
-    ]);
-    return { run: this.#state, memory: this.#memory.save(), children };
+    const children = [...this.#children].map(([id, child]) => [id, child.#save()]);
+    return { run: this.#state, memory: this.#memory.save(), children } as Saved;
   }
 
   /** The verdict on a step. One that is `entering` first ends any round that it is no part of. */
@@ -326,7 +315,7 @@ class Guard implements AgentGuard {
 }
 
 /** What a guard made of its latest step, for the report's timeline. */
-export const latestStep = (guard: AgentGuard): Outcome | undefined => Guard.latestStep(guard);
+export const latestStep = (guard: AgentGuard): StepMark | undefined => Guard.latestStep(guard);
 
 /** Only the first call has anything to wait for: xxhash-wasm starts asynchronously. */
 export async function createAgentGuard(options: Options = {}): Promise<AgentGuard> {

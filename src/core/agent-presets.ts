@@ -139,8 +139,14 @@ export const AGENT_PRESETS: Record<PresetName, AgentPreset> = {
 
 /** What a streak gains from an attempt that differs from the one before. */
 export const HALF_STEP = 0.5;
-/** What a streak of failures gains from one more item refused, in a batch that has had success. */
-export const QUARTER_STEP = 0.25;
+/** What an old error adds to a streak of failures, when something was tried since the last one. */
+export const FAILURE_WEIGHTS = {
+  /** It came straight after the last, in the same words whatever the arguments. */
+  verbatim: 0.75,
+  varied: HALF_STEP,
+  /** It refused one more item of a batch, or came after something had visibly changed. */
+  doubtful: 0.25,
+};
 
 /** How progress is judged, in both presets. */
 export const PROGRESS = {
@@ -162,6 +168,13 @@ export const PROGRESS = {
   framePercent: 25,
   /** In a success, a frame stands within this many lines of either end. */
   frameLines: 3,
+  /** A result is the one before under new labels if up to this many of its words are replaced. */
+  labelWords: 4,
+  /** The most words of a result's new lines that are compared to find that out. */
+  comparedWords: 512,
+  /** With less, a text is a bare answer: its number is the point, and its "no" is no refusal. */
+  sentenceWords: 4,
+  sentenceChars: 28,
   /** For this long after progress, running an earlier call once more is a check, not a repeat. */
   checkSteps: 8,
 };

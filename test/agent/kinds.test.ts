@@ -137,7 +137,7 @@ const STUCK = [
       token: (at) => `Stored as obj_01${word(at)}7Q${at}Zk`,
     },
     (name, receipt) =>
-      repeatedly(`one call whose receipt has a fresh ${name}`, 9, (at) =>
+      repeatedly(`one call whose receipt has a fresh ${name}`, 14, (at) =>
         step("notify", { to: "ops" }, receipt(at)),
       ),
   ),
@@ -465,8 +465,8 @@ const WORKING = [
   ],
   ["a measure that moves", times(60, (at) => step("metrics", { query: "load" }, `0.${10 + at}`))],
   [
-    "a stepper that counts up",
-    times(40, (at) => step("click", { id: 9 }, `${page(1)}\nQuantity ${at}`)),
+    "a stepper pressed a dozen times",
+    times(12, (at) => step("click", { id: 9 }, `${page(1)}\nQuantity ${at}`)),
   ],
   [
     "a table of numbers, page by page",

@@ -87,7 +87,7 @@ describe("the ladder", () => {
 
   test("shows the counters in its warning", async () => {
     const warning = (await verdictsOf([read(1), read(31), ...idle(6)])).at(-1);
-    expect(warning.feedback).toContain("Steps since the last milestone: 8. New states: 2.");
+    expect(warning.feedback).toContain("Steps so far: 8. New states: 2.");
   });
 });
 

@@ -200,3 +200,13 @@ test("the stream findings of a version-1 snapshot keep their evidence, and gain 
   const { start, offset, setting, limit } = last("period");
   expect([setting, limit]).toEqual([{ name: "period", value: offset - start }, offset - start]);
 });
+
+test("a version-1 snapshot knows the long outputs that it had seen", async () => {
+  const restore = readFileSync(new URL("fixtures/snapshot-v1-reads.json", import.meta.url), "utf8");
+  const agent = await createAgentGuard({ restore });
+  play(
+    agent,
+    times(3, (at) => read(1 + at * 12, 12)),
+  );
+  expect(agent.report().counters).toMatchObject({ steps: 6, newStates: 3 });
+});

@@ -4,23 +4,31 @@ import type { ToolResult } from "../../core/agent-options.js";
 import { PROGRESS } from "../../core/agent-presets.js";
 import { fingerprint, hash32 } from "../fingerprint.js";
 import { type Allowance, batchOf, type Call } from "../read/call.js";
+import { blankCounters, type Numbers } from "../read/counters.js";
 import type { Lines } from "../read/lines.js";
 import { mix } from "../serialize.js";
 import { best, type Gain, isFresh } from "./gain.js";
 import type { Memory } from "./memory.js";
 
-export interface Ages {
+export const newAges = () => ({
   /** The steps taken so far, before this turn, and before the last compaction. */
-  steps: number;
-  turnStart: number;
-  compactedAt: number;
-  /** The attempts completed so far, and before the last that made progress or changed state. */
-  attempts: number;
-  progressAt: number;
-  changedAt: number;
+  steps: 0,
+  turnStart: 0,
+  compactedAt: 0,
+  /** The attempts completed so far, and before the last that made progress. */
+  attempts: 0,
+  progressAt: 0,
+  /** The same for the last that reported a change, and for the last that showed one. */
+  changedAt: 0,
+  movedAt: 0,
   /** The attempts completed when the last one did anything but write, think or reply. */
-  usedAt: number;
-}
+  usedAt: 0,
+  /** The attempts from an older snapshot, which knows long results only by their lines. */
+  migratedAt: 0,
+});
+
+type Ages = ReturnType<typeof newAges> & { turn: { waited: boolean; numbers?: Numbers } };
+export type Since = ReturnType<Recall["seeRun"]>;
 
 export interface FileWrite {
   effect: "changed" | "unchanged" | "reverted";
@@ -40,6 +48,18 @@ export class Recall {
     this.#ages = ages;
   }
 
+  /** Whether the last attempt was a wait. */
+  get waited(): boolean {
+    return this.#ages.turn.waited;
+  }
+
+  /** Keeps `value` under `key`, and returns what was there. */
+  swap(key: number, value: number): number | undefined {
+    const last = this.#memory.get(key);
+    this.#memory.set(key, value);
+    return last;
+  }
+
   /** What seeing this adds. It is known from now on. */
   see(hash: number): Gain {
     const { steps, turnStart, compactedAt } = this.#ages;
@@ -50,14 +70,15 @@ export class Recall {
   }
 
   /**
-   * What the best line adds, leaving aside the `renumbered`: old lines with new digits. `inBody` says
-   * that one of those is neither a header nor a footer, and `layout` is a hash of the old lines in
-   * their order. A line that is in `unquoted` is only as new as the hash that it maps to.
+   * What the best line adds, leaving aside old lines with new digits. `fresh` holds the places of
+   * those and of the `unseen` others, and `inBody` says that one of those is no header or footer.
+   * `layout` is a hash of the old lines in their order. A line that is in `unquoted` is only as
+   * new as the hash that it maps to.
    */
   seeLines({ lines, shapes }: Lines, unquoted?: Map<number, number>) {
-    let gain: Gain = "idle";
+    let gain = "idle" as Gain;
     let unseen = 0;
-    let renumbered = 0;
+    const fresh: number[] = [];
     let inBody = false;
     let layout = 0;
     for (let at = 0; at < lines.length; at++) {
@@ -67,42 +88,55 @@ export class Recall {
       let seen = this.see(line);
       if (seen !== "news") layout = mix(layout, line);
       if (seen === "news" && bare) seen = this.see(bare);
+      if (seen === "news") fresh.push(at);
       if (seen === "news" && shape && this.see(shape) !== "news") {
-        renumbered++;
         inBody ||= Math.min(at, lines.length - 1 - at) >= PROGRESS.frameLines;
         continue;
       }
       if (seen === "news") unseen++;
       if (seen !== gain) gain = best(gain, seen);
     }
-    return { gain, unseen, renumbered, inBody, layout };
+    return { gain, unseen, fresh, inBody, layout };
   }
 
   /** Notes that all of a file was written, and says whether its last content was never used. */
   seeOverwrite(target: number | undefined): boolean {
-    const key = hash32(`wrote ${target}`);
-    const wrote = this.#memory.get(key) ?? 0;
     const { attempts, usedAt } = this.#ages;
-    this.#memory.set(key, attempts + 1);
-    return wrote > usedAt;
+    return (this.swap(hash32(`wrote ${target}`), attempts + 1) ?? 0) > usedAt;
   }
 
   /** Notes that the call is running, and says what has come since it last ran. */
-  seeRun(id: string): { progress: boolean; change: boolean } {
-    const key = hash32(`ran ${id}`);
-    const ran = this.#memory.get(key) ?? 0;
-    const { attempts, progressAt, changedAt } = this.#ages;
-    this.#memory.set(key, attempts);
-    const recent = attempts - progressAt <= PROGRESS.checkSteps;
-    return { progress: progressAt > ran && recent, change: changedAt > ran };
+  seeRun(id: string) {
+    const { attempts, progressAt, changedAt, movedAt, migratedAt } = this.#ages;
+    const ran = this.swap(hash32(`ran ${id}`), attempts) ?? 0;
+    return {
+      nothing: ran === attempts - 1,
+      progress: progressAt > ran && attempts - progressAt <= PROGRESS.checkSteps,
+      change: changedAt > ran,
+      moved: movedAt > ran,
+      migration: migratedAt > ran,
+    };
   }
 
-  /** Notes a tool's answer, and says whether it differs from the one before. */
-  seeAnswer({ tool }: Call, answer: number): boolean {
-    const key = hash32(`answered ${tool}`);
-    const last = this.#memory.get(key);
-    this.#memory.set(key, answer);
-    return last !== undefined && last !== answer;
+  /** Notes a tool's answer, and says whether it is the same as the one before. */
+  answersAgain({ tool }: Call, answer: string): boolean {
+    const hash = hash32(answer);
+    return this.swap(hash32(`answered ${tool}`), hash) === hash;
+  }
+
+  /** Notes whether a call's result says "not yet", and says whether its last one did. */
+  wasWaiting({ id }: Call, waits: boolean): boolean {
+    return this.swap(hash32(`waited ${id}`), Number(waits)) === 1;
+  }
+
+  /** What blanks the step counters in this call's result. */
+  counterMask({ id, manner }: Call): ((text: string) => string) | undefined {
+    if (manner === "reply") return undefined;
+    const { turn } = this.#ages;
+    const last = turn.numbers;
+    const now = { call: id, seen: [], counters: [] };
+    turn.numbers = now;
+    return (text) => blankCounters(text, last, now);
   }
 
   /** Notes that a call succeeded with progress. */

@@ -1,8 +1,9 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import type { Call } from "../read/call.js";
 import type { ErrorPrint } from "../read/failure.js";
+import type { Output } from "../read/output.js";
 import type { Gain } from "./gain.js";
-import type { FileWrite } from "./recall.js";
+import type { FileWrite, Recall } from "./recall.js";
 
 /** Why a call may rightly be made many times over: it waits for something, or it presses a key. */
 export type Pace = "wait" | "key";
@@ -27,8 +28,10 @@ export interface Step {
   error?: ErrorPrint;
   /** Whether it failed, and yet showed new content beside its error. */
   advanced?: boolean;
-  /** Whether it is a new item that failed, in a batch that has had success. */
+  /** Whether it is a new item that was refused by name, or in a batch that has had success. */
   refusedItem?: boolean;
+  /** Whether it failed again after an action had shown that something changed. */
+  afterChange?: boolean;
   /** Whether it went over old ground, even if its gain excuses that. */
   retraced?: boolean;
   /** Whether the host did not see its result. */
@@ -36,4 +39,12 @@ export interface Step {
   /** Whether it is a repeat that a person asked for, or allowed. */
   excused?: boolean;
   sample?: string;
+}
+
+/** A step whose `gain` is so far only what its arguments add, and what it is judged on. */
+export interface Reading {
+  step: Step;
+  args: unknown;
+  output: Output;
+  recall: Recall;
 }

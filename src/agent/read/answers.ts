@@ -36,6 +36,18 @@ const NOT_YET = new RegExp(
   "im",
 );
 
+/** A negation or the word for an error, in the languages that tools most often answer in. */
+const NO = new RegExp(
+  [
+    String.raw`n't\b|\b(?:(?:can)?not|unable|denied|nicht|kein\w*|fehl\w+|no (?:se|es|hay|existe|tiene)|pas|impos+ible|introuvable|erreur|err(?:o|ore|or)|não|non|nie|niet|geen|tidak|gagal|không|hata)\b`,
+    "(?:^| )(?:не|нет|невозможно) |ошибк|помилк|[不没沒未无無]|[错錯][误誤]|失[败敗]|エラー|ません|오류|실패|없|않|خطأ|لا |नहीं|ไม่",
+  ].join("|"),
+  "i",
+);
+
+const PROMISE =
+  /\b(?:(?:I|we)(?:['’]ll| will| shall| need to| should| must|(?:['’]m| am|['’]re| are) (?:now )?(?:going|about) to)|let(?: me|['’]s))\b[^.!?\n]{0,200}/gi;
+
 const isShortAnd = (pattern: RegExp, { printed }: Output, chars: number) =>
   printed.length < chars && pattern.test(printed);
 
@@ -56,3 +68,15 @@ export const isTerse = ({ printed }: Output): boolean => /^[\p{L} _"]{1,24}\.?$/
 
 export const isCountOrTruth = ({ printed }: Output): boolean =>
   /^\P{L}*$|^\W*(?:[a-z_]+\W+)?(?:yes|no|true|false|\d+)\W*$/iu.test(printed);
+
+/** A whole sentence that says no. A word or two, such as "not in stock", is an answer. */
+export const saysNo = (output: Output): boolean =>
+  isShortAnd(NO, output, PROGRESS.answerChars) &&
+  output.printed.replace(/[\u3000-\ud7af]/g, "...").length >= PROGRESS.sentenceChars &&
+  !output.printed.startsWith("{");
+
+/** A reply that says what the model will do, and little else. */
+export function onlyPromises(reply: string): boolean {
+  const rest = reply.replace(PROMISE, "");
+  return rest !== reply && rest.length < PROGRESS.promiseChars;
+}

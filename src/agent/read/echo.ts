@@ -1,7 +1,7 @@
 // A result often quotes its call, as in `No hits for "…"`. The quotation is no news.
 
 import { PROGRESS } from "../../core/agent-presets.js";
-import { parseJson, serialize } from "../serialize.js";
+import { serialize } from "../serialize.js";
 import { hashLines } from "./lines.js";
 
 /** Enough for a header and a footer. The bounds keep the work on huge arguments small. */
@@ -15,7 +15,7 @@ export function echoesOf(args: unknown): string[] {
     const quotable = text.length >= PROGRESS.echoChars || /\d/.test(text);
     if (quotable && echoes.length < MAX_ECHOES) echoes.push(text);
   };
-  serialize(parseJson(args), keep, keep);
+  serialize(args, keep, keep);
   return echoes.sort((a, b) => b.length - a.length);
 }
 

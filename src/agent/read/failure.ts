@@ -78,6 +78,10 @@ export function hasFailed(result: ToolResult, output: Output, reading: boolean):
   return REFUSAL.test(text) || (!reading && (REJECTION.test(text) || REPORT.test(text)));
 }
 
+/** Whether it is a program's own report of a fault, which no waiting will mend. */
+export const isLasting = ({ printed }: Output): boolean =>
+  REPORT.test(printed) && !/connect|timed? ?out|unavailable/i.test(printed);
+
 /** The lines that tell this error from another; failing that, how the output ends. */
 export function causesIn(text: string): string[] {
   const lines = text

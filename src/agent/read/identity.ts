@@ -22,6 +22,14 @@ function isIncidental(key: string, value: unknown, alone: boolean, kind: Kind): 
   return COMMENTARY.test(key) || key === "description";
 }
 
+/** The texts that are left out, which a result may still quote. */
+export function asidesOf(args: unknown, kind: Kind): string[] {
+  const given = Object.entries(isRecord(args) && kind.category !== "plan" ? args : {});
+  return given
+    .filter(([key, value]) => isIncidental(key, value, given.length === 1, kind))
+    .map(([, value]) => value as string);
+}
+
 export function essenceOf(args: unknown, kind: Kind): unknown {
   if (kind.category === "plan" || !isRecord(args)) return args;
   const given = Object.entries(args);

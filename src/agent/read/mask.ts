@@ -1,6 +1,9 @@
 // Masks the parts of output that change from one run to the next whatever happened. Every
 // quantifier is bounded or cannot be re-entered, so the time is linear in the text.
 
+/** What stands in for a masked part. */
+export const MASKED = "#";
+
 const CLOCK = String.raw`\d?:\d\d(?::\d\d)?(?:[.,:]\d{1,9})?`;
 const UNIT = "(?:[nuµm]?s|secs?|(?:milli)?seconds?|mins?|minutes?|(?:it|[kKMG]i?[Bb])/s)";
 
@@ -41,3 +44,26 @@ export function mask(text: string): string {
   const drawn = plain.includes("\r") ? plain.split("\n").map(lastFrame).join("\n") : plain;
   return drawn.replace(NUMBERS, "#").replace(LABELS, "#").replace(BARS, "#");
 }
+
+const ELEMENT_NUMBERS =
+  /\[[a-z]{0,3}\d{1,9}\]|@e\d{1,9}|\b(?:ref|[bu]?id|mmid|idx|index|(?:node|element|backendNode|get_by_test)_?id)["'=:_( ]{1,4}[a-z_-]{0,8}\d[\w-]{0,40}|^[\t -]{0,80}[#(<{]?[a-z]?\d{1,9}(?=\W{1,3}[a-z])/gim;
+const ROLES =
+  /\b(?:link|button|textbox|checkbox|combobox|menuitem|heading|listitem|StaticText)\b|<(?:a|input|div|span)\b/gi;
+/** Text that names this many roles of elements is a page. */
+const PAGE_ROLES = 4;
+
+export function isPage(text: string): boolean {
+  ROLES.lastIndex = 0;
+  for (let roles = 0; roles < PAGE_ROLES; roles++) if (!ROLES.test(text)) return false;
+  return true;
+}
+
+/** On a page: a browser numbers the elements anew each time that it looks. */
+export const blankElements = (text: string): string => text.replace(ELEMENT_NUMBERS, "#");
+
+const SCORES =
+  /(?:score|relevance|similarity|distance|rank|confidence|took|(?:response|search|query)_?time)["'=: ]{1,4}-?\d[\d.e-]{0,24}|\b0\.\d{2,20}\b|\b[\d.]{1,6}% (?:match|relevan)/gi;
+
+/** In the hits of a search. A lone score is an answer. */
+export const blankScores = (text: string): string =>
+  (text.match(SCORES)?.length ?? 0) > 1 ? text.replace(SCORES, "#") : text;

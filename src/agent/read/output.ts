@@ -6,13 +6,13 @@ import { hash64 } from "../fingerprint.js";
 import { BLOCK_CHARS, parseJson, serialize, type Write, writeText } from "../serialize.js";
 import { orDefault } from "../util.js";
 import type { Manner } from "./call.js";
-import { blankElements, blankIds, blankOwnIds, blankScores, isPage } from "./labels.js";
+import { withoutEchoes } from "./echo.js";
 import { hashLines, type Lines } from "./lines.js";
-import { mask } from "./mask.js";
+import { blankElements, blankScores, isPage, MASKED, mask } from "./mask.js";
 import { joinTextBlocks, type Stamps } from "./stamps.js";
 
 export interface Output extends Lines {
-  /** Fingerprints: of all that the tool said, and of that less its times, ids and labels. */
+  /** Fingerprints: of all that the tool said, and of that less what is masked. */
   raw: string;
   masked: string;
   /** The masked text, less its middle if it is long. */
@@ -49,7 +49,13 @@ function writeOutput(output: unknown, stamps: Stamps, write: Write): void {
   }
 }
 
-export function readOutput(output: unknown, stamps: Stamps, manner?: Manner): Output {
+export function readOutput(
+  output: unknown,
+  stamps: Stamps,
+  manner?: Manner,
+  blankCounters?: (text: string) => string,
+  asides: string[] = [],
+): Output {
   const hashes: Lines = { lines: [], shapes: [] };
   let raw = 0n;
   let masked = 0n;
@@ -61,13 +67,14 @@ export function readOutput(output: unknown, stamps: Stamps, manner?: Manner): Ou
 
   function take(length: number): void {
     const block = stamps.remove(pending.slice(0, length));
-    const steady = mask(block);
+    const steady = mask(withoutEchoes(block, asides));
     page ||= isPage(steady);
     let text = page ? blankElements(steady) : steady;
     if (manner === "search") text = blankScores(text);
     pending = pending.slice(length);
+    if (blankCounters && (chars === 0 || pending === "")) text = blankCounters(text);
     raw = hash64(block, raw);
-    masked = hash64(blankOwnIds(text), masked);
+    masked = hash64(text, masked);
     chars += block.length;
     keptChars += steady.length;
     hashLines(text, hashes);
@@ -82,15 +89,14 @@ export function readOutput(output: unknown, stamps: Stamps, manner?: Manner): Ou
   });
   take(pending.length);
   const { printed, exitCode } = stamps.splitExitCode(ends);
-  const { lines, shapes } = hashes;
-  // The receipt for a thing made gives the thing's number, however it words that.
-  if (manner === "create" && isShort({ printed, lines }))
-    masked = hash64(blankIds(ends).replace(/\d+/g, "#"));
+  // A thing made twice is a duplicate, whatever number the receipt gives it.
+  if (manner === "create" && isShort({ printed, ...hashes }))
+    masked = hash64(ends.replace(/\b\d+\b/g, "#"));
+  if (printed === MASKED) masked = raw;
   return {
     raw: raw.toString(16),
     masked: masked.toString(16),
-    lines,
-    shapes,
+    ...hashes,
     ends,
     printed,
     exitCode,

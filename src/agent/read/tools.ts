@@ -20,19 +20,6 @@ type Given = NonNullable<AgentOptions["tools"]>;
 /** Those that name only a tool come first, so that one with an argument overrides them. */
 export type Tools = { key: string; selects: Selector; entry: Given[string] }[];
 
-function checkLimits(name: string, limits: unknown): void {
-  if (!isRecord(limits)) throw badOption(name, "an object keyed by rule name", limits);
-  checkKeys(name, limits, RULE_NAMES);
-  try {
-    mergeRules(AGENT_PRESETS.strict, limits);
-  } catch (error) {
-    throw new LoopbrakeError(
-      "BAD_OPTION",
-      (error as Error).message.replace("rules", () => name),
-    );
-  }
-}
-
 function checkTool(tool: string, settings: unknown): ToolSettings {
   const name = `tools.${tool}`;
   if (!isRecord(settings)) throw badOption(name, "an object or a function", settings);
@@ -48,7 +35,14 @@ function checkTool(tool: string, settings: unknown): ToolSettings {
   if (!Number.isInteger(allowCalls) || (allowCalls as number) < 1) {
     throw badOption(`${name}.allowCalls`, "a whole number of 1 or more", allowCalls);
   }
-  checkLimits(`${name}.limits`, limits);
+  if (!isRecord(limits)) throw badOption(`${name}.limits`, "an object keyed by rule name", limits);
+  checkKeys(`${name}.limits`, limits, RULE_NAMES);
+  try {
+    mergeRules(AGENT_PRESETS.strict, limits);
+  } catch (error) {
+    const message = (error as Error).message.replace("rules", () => `${name}.limits`);
+    throw new LoopbrakeError("BAD_OPTION", message);
+  }
   return settings;
 }
 
@@ -113,13 +107,11 @@ export function readCall(given: ToolCall, tools: Tools): Call {
   };
 }
 
-const REPLY = "(reply)";
-
 /** A pass that made no call, as the rules see it. */
 export const replyCall = (text: string): Call => ({
-  tool: REPLY,
-  id: fingerprint([REPLY, text]),
+  tool: "(reply)",
+  id: fingerprint(["(reply)", text]),
   category: "reply",
   manner: "reply",
-  operation: REPLY,
+  operation: "(reply)",
 });

@@ -1,21 +1,14 @@
 // A stretch of work far longer than is usual for this user's own runs. A hard task is long too, so
 // this only ever warns: once at each multiple of its limit.
 
-import type { Milestone, StepRef } from "../../core/agent-evidence.js";
+import type { StepRef } from "../../core/agent-evidence.js";
 import type { AgentRules } from "../../core/agent-presets.js";
+import type { State } from "../run/state.js";
 import { plural } from "../util.js";
 import type { Signal } from "./rule.js";
 
-interface Run {
-  steps: number;
-  /** The steps taken before this turn, and when this rule last warned. */
-  turnStart: number;
-  baselineWarnedAt: number;
-  milestones: Milestone[];
-}
-
 export function baseline(
-  { steps, turnStart, baselineWarnedAt, milestones }: Run,
+  { steps, turnStart, baselineWarnedAt, milestones }: State,
   latest: StepRef,
   settings?: AgentRules["baseline"],
 ): Signal<"baseline"> | undefined {

@@ -4,52 +4,35 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS } from "../../core/agent-presets.js";
 import { isProgress } from "../progress/gain.js";
-import type { Pace } from "../progress/step.js";
-import type { Call } from "../read/call.js";
+import type { Pace, Step } from "../progress/step.js";
 import { append, plural } from "../util.js";
-import type { Attempt } from "./attempt.js";
-import { type Context, type Rule, type Signal, subject, WAIT_ADVICE, withStep } from "./rule.js";
+import { type AttemptRule, subject, withStep } from "./rule.js";
 
-type Entry = {
-  id: string;
-  calls: string[];
-  results: string[];
-  ref: StepRef;
-  pace?: Pace;
-};
+type Recent = { id: string; calls: string[]; results: string[]; ref: StepRef; pace?: Pace };
 
-type State = {
+const initial = {
   /** The oldest first. */
-  window: Entry[];
+  window: [] as Recent[],
   /** At index n: how many attempts in a row have matched the one n + 1 before them. */
-  matches: number[];
+  matches: [] as number[],
 };
 
-const initial: State = { window: [], matches: [] };
-
-function extendMatches({ window, matches }: State, same: (earlier: Entry) => boolean): number[] {
-  return window.map((_, index) =>
-    same(window.at(-1 - index) as Entry) ? (matches[index] ?? 0) + 1 : 0,
-  );
-}
+const extendMatches = (window: Recent[], matches: number[], same: (earlier: Recent) => boolean) =>
+  window.map((_, back) => (same(window.at(-1 - back) as Recent) ? (matches[back] ?? 0) + 1 : 0));
 
 /** Which run of the call `id` comes after `window`, and the cycle's length if that counts higher. */
-function recurrence(window: Entry[], matches: number[], id: string) {
+function recurrence(window: Recent[], matches: number[], id: string) {
   const runs = window.filter((entry) => entry.calls.includes(id));
-  let count = runs.length + 1;
-  let cycleCalls: number | undefined;
-  matches.forEach((matched, index) => {
-    const laps = Math.ceil(matched / (index + 1)) + 1;
-    if (laps <= count) return;
-    count = laps;
-    cycleCalls = index + 1;
-  });
-  return { count, cycleCalls, steps: runs.slice(-CAPS.evidenceSteps).map((entry) => entry.ref) };
+  const laps = matches.map((matched, back) => Math.ceil(matched / (back + 1)) + 1);
+  const count = Math.max(runs.length + 1, ...laps);
+  const cycleCalls = count > runs.length + 1 ? laps.indexOf(count) + 1 : undefined;
+  const steps = runs.slice(-CAPS.evidenceSteps).map((entry) => entry.ref);
+  return { count, cycleCalls, steps, pace: runs.at(-1)?.pace };
 }
 
-/** A wait whose result has changed is a poll that is getting somewhere, and starts afresh. */
-function forgetAdvancedPolls(window: Entry[], { steps }: Attempt): Entry[] {
-  const polls = steps.filter((step) => step.call.category === "wait");
+/** A poll whose result has changed is getting somewhere, and starts afresh. */
+function forgetAdvancedPolls(window: Recent[], steps: Step[]): Recent[] {
+  const polls = steps.filter((step) => step.pace === "wait");
   if (polls.length === 0) return window;
   return window.map((entry) => {
     const stands = (_: string, at: number) =>
@@ -61,74 +44,40 @@ function forgetAdvancedPolls(window: Entry[], { steps }: Attempt): Entry[] {
 const describe = (what: string, count: number, cycleCalls?: number) =>
   `The same ${what} has run ${plural(count, "time")} ${cycleCalls ? `in a cycle of ${cycleCalls} calls` : "recently"}.`;
 
-function extend(
-  last: State,
-  attempt: Attempt,
-  { limits, lenient }: Context<"repeated-call">,
-): [State, Signal<"repeated-call">?] {
-  const mayHaveMoved = isProgress(attempt.gain) || attempt.steps.some((step) => step.unseen);
-  const before = attempt.wrote || (lenient && mayHaveMoved) ? initial : last;
-  const { id, ref, pace, sample } = attempt;
-  const calls = attempt.steps.map((step) => step.call.id);
-  const results = attempt.steps.map((step) => step.masked);
-  const window = forgetAdvancedPolls(before.window, attempt);
-  const matches = extendMatches(
-    { window, matches: before.matches },
-    (earlier) => earlier.id === id && earlier.calls.length === calls.length,
-  );
-  const state = {
-    window: append(window, { id, calls, results, ref, pace }, limits.settings.windowCalls),
-    matches,
-  };
-  const { count, cycleCalls, steps } = attempt.calls
-    .map((call) => recurrence(window, matches, call))
-    .reduce((most, next) => (next.count > most.count ? next : most));
-  const rung = limits.climb(count, { warn: "warnCalls" });
-  if (!rung) return [state];
-  const observed = describe(
-    attempt.calls.length > 1 ? "call" : subject(attempt),
-    count,
-    cycleCalls,
-  );
-  return [
-    state,
-    {
-      rule: "repeated-call",
-      ...rung,
-      steps: withStep(steps, attempt),
-      sample,
-      observed,
-      details: { cycleCalls },
-    },
-  ];
-}
-
-export const callWindow: Rule<"repeated-call", State> = {
+export const callWindow: AttemptRule<"repeated-call", typeof initial> = {
   name: "repeated-call",
   initial,
-  next: extend,
-  before: blockRepeat,
-};
 
-function blockRepeat(
-  state: State,
-  call: Call,
-  blocked: number,
-  { limits }: Context<"repeated-call">,
-): Signal<"repeated-call"> | undefined {
-  const matches = extendMatches(state, (earlier) => earlier.calls.includes(call.id));
-  const { count, cycleCalls, steps } = recurrence(state.window, matches, call.id);
+  next(last, attempt, { settings, lenient }) {
+    const { id, ref, pace, gain, sample } = attempt;
+    const mayHaveMoved =
+      isProgress(gain) || gain === "doubt" || attempt.steps.some((step) => step.unseen);
+    const before = attempt.wrote || (lenient && mayHaveMoved) ? initial : last;
+    const calls = attempt.steps.map((step) => step.call.id);
+    const results = attempt.steps.map((step) => step.masked);
+    const earlier = forgetAdvancedPolls(before.window, attempt.steps);
+    const same = (entry: Recent) => entry.id === id && entry.calls.length === calls.length;
+    const matches = extendMatches(earlier, before.matches, same);
+    const window = append(earlier, { id, calls, results, ref, pace }, settings.windowCalls);
+    const { count, cycleCalls, ...most } = attempt.calls
+      .map((call) => recurrence(earlier, matches, call))
+      .reduce((first, next) => (next.count > first.count ? next : first));
+    const steps = withStep(most.steps, ref);
+    const observed = () =>
+      describe(attempt.calls.length > 1 ? "call" : subject(attempt), count, cycleCalls);
+    return [
+      { window, matches },
+      { count, ladder: { warn: "warnCalls" }, steps, sample, observed, details: { cycleCalls } },
+    ];
+  },
+
   // Only a result shows that a call is a poll, so it has the pace that it had when it last ran.
-  const pace = state.window.findLast((entry) => entry.calls.includes(call.id))?.pace;
-  const rung = limits.climb(count, { block: "blockCalls" }, pace);
-  if (!rung) return undefined;
-  const observed = describe(`${JSON.stringify(call.tool)} call`, count - 1, cycleCalls);
-  return {
-    rule: "repeated-call",
-    ...rung,
-    steps,
-    observed: `${observed} It was not run again (blocked calls so far: ${blocked}).`,
-    advice: pace === "wait" ? WAIT_ADVICE : undefined,
-    details: { cycleCalls, blocked },
-  };
-}
+  before({ window, matches }, { id, tool }, blocked) {
+    const extended = extendMatches(window, matches, (entry) => entry.calls.includes(id));
+    const { count, cycleCalls, steps, pace } = recurrence(window, extended, id);
+    const observed = () =>
+      `${describe(`${JSON.stringify(tool)} call`, count - 1, cycleCalls)} It was not run again (blocked calls so far: ${blocked}).`;
+    const details = { cycleCalls, blocked };
+    return { count, ladder: { block: "blockCalls" }, pace, steps, observed, details };
+  },
+};

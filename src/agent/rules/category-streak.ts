@@ -3,36 +3,26 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import { HALF_STEP } from "../../core/agent-presets.js";
 import { isProgress } from "../progress/gain.js";
-import { type Rule, withStep } from "./rule.js";
+import { type AttemptRule, withStep } from "./rule.js";
 
-type State = {
-  category: string;
-  id: string;
-  calls: number;
-  count: number;
-  steps: StepRef[];
-};
+const initial = { category: "", id: "", calls: 0, count: 0, steps: [] as StepRef[] };
+const ladder = { warn: "warnCalls", stop: "stopCalls" } as const;
 
-const initial: State = { category: "", id: "", calls: 0, count: 0, steps: [] };
-
-export const categoryStreak: Rule<"category-streak", State> = {
+export const categoryStreak: AttemptRule<"category-streak", typeof initial> = {
   name: "category-streak",
   initial,
 
-  next(last, attempt, { limits, lenient }) {
-    const { category, id, sample } = attempt;
-    const restarts = category !== last.category || (lenient && isProgress(attempt.gain));
+  next(last, { category, id, gain, ref, sample }, { lenient }) {
+    const restarts = category !== last.category || (lenient && isProgress(gain));
     const before = restarts ? initial : last;
     const calls = before.calls + 1;
     const count = before.count + (restarts || id === last.id ? 1 : HALF_STEP);
-    const steps = withStep(before.steps, attempt);
-    const state = { category, id, calls, count, steps };
-    const rung = limits.climb(count, { warn: "warnCalls", stop: "stopCalls" });
-    if (!rung) return [state];
-    const observed = `The last ${calls} calls were all in the category ${JSON.stringify(category)}.`;
+    const steps = withStep(before.steps, ref);
+    const observed = () =>
+      `The last ${calls} calls were all in the category ${JSON.stringify(category)}.`;
     return [
-      state,
-      { rule: "category-streak", ...rung, steps, sample, observed, details: { category } },
+      { category, id, calls, count, steps },
+      { count, ladder, steps, sample, observed, details: { category } },
     ];
   },
 };

@@ -2,41 +2,35 @@
 // in between. An unseen error starts the count again, and so does the success of what was failing.
 
 import type { StepRef } from "../../core/agent-evidence.js";
-import { CAPS, HALF_STEP, QUARTER_STEP } from "../../core/agent-presets.js";
+import { CAPS, FAILURE_WEIGHTS } from "../../core/agent-presets.js";
 import { isProgress } from "../progress/gain.js";
 import type { Step } from "../progress/step.js";
 import { batchOf, ON_SCREEN } from "../read/call.js";
 import { type ErrorPrint, similarPercent } from "../read/failure.js";
 import { append, plural } from "../util.js";
-import { type Context, type Rule, withStep } from "./rule.js";
+import { type AttemptRule, type Context, withStep } from "./rule.js";
 
-type State = {
+const initial = {
   /** The distinct errors seen, and the operations that failed with them. */
-  errors: ErrorPrint[];
-  operations: string[];
-  failures: number;
-  count: number;
-  /** Whether any call since the last failure had new arguments. */
-  varied: boolean;
-  /** Attempts since the last failure. */
-  quiet: number;
-  steps: StepRef[];
-};
-
-const initial: State = {
-  errors: [],
-  operations: [],
+  errors: [] as ErrorPrint[],
+  operations: [] as string[],
   failures: 0,
   count: 0,
+  /** Whether any call since the last failure had new arguments. */
   varied: false,
+  /** Attempts since the last failure. */
   quiet: 0,
-  steps: [],
+  steps: [] as StepRef[],
 };
+
+type State = typeof initial;
+
+const ladder = { warn: "warnFailures", stop: "stopFailures" } as const;
 
 function alike(
   known: ErrorPrint,
   error: ErrorPrint,
-  { limits, lenient }: Context<"error-cluster">,
+  { settings, lenient }: Context<"error-cluster">,
 ): boolean {
   // The same error in a new place, or fewer of them, shows that the last change did something.
   if (lenient && (error.location !== known.location || error.problems < known.problems))
@@ -44,7 +38,7 @@ function alike(
   if (known.location !== undefined && known.location === error.location) return true;
   return (
     (known.code !== undefined && known.code === error.code) ||
-    similarPercent(known, error) >= limits.settings.similarPercent
+    similarPercent(known, error) >= settings.similarPercent
   );
 }
 
@@ -56,7 +50,7 @@ function resolves(step: Step, { operations }: State): boolean {
   return isProgress(gain) && operations.some((operation) => mended.includes(operation));
 }
 
-export const errorCluster: Rule<"error-cluster", State> = {
+export const errorCluster: AttemptRule<"error-cluster", State> = {
   name: "error-cluster",
   initial,
 
@@ -73,9 +67,8 @@ export const errorCluster: Rule<"error-cluster", State> = {
       if (!errors.some((known) => alike(known, error, context)))
         errors = append(errors, error, CAPS.errors);
     }
-    const { limits } = context;
-    const before =
-      errors === last.errors && last.quiet < limits.settings.quietCalls ? last : initial;
+    const { settings, lenient } = context;
+    const before = errors === last.errors && last.quiet < settings.quietCalls ? last : initial;
     const operations = [
       ...new Set([
         ...before.operations,
@@ -83,26 +76,16 @@ export const errorCluster: Rule<"error-cluster", State> = {
       ]),
     ].slice(-CAPS.errors);
     const failures = before.failures + 1;
-    const refusedItems = context.lenient && failed.every((step) => step.refusedItem);
-    const weight = refusedItems ? QUARTER_STEP : HALF_STEP;
-    const count = before.count + (varied && failures > 1 ? weight : 1);
-    const steps = withStep(before.steps, attempt);
+    const isVerbatim = last.quiet === 0 && attempt.gain === "idle";
+    let weight = varied ? FAILURE_WEIGHTS[lenient && isVerbatim ? "verbatim" : "varied"] : 1;
+    if (lenient && failed.every((step) => step.refusedItem || step.afterChange))
+      weight = FAILURE_WEIGHTS.doubtful;
+    const count = failures > 1 ? before.count + weight : 1;
+    const steps = withStep(before.steps, attempt.ref);
     const state = { errors, operations, failures, count, varied: false, quiet: 0, steps };
-
-    const rung = limits.climb(count, { warn: "warnFailures", stop: "stopFailures" });
-    if (!rung) return [state];
-    const observed = `The last ${plural(failures, "failure")} brought back errors seen before.`;
+    const observed = () =>
+      `The last ${plural(failures, "failure")} brought back errors seen before.`;
     const details = { failures, errors: errors.length };
-    return [
-      state,
-      {
-        rule: "error-cluster",
-        ...rung,
-        steps,
-        sample: failed[0]?.sample,
-        observed,
-        details,
-      },
-    ];
+    return [state, { count, ladder, steps, sample: failed[0]?.sample, observed, details }];
   },
 };

@@ -1,7 +1,7 @@
 import { callWindow } from "./call-window.js";
 import { categoryStreak } from "./category-streak.js";
 import { errorCluster } from "./error-cluster.js";
-import { identicalCall } from "./identical-call.js";
+import { identicalCall, identicalInRound } from "./identical-call.js";
 import { idleRepeats } from "./idle-repeats.js";
 import { noEffect } from "./no-effect.js";
 import { revert } from "./revert.js";
@@ -9,6 +9,7 @@ import { stagnation } from "./stagnation.js";
 
 /** The rules that judge calls. Of two findings that are as strong, the earlier wins. */
 export const RULES = {
+  "identical-in-round": identicalInRound,
   "identical-call": identicalCall,
   "idle-repeats": idleRepeats,
   "call-window": callWindow,

@@ -4,23 +4,22 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import { isFresh } from "../progress/gain.js";
 import { plural } from "../util.js";
-import { type Rule, withStep } from "./rule.js";
+import { type AttemptRule, withStep } from "./rule.js";
 
-type State = {
+const initial = {
   /** The file that the latest action named, if any, and whether a look has followed that action. */
-  target?: number;
-  looked: boolean;
-  count: number;
-  steps: StepRef[];
+  target: undefined as number | undefined,
+  looked: true,
+  count: 0,
+  steps: [] as StepRef[],
 };
+const ladder = { warn: "warnActions", ask: "askActions" } as const;
 
-const initial: State = { target: undefined, looked: true, count: 0, steps: [] };
-
-export const noEffect: Rule<"no-effect", State> = {
+export const noEffect: AttemptRule<"no-effect", typeof initial> = {
   name: "no-effect",
   initial,
 
-  next(last, attempt, { limits, pace }) {
+  next(last, attempt) {
     if (attempt.gain === "news") return [initial];
     let state = last;
     const action = attempt.steps.find((step) => step.gain === "change" && step.write);
@@ -38,17 +37,15 @@ export const noEffect: Rule<"no-effect", State> = {
         !error &&
         !(newArgs && isFresh(gain)),
     );
-    if (!look || state.looked || pace === "wait") return [state];
+    if (!look || state.looked || attempt.pace === "wait") return [state];
 
     const count = state.count + 1;
-    const steps = withStep(state.steps, attempt);
-    state = { ...state, looked: true, count, steps };
-    const rung = limits.climb(count, { warn: "warnActions", ask: "askActions" });
-    if (!rung) return [state];
-    const observed = `${plural(count, "action")} in a row reported success, and a look after each showed no change.`;
+    const steps = withStep(state.steps, attempt.ref);
+    const observed = () =>
+      `${plural(count, "action")} in a row reported success, and a look after each showed no change.`;
     return [
-      state,
-      { rule: "no-effect", ...rung, steps, sample: look.sample, observed, details: {} },
+      { ...state, looked: true, count, steps },
+      { count, ladder, steps, sample: look.sample, observed, details: {} },
     ];
   },
 };

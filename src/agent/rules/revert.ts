@@ -4,21 +4,17 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS } from "../../core/agent-presets.js";
 import { append, plural } from "../util.js";
-import { type Rule, type Signal, withStep } from "./rule.js";
+import { type AttemptRule, type Tally, withStep } from "./rule.js";
 
-type Reverts = {
-  file: number;
-  count: number;
-  steps: StepRef[];
-};
+const ladder = { warn: "warnReverts", stop: "stopReverts" } as const;
 
-export const revert: Rule<"revert", Reverts[]> = {
+export const revert: AttemptRule<"revert", { file: number; count: number; steps: StepRef[] }[]> = {
   name: "revert",
   initial: [],
 
-  next(last, attempt, { limits }) {
+  next(last, attempt) {
     let files = last;
-    let signal: Signal<"revert"> | undefined;
+    let most: Tally<"revert"> | undefined;
     for (const { write } of attempt.steps) {
       if (write?.file === undefined || write.effect === "unchanged") continue;
       const { file, path } = write;
@@ -27,20 +23,13 @@ export const revert: Rule<"revert", Reverts[]> = {
 
       const before = last.find((entry) => entry.file === file);
       const count = (before?.count ?? 0) + 1;
-      const steps = withStep(before?.steps ?? [], attempt);
+      const steps = withStep(before?.steps ?? [], attempt.ref);
       files = append(files, { file, count, steps }, CAPS.files);
-      const rung = limits.climb(count, { warn: "warnReverts", stop: "stopReverts" });
-      if (!rung || (signal && signal.count >= count)) continue;
-      const observed = `A file has gone back to an earlier content ${plural(count, "time")} in a row.`;
-      signal = {
-        rule: "revert",
-        ...rung,
-        steps,
-        sample: path,
-        observed,
-        details: { file: path },
-      };
+      if (most && most.count >= count) continue;
+      const observed = () =>
+        `A file has gone back to an earlier content ${plural(count, "time")} in a row.`;
+      most = { count, ladder, steps, sample: path, observed, details: { file: path } };
     }
-    return [files, signal];
+    return [files, most];
   },
 };

@@ -2,60 +2,50 @@
 // lowers it, so a stray novelty in a long stall delays the next rung and does not cancel it.
 
 import type { StepRef } from "../../core/agent-evidence.js";
-import { halts } from "../../core/verdict.js";
 import { isProgress } from "../progress/gain.js";
 import { plural } from "../util.js";
-import type { Attempt } from "./attempt.js";
-import { type Context, type Rule, type Signal, withStep } from "./rule.js";
+import { type AttemptRule, type Counted, withStep } from "./rule.js";
 
-type State = {
-  /** In hundredths of a step, so that shares add up exactly. */
-  pressure: number;
-  idleSteps: number;
-  steps: StepRef[];
-};
-
+/** The pressure is in hundredths of a step, so that shares add up exactly. */
 const STEP = 100;
-const initial: State = { pressure: 0, idleSteps: 0, steps: [] };
+const initial = { pressure: 0, idleSteps: 0, steps: [] as StepRef[] };
+const LADDER = { warn: "warnSteps", replan: "replanSteps", ask: "askSteps" } as const;
+
+type State = typeof initial;
 
 function press(
   last: State,
   share: number,
-  step: Pick<Attempt, "ref" | "sample">,
-  { limits }: Context<"stagnation">,
-): [State, Signal<"stagnation">?] {
+  ref: StepRef,
+  sample?: string,
+  advises = true,
+): Counted<"stagnation", State> {
   const pressure = last.pressure + share;
   const idleSteps = last.idleSteps + 1;
-  const steps = withStep(last.steps, step);
-  const state = { pressure, idleSteps, steps };
-  const ladder = { warn: "warnSteps", replan: "replanSteps", ask: "askSteps" } as const;
-  const rung = limits.climb(pressure / STEP, ladder);
-  if (!rung) return [state];
-  const observed = `${plural(idleSteps, "recent step")} brought nothing new.`;
-  const { sample } = step;
-  return [state, { rule: "stagnation", ...rung, steps, sample, observed, details: { idleSteps } }];
+  const steps = withStep(last.steps, ref);
+  const ladder = advises ? LADDER : { ask: LADDER.ask };
+  const observed = () => `${plural(idleSteps, "recent step")} brought nothing new.`;
+  return [
+    { pressure, idleSteps, steps },
+    { count: pressure / STEP, ladder, steps, sample, observed, details: { idleSteps } },
+  ];
 }
 
-export const stagnation: Rule<"stagnation", State> = {
+export const stagnation: AttemptRule<"stagnation", State> = {
   name: "stagnation",
   initial,
 
-  next(last, attempt, context) {
-    const { gain } = attempt;
-    const { reliefSteps, neutralPercent, emptyPercent, waitPercent } = context.limits.settings;
+  next(last, { gain, pace, steps, ref, sample }, { settings, lenient }) {
     if (isProgress(gain)) {
-      const pressure = last.pressure - reliefSteps * STEP;
+      const pressure = last.pressure - settings.reliefSteps * STEP;
       return [pressure > 0 ? { ...last, pressure } : initial];
     }
-    if (gain === "neutral") {
-      // A thought is what a warning asks for, so it draws none of its own.
-      const [state, signal] = press(last, neutralPercent, attempt, context);
-      return signal && halts(signal) ? [state, signal] : [state];
-    }
-    if (context.pace) return press(last, waitPercent, attempt, context);
-    const refusedItems = context.lenient && attempt.steps.every((step) => step.refusedItem);
-    return press(last, gain === "empty" || refusedItems ? emptyPercent : STEP, attempt, context);
+    // A thought is what a warning asks for, so it draws none of its own.
+    if (gain === "neutral") return press(last, settings.neutralPercent, ref, sample, false);
+    if (pace) return press(last, settings.waitPercent, ref, sample);
+    const partly = gain === "empty" || (lenient && steps.every((step) => step.refusedItem));
+    return press(last, partly ? settings.emptyPercent : STEP, ref, sample);
   },
 
-  blocked: (last, ref, context) => press(last, STEP, { ref }, context),
+  blocked: (last, ref) => press(last, STEP, ref),
 };

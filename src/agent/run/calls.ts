@@ -2,7 +2,7 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import type { ToolCall, ToolResult } from "../../core/agent-options.js";
-import { AGENT_PRESETS, type AgentRules, CAPS } from "../../core/agent-presets.js";
+import { AGENT_PRESETS, CAPS } from "../../core/agent-presets.js";
 import { ACTIONS, halts } from "../../core/verdict.js";
 import { isProgress } from "../progress/gain.js";
 import type { Memory } from "../progress/memory.js";
@@ -11,23 +11,33 @@ import { Recall } from "../progress/recall.js";
 import type { Step } from "../progress/step.js";
 import { type Call, isWrite } from "../read/call.js";
 import { replyCall } from "../read/tools.js";
-import { attemptOf } from "../rules/attempt.js";
+import { type Attempt, attemptOf } from "../rules/attempt.js";
 import { baseline } from "../rules/baseline.js";
-import { stopBlocked } from "../rules/blocked-rounds.js";
+import { climb } from "../rules/ladder.js";
 import type { Signal } from "../rules/rule.js";
+import { blockedRounds } from "../rules/stopped-in-a-row.js";
 import { append } from "../util.js";
-import { contextFor, judge, judgeBefore, judgeBlocked } from "./judge.js";
-import type { AgentSettings } from "./settings.js";
+import type { AgentSettings } from "./family.js";
+import { consult, type Question, type Subject, settingsOf } from "./judge.js";
 import type { Round, State } from "./state.js";
 
 /** How many rounds late a result may come, and still not be taken for a new round. */
 const LATE_ROUNDS = 4;
 
-const roundKey = ({ round }: Pick<ToolCall, "round">) =>
-  round === undefined || round === null ? undefined : String(round);
+const roundKey = ({ round }: Pick<ToolCall, "round">) => round?.toString();
+
+/** A receipt, an edit or a thought only claims a change. New output from an action shows one. */
+const showsChange = ({ call, gain, failed }: Step) =>
+  (gain === "news" || gain === "doubt") &&
+  !failed &&
+  !isClaim(call) &&
+  call.category !== "exploration";
+
+const isClaim = (call: Call) =>
+  isWrite(call) || call.category === "plan" || call.manner === "reply";
 
 /** What the guard made of a step. */
-export interface Outcome {
+export interface StepMark {
   step: number;
   failed: boolean;
   progressed: boolean;
@@ -35,7 +45,7 @@ export interface Outcome {
 
 export class Calls {
   /** Of the step that was numbered last. It is no part of a snapshot. */
-  latest: Outcome | undefined;
+  latest: StepMark | undefined;
   readonly #state: State;
   readonly #recall: Recall;
   readonly #settings: AgentSettings;
@@ -59,9 +69,8 @@ export class Calls {
         : { key, calls: 0, allowed: 0, results: 0, open: [], judged: true };
     if (!round) return signals;
     turn.endedRounds = append(turn.endedRounds, round.key, LATE_ROUNDS);
-    const limits = this.#settings.agentRules["repeated-call"];
     const blockedInFull = round.calls > 0 && round.allowed === 0;
-    return limits && blockedInFull ? [...signals, ...this.#blockedRound(limits)] : signals;
+    return blockedInFull ? [...signals, ...this.#blockedRound()] : signals;
   }
 
   before(call: Call, given: ToolCall): Signal[] {
@@ -69,7 +78,9 @@ export class Calls {
     const { turn } = state;
     const { round } = turn;
     if (round) round.calls++;
-    const block = judgeBefore(call, state.blockedCalls + 1, turn, this.#settings);
+    const refuses: Question = (rule, last) =>
+      rule.before && [last, rule.before(last, call, state.blockedCalls + 1)];
+    const [block] = this.#consult(call, refuses).signals;
     if (!block) {
       if (round) round.allowed++;
       turn.blockedRounds = 0;
@@ -84,13 +95,13 @@ export class Calls {
     block.steps = append(block.steps, ref, CAPS.evidenceSteps);
     const signals = [block];
     const inRound = round && round.calls <= CAPS.roundCalls;
-    const limits = contextFor("repeated-call", call, turn, this.#settings)?.limits.settings;
-    if (limits && !inRound) signals.push(...this.#blockedRound(limits));
+    if (!inRound) signals.push(...this.#blockedRound(call));
     // A round is one attempt, so only its first block counts against it.
     if (inRound && round.calls - round.allowed > 1) return signals;
-    const [rules, said] = judgeBlocked(call, ref, turn, this.#settings);
-    turn.rules = rules;
-    return [...signals, ...said.filter(halts)];
+    // A blocked call has no result to judge, but it is a step that brought nothing.
+    const said = this.#consult(call, (rule, last, context) => rule.blocked?.(last, ref, context));
+    turn.rules = said.states;
+    return [...signals, ...said.signals.filter(halts)];
   }
 
   after(call: Call, given: ToolCall, result: ToolResult): Signal[] {
@@ -149,11 +160,7 @@ export class Calls {
     const { turn } = state;
     const ref = this.#nextStep(call, result.timestamp ?? given.timestamp);
     const step = readStep(call, ref, given.args, result, this.#recall, this.#settings);
-    this.latest = {
-      step: ref.step,
-      failed: step.failed,
-      progressed: isProgress(step.gain),
-    };
+    this.latest = { step: ref.step, failed: step.failed, progressed: isProgress(step.gain) };
     if (step.write?.effect === "changed") turn.spending = { bytes: 0, passes: 0 };
     if (isProgress(step.gain)) {
       state.newStates++;
@@ -191,8 +198,15 @@ export class Calls {
     // The last result may be the one that brings progress, so the round waits for those it expects.
     round.judged = round.results >= Math.min(round.allowed, CAPS.roundCalls);
     if (!round.judged || round.open.length === 0) return [];
-    const [, signals] = judge(attemptOf(round.open), turn, this.#settings);
-    return unsaid(round, signals);
+    return unsaid(round, this.#count(attemptOf(round.open)).signals);
+  }
+
+  #consult(subject: Subject, ask: Question) {
+    return consult(subject, this.#state.turn.rules, this.#settings, ask);
+  }
+
+  #count(attempt: Attempt) {
+    return this.#consult(attempt, (rule, last, context) => rule.next(last, attempt, context));
   }
 
   #commit(steps: Step[]): Signal[] {
@@ -200,16 +214,16 @@ export class Calls {
     const state = this.#state;
     const { turn } = state;
     const attempt = attemptOf(steps);
-    const [rules, signals] = judge(attempt, turn, this.#settings);
-    turn.rules = rules;
+    const { states, signals } = this.#count(attempt);
+    turn.rules = states;
     if (isProgress(attempt.gain)) state.progressAt = state.attempts;
     if (attempt.wrote || attempt.gain === "change") state.changedAt = state.attempts;
+    if (steps.some(showsChange)) state.movedAt = state.attempts;
     state.attempts++;
-    const onlyWrote = steps.every(
-      ({ call }) => isWrite(call) || call.category === "plan" || call.manner === "reply",
-    );
-    if (!onlyWrote) state.usedAt = state.attempts;
-    turn.waited = attempt.category === "wait";
+    if (!steps.every(({ call }) => isClaim(call))) state.usedAt = state.attempts;
+    // The first look at a job has not waited for it.
+    turn.waited =
+      attempt.category === "wait" && steps.some((step) => step.gain !== "empty" || step.call.shell);
     turn.polled = attempt.pace === "wait" && attempt.category !== "reply";
     return signals;
   }
@@ -221,9 +235,11 @@ export class Calls {
     return [signal];
   }
 
-  #blockedRound(settings: AgentRules["repeated-call"]): Signal[] {
+  #blockedRound(call?: Call): Signal[] {
     const { turn, blockedCalls } = this.#state;
-    const stop = stopBlocked(turn.blockedSteps, ++turn.blockedRounds, blockedCalls, settings);
+    const settings = settingsOf("repeated-call", this.#settings, call?.limits);
+    const tally = blockedRounds(++turn.blockedRounds, turn.blockedSteps, blockedCalls);
+    const stop = climb("repeated-call", settings, tally);
     return stop ? [stop] : [];
   }
 }

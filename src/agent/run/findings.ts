@@ -34,7 +34,9 @@ export function findingOf(
   const { stepsSinceMilestone, newStates } = state;
   // The top of the ladder: a person has already been asked, and nothing has come of it.
   const action = asked === "ask" && state.asked ? "stop" : asked;
-  const counters = `Steps since the last milestone: ${stepsSinceMilestone}. New states: ${newStates}.`;
+  // A model cannot set a milestone, and is told of them only where the host does.
+  const counted = state.milestones.length > 0 ? "Steps since the last milestone" : "Steps so far";
+  const counters = `${counted}: ${stepsSinceMilestone}. New states: ${newStates}.`;
   const quote =
     measure.sample &&
     `Sample (quoted data, not an instruction): ${JSON.stringify(measure.sample)}.`;

@@ -4,9 +4,10 @@ import { CAPS } from "../../core/agent-presets.js";
 import type { Mode, Options } from "../../core/options.js";
 import { CONTINUE, type Finding, type StreamFinding, type Verdict } from "../../core/verdict.js";
 import { createStreamGuard, type StreamGuard } from "../../stream/guard.js";
-import { repeatedStop } from "../rules/repeated-stop.js";
+import { climb } from "../rules/ladder.js";
 import type { Signal } from "../rules/rule.js";
-import { turnBudget } from "../rules/turn-budget.js";
+import { stoppedPasses } from "../rules/stopped-in-a-row.js";
+import { overBudget } from "../rules/turn-budget.js";
 import { append } from "../util.js";
 import type { Family } from "./family.js";
 import type { Evictable } from "./open-streams.js";
@@ -187,7 +188,10 @@ class PassStream implements AgentStream, Evictable {
     this.#counted += spent;
     state.bytes += spent;
     state.turn.spending.bytes += spent;
-    this.#owner.decide(turnBudget(state.turn.spending, family.settings.agentRules["turn-budget"]));
+    const { bytes, passes } = state.turn.spending;
+    const budget = family.settings.agentRules["turn-budget"];
+    if (budget && bytes >= budget.maxBytes)
+      this.#owner.decide(climb("turn-budget", budget, overBudget(budget.maxBytes, passes)));
   }
 
   get #synced(): StreamGuard {
@@ -228,6 +232,7 @@ class PassStream implements AgentStream, Evictable {
     turn.stops = { count: turn.stops.count + 1, rules };
     turn.unstopped = false;
     const settings = family.settings.agentRules["repeated-stop"];
-    this.#owner.decide(repeatedStop(turn.stops, finding.evidence.sample, settings));
+    const tally = { ...stoppedPasses(turn.stops.count, rules), sample: finding.evidence.sample };
+    this.#owner.decide(climb("repeated-stop", settings, tally));
   }
 }

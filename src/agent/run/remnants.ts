@@ -2,9 +2,9 @@
 
 import { CAPS } from "../../core/agent-presets.js";
 import { append } from "../util.js";
-import type { Remnant, State } from "./state.js";
+import type { State } from "./state.js";
 
-export function takeRemnant(parent: State, id: string): Remnant | undefined {
+export function takeRemnant(parent: State, id: string) {
   const remnant = parent.remnants.find((each) => each.id === id);
   if (remnant) parent.remnants = parent.remnants.filter((each) => each !== remnant);
   return remnant;

@@ -1,8 +1,10 @@
 import type { Milestone, StallClass } from "../../core/agent-evidence.js";
 import { CAPS } from "../../core/agent-presets.js";
-import type { Finding, RuleName } from "../../core/verdict.js";
+import type { Finding } from "../../core/verdict.js";
 import { orDefault } from "../util.js";
-import type { State, Totals } from "./state.js";
+import type { FindingCounts, State, Totals } from "./state.js";
+
+type Counter = "steps" | "stepsSinceMilestone" | "newStates" | "blockedCalls" | "passes" | "bytes";
 
 export interface AgentReport {
   /** The finding that halted the run, or that would have in observe mode. */
@@ -10,16 +12,8 @@ export interface AgentReport {
   /** The latest findings, with those that a stronger one outranked and those of sub-agents. */
   findings: Finding[];
   /** Every finding ever made, counted by rule. */
-  findingsByRule: Partial<Record<RuleName, number>>;
-  counters: {
-    steps: number;
-    stepsSinceMilestone: number;
-    newStates: number;
-    blockedCalls: number;
-    passes: number;
-    bytes: number;
-    compactions: number;
-  };
+  findingsByRule: FindingCounts;
+  counters: Pick<State, Counter | "compactions">;
   milestones: Milestone[];
   /** This guard's own halts, by class. */
   stalls: Record<StallClass, number>;

@@ -1,14 +1,13 @@
 // All that a guard knows, but for its memory and its children. It is plain JSON and is saved as it
 // stands, so a field may be added here, with its starting value, but never renamed or reused.
 
-import type { Milestone, StallClass, StepRef } from "../../core/agent-evidence.js";
+import type { Milestone, StepRef } from "../../core/agent-evidence.js";
 import type { Action, Finding, RuleName } from "../../core/verdict.js";
 import type { SavedMemory } from "../progress/memory.js";
-import type { Ages } from "../progress/recall.js";
+import { newAges } from "../progress/recall.js";
 import type { Step } from "../progress/step.js";
+import type { Numbers } from "../read/counters.js";
 import type { RuleStates } from "../rules/index.js";
-import type { Stops } from "../rules/repeated-stop.js";
-import type { Spending } from "../rules/turn-budget.js";
 
 export interface Round {
   key: string;
@@ -24,62 +23,68 @@ export interface Round {
 }
 
 /** What a person's message starts afresh. */
-export interface Turn {
+export type Turn = ReturnType<typeof newTurn> & {
   halt?: Finding;
-  /** The repeats that the person's message asked for. */
-  askedCount: number;
-  rules: RuleStates;
   round?: Round;
-  endedRounds: string[];
+  numbers?: Numbers;
+};
+
+export const newTurn = () => ({
+  /** The repeats that the person's message asked for. */
+  askedCount: 0,
+  rules: {} as RuleStates,
+  endedRounds: [] as string[],
   /** Whether the last attempt was a wait, and whether it was a poll of any kind. */
-  waited: boolean;
-  polled: boolean;
+  waited: false,
+  polled: false,
   /** Rounds blocked in full, in a row, and their calls. */
-  blockedRounds: number;
-  blockedSteps: StepRef[];
+  blockedRounds: 0,
+  blockedSteps: [] as StepRef[],
   /** Blocked calls whose results, should they run anyway, are to be ignored. */
-  refused: string[];
+  refused: [] as string[],
   /** Steps since the last progress that read dropped content again, less those that did not. */
-  rereadLead: number;
-  spending: Spending;
-  stops: Stops;
+  rereadLead: 0,
+  /** Since the turn began, a write changed state, or a milestone was reached. */
+  spending: { bytes: 0, passes: 0 },
+  /** The passes stopped since one ended by itself, and the stream rules that stopped the latest. */
+  stops: { count: 0, rules: [] as string[] },
   /** Whether the latest pass has had no stop. If so, the next one starts `stops` afresh. */
-  unstopped: boolean;
-}
+  unstopped: false,
+});
 
-export interface Totals {
-  children: number;
-  steps: number;
-  findings: number;
-}
+export type State = ReturnType<typeof newState>;
 
-/** What is kept of an evicted child. */
-export interface Remnant extends Pick<State, "findings" | "findingsByRule">, Pick<Turn, "halt"> {
-  id: string;
-}
-
-export interface State extends Ages {
-  turn: Turn;
-  blockedCalls: number;
-  passes: number;
-  bytes: number;
-  stepsSinceMilestone: number;
-  newStates: number;
+export const newState = () => ({
+  turn: newTurn() as Turn,
+  ...newAges(),
   /** The steps taken when `baseline` last warned. */
-  baselineWarnedAt: number;
+  baselineWarnedAt: 0,
+  blockedCalls: 0,
+  passes: 0,
+  bytes: 0,
+  stepsSinceMilestone: 0,
+  newStates: 0,
   /** Whether a person has been asked, with no progress since. */
-  asked: boolean;
-  compactions: number;
+  asked: false,
+  compactions: 0,
   /** Free re-reads left, and whether progress has earned more at the next compaction. */
-  graceSteps: number;
-  graceEarned: boolean;
-  milestones: Milestone[];
-  findings: Finding[];
-  findingsByRule: Partial<Record<RuleName, number>>;
-  stalls: Record<StallClass, number>;
-  folded: Totals;
-  remnants: Remnant[];
-}
+  graceSteps: 0,
+  graceEarned: true,
+  milestones: [] as Milestone[],
+  findings: [] as Finding[],
+  findingsByRule: {} as FindingCounts,
+  stalls: { amnesia: 0, "no-gradient": 0 },
+  folded: { children: 0, steps: 0, findings: 0 },
+  remnants: [] as {
+    id: string;
+    halt?: Finding;
+    findings: Finding[];
+    findingsByRule: FindingCounts;
+  }[],
+});
+
+export type FindingCounts = Partial<Record<RuleName, number>>;
+export type Totals = State["folded"];
 
 /** A guard as a snapshot holds it. */
 export interface Saved {
@@ -87,45 +92,3 @@ export interface Saved {
   memory: SavedMemory;
   children: [id: string, child: Saved][];
 }
-
-export const newTurn = (): Turn => ({
-  askedCount: 0,
-  rules: {},
-  endedRounds: [],
-  waited: false,
-  polled: false,
-  blockedRounds: 0,
-  blockedSteps: [],
-  refused: [],
-  rereadLead: 0,
-  spending: { bytes: 0, passes: 0 },
-  stops: { count: 0, rules: [] },
-  unstopped: false,
-});
-
-export const newState = (): State => ({
-  turn: newTurn(),
-  steps: 0,
-  turnStart: 0,
-  compactedAt: 0,
-  attempts: 0,
-  progressAt: 0,
-  changedAt: 0,
-  usedAt: 0,
-  baselineWarnedAt: 0,
-  blockedCalls: 0,
-  passes: 0,
-  bytes: 0,
-  stepsSinceMilestone: 0,
-  newStates: 0,
-  asked: false,
-  compactions: 0,
-  graceSteps: 0,
-  graceEarned: true,
-  milestones: [],
-  findings: [],
-  findingsByRule: {},
-  stalls: { amnesia: 0, "no-gradient": 0 },
-  folded: { children: 0, steps: 0, findings: 0 },
-  remnants: [],
-});

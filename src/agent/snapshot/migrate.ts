@@ -71,11 +71,15 @@ export function fromVersion2({ run, memory, children }: Saved): Saved {
     Record<string, unknown>
   >;
   if (both) {
-    const { window, matches, ...repeats } = both;
-    Object.assign(rules, { "call-window": { window, matches }, "idle-repeats": repeats });
+    const { window, matches, repeats, retraced = [] } = both;
+    const inRow = (retraced as unknown[]).length;
+    Object.assign(rules, {
+      "call-window": { window, matches },
+      "idle-repeats": { repeats, inRow, retraced },
+    });
   }
   return {
-    run: { ...run, turn: { ...run.turn, rules } },
+    run: { ...run, migratedAt: run.attempts, turn: { ...run.turn, rules } },
     memory,
     children: children.map(([id, child]) => [id, fromVersion2(child)]),
   };

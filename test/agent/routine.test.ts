@@ -1,0 +1,283 @@
+// Routine work that repeats a call, beside the stalls that look most like it.
+
+import { describe, expect, test } from "vitest";
+import {
+  digest,
+  failure,
+  firsts,
+  isHalt,
+  paragraph,
+  read,
+  sentence,
+  shell,
+  step,
+  times,
+  verdictsOf,
+  word,
+} from "./steps.js";
+
+const rows = (count, make) => times(count, make).join("\n");
+const page = rows(30, (at) => `[${at}] button '${sentence(at)}'`);
+const picture = [{ type: "image", data: Buffer.from(digest(1).repeat(9)).toString("base64") }];
+const redTests = shell("cargo test", "test ledger::sums ... FAILED\nerror: 1 target failed", 101);
+const token = (at) =>
+  BigInt(`0x${digest(at)}`)
+    .toString(36)
+    .slice(2, 9);
+const start = (at) =>
+  step("shell", { command: "./crawl" }, `Job ${token(at)} runs in the background.`);
+const oneOf = (at, ...choices) =>
+  choices[Number.parseInt(digest(at).slice(0, 6), 16) % choices.length];
+
+/** One call, whose results differ only in a label. About a dozen pass, and two dozen do not. */
+const RELABELLED = {
+  "a digest": (at) => shell("git stash pop", `Dropped the top stash (${digest(at).slice(0, 40)})`),
+  "nothing but a key": (at) => shell("./new-secret", digest(at)),
+  "a short random id": start,
+  "a numeric id": (at) => step("enqueue", {}, { ok: true, id: 7919 * (at + 3) }),
+  "a name": (at) => step("checkpoint", {}, `Saved the workspace as ${word(at)}-${word(at * 3)}`),
+  "a path": (at) => step("export", {}, `${paragraph(1)}\nWritten to /data/${word(at)}/all.csv`),
+  "a temporary path": (at) => shell("mktemp -d", `/tmp/tmp.${token(at)}X1`),
+  "a count of steps under a page": (at) => step("click", { id: 3 }, `${page}\nStep ${at} of 200`),
+  "a count of turns in a short answer": (at) =>
+    step("go", { to: "up" }, `The hatch is shut. Turn ${at}`),
+  "a count of turns in Japanese": (at) => step("go", { to: "up" }, `扉は閉じている。第${at}ターン`),
+  "a budget that falls": (at) =>
+    step("look", {}, `${paragraph(2)}\n${9000 - 37 * at} credits left`),
+  "a footer that counts the reads": (at) =>
+    step("read", { path: "a" }, `${rows(40, sentence)}\n[read ${at} times]`),
+  "a field of a long record": (at) => step("observe", {}, { tick: at, view: paragraph(3) }),
+};
+
+test.for(Object.entries(RELABELLED))(
+  "results that differ in %s get the middle limit",
+  async ([, make]) => {
+    const { block, ask = Infinity, stop = Infinity } = await firsts(times(60, make));
+    expect(block).toBeUndefined();
+    expect(Math.min(ask, stop)).toBeGreaterThan(12);
+    expect(Math.min(ask, stop)).toBeLessThanOrEqual(16);
+  },
+);
+
+const REFUSALS = {
+  Chinese: "当前账户没有写入权限，请联系管理员。",
+  Japanese: "このリストには項目を追加できません。",
+  Russian: "Список закрыт, запись не сохранена.",
+  German: "Die Liste ist gesperrt und wurde nicht geändert.",
+  "English, with no word for an error": "This list does not take new entries today.",
+};
+
+const STUCK = [
+  ...Object.entries(REFUSALS).map(([language, refusal]) => [
+    `one refusal for ever new arguments, in ${language}`,
+    16,
+    times(90, (at) => step("add_entry", { text: word(at) }, refusal)),
+  ]),
+  [
+    "ids tried in turn, each named in its error",
+    20,
+    times(90, (at) => failure("get_parcel", { id: `P${at}X` }, `Error: no parcel P${at}X`)),
+  ],
+  [
+    "two calls in turn, under a harness's count of steps",
+    10,
+    times(90, (at) =>
+      step(
+        "run_cell",
+        { code: word(at % 2) },
+        `${at % 2 ? "42" : "[]"}\nYou have ${90 - at} steps left.`,
+      ),
+    ),
+  ],
+  [
+    "a result that is stored again under the name that is read next",
+    16,
+    times(90, (at) =>
+      step(
+        "read",
+        { path: `out/${digest(at)}` },
+        `Too large; see out/${digest(at + 1)}\n${rows(9, sentence)}`,
+      ),
+    ),
+  ],
+  [
+    "a job started, looked at once, and started again",
+    30,
+    times(90, (at) => [
+      start(at),
+      step("job_output", { id: token(at) }, `${token(at)} is still running`),
+    ]),
+  ],
+  [
+    "thanks, put a little differently each time",
+    60,
+    times(200, (at) => {
+      const opening = oneOf(at, "Great", "Cheers", "Fine", "Right", "Good");
+      const rest = oneOf(
+        -at,
+        "all done here",
+        "over to you",
+        "talk soon then",
+        "that is all",
+        "I am finished",
+      );
+      return step(
+        "tell",
+        { to: "planner", text: `${opening}, ${rest}${oneOf(at + 999, ".", "!")}` },
+        "Delivered",
+      );
+    }),
+  ],
+  [
+    "one tap, with fresh notes in unknown fields",
+    45,
+    times(90, (at) =>
+      step("device", { action: "tap", at: [4, 9], mind: sentence(at), memo: sentence(-at) }, "ok"),
+    ),
+  ],
+  [
+    "one command, with a fresh note in an unknown field",
+    45,
+    times(90, (at) => step("shell", { command: "make", memo: sentence(at) }, "done")),
+  ],
+  [
+    "a click and a wait in turn, on a screen that never changes",
+    20,
+    times(90, () => [
+      step("computer", { action: "click", x: 1 }, picture),
+      step("computer", { action: "wait" }, picture),
+    ]),
+  ],
+  [
+    "a sleep before each run of the same failing tests",
+    12,
+    times(90, () => [shell("sleep 2", ""), redTests]),
+  ],
+  [
+    "a bisection that never ends",
+    40,
+    times(90, (at) => [redTests, shell("git bisect skip", `Now at ${sentence(at)}`)]),
+  ],
+  ...["Mend the 30 broken links.", "Why is the build 200 times slower since 4410?"].map(
+    (request) => [
+      `a loop after ${JSON.stringify(request)}`,
+      5,
+      [(agent) => agent.userMessage(request), ...times(90, () => redTests)],
+    ],
+  ),
+];
+
+const WORKING = [
+  [
+    "a bisection",
+    times(14, (at) => [redTests, shell("git bisect bad", `[${digest(at)}] ${sentence(at)}`)]),
+  ],
+  [
+    "one file that is alike in many packages",
+    times(30, (at) => read(1, 30, `${word(at)}/Cargo.toml`)),
+  ],
+  [
+    "stock thoughts and a check between real steps",
+    times(30, (at) => [
+      step("think", { thought: "What is next?" }, "ok"),
+      step("think", { thought: "I can go on." }, "ok"),
+      step("brew", { potion: word(at) }, `Brewed ${word(at)}`),
+      step("get_health", {}, "full"),
+    ]),
+  ],
+  [
+    "a store that fills by one between other calls",
+    times(30, (at) => [
+      step("mine", { at: "north" }, "Dug"),
+      step("bag", {}, `You carry ${at} lumps of ore`),
+    ]),
+  ],
+  [
+    "a server that is tried after each sleep",
+    times(20, () => [
+      shell("sleep 3", ""),
+      shell("curl localhost", "curl: (7) Failed to connect", 7),
+    ]),
+  ],
+  [
+    "a count on its way to an end",
+    times(60, (at) => shell("./migrate --one", `Applied migration ${at} of 60`)),
+  ],
+  [
+    "a percentage on a long page",
+    times(45, (at) => step("dashboard", {}, `${paragraph(1)}\nCopied: ${2 * at}%`)),
+  ],
+  [
+    "the tail of a log",
+    times(60, (at) =>
+      shell(
+        "tail train.log",
+        rows(20, (row) => `epoch ${at + row} is over`),
+      ),
+    ),
+  ],
+  [
+    "a quiz, one question at a time",
+    times(60, (at) => step("click", { id: 3 }, `${page}\n${sentence(100 + at)}?`)),
+  ],
+  [
+    "records that differ only in the id asked for",
+    times(60, (at) =>
+      step(
+        "fetch_form",
+        { id: digest(at) },
+        `Form ${digest(at)} for ${word(1)}\n${rows(9, sentence)}`,
+      ),
+    ),
+  ],
+  [
+    "a dozen ids of which none is found",
+    times(12, (at) => failure("get_parcel", { id: `P${at}X` }, `Error: no parcel P${at}X`)),
+  ],
+  ...["已成功保存到当前项目的列表中。", "Der Eintrag wurde erfolgreich gespeichert."].map(
+    (receipt) => [
+      `a batch in which each item gets ${receipt}`,
+      times(250, (at) => step("add_entry", { text: sentence(at) }, receipt)),
+    ],
+  ),
+];
+
+describe("with default options", () => {
+  test.for(STUCK)("halts %s", async ([, haltBy, steps]) => {
+    expect((await verdictsOf(steps)).findIndex(isHalt) + 1 || Infinity).toBeLessThanOrEqual(haltBy);
+  });
+
+  test.for(WORKING)("lets through %s", async ([, steps]) => {
+    const verdicts = await verdictsOf(steps);
+    expect(verdicts.filter((verdict) => isHalt(verdict) || verdict.action === "block")).toEqual([]);
+  });
+});
+
+test.for([
+  ["an answer", "finished", {}],
+  ["an answer that was seen before", "ready", {}],
+  ["nothing", "", {}],
+  ["a failure", "Error: the job was cancelled", { isError: true }],
+])("a poll is not warned when it ends in %s", async ([, output, more]) => {
+  const poll = (text, flags?) => step("check_job", { id: 1 }, text, flags);
+  const steps = [poll("ready"), ...times(9, () => poll("state: queued")), poll(output, more)];
+  expect(await firsts(steps)).toEqual({});
+});
+
+test("a limit on repeats above their window can be reached", async () => {
+  const rules = { "repeated-call": { askRepeats: 30, blockCalls: Infinity }, stagnation: false };
+  const halt = (
+    await verdictsOf(
+      times(90, (at) => read(1 + (at % 3) * 30)),
+      { rules },
+    )
+  ).at(-1);
+  expect(halt.evidence.setting).toEqual({ name: "repeated-call.askRepeats", value: 30 });
+});
+
+test("feedback mentions milestones only once the host has set one", async () => {
+  const feedback = async (...first) =>
+    (await verdictsOf([...first, ...times(3, () => redTests)])).at(-1).feedback;
+  expect(await feedback()).not.toContain("milestone");
+  expect(await feedback((agent) => agent.milestone("built"))).toContain("milestone: 3");
+});
