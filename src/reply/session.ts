@@ -10,17 +10,15 @@
 import { THINK_ENDING } from "../conversation/think.js";
 import type { Options } from "../core/options.js";
 import type { Finding } from "../core/verdict.js";
-import { fields, without } from "../json/read.js";
-import { retext } from "../json/retext.js";
+import { without } from "../json/read.js";
 import type { Frame } from "../protocols/framing.js";
 import type { RequestSummary } from "../protocols/model-request.js";
 import type { Delta, Protocol } from "../protocols/protocol.js";
 import type { Rescue, RescueStyle } from "../protocols/rescue.js";
 import { createStreamGuard } from "../stream/guard.js";
-import { Assembly } from "./assembly.js";
 import { type Ending, stopEvents } from "./ending.js";
 import { EventGuard, type Judgement } from "./event-guard.js";
-import { HoldBack, type Holding } from "./hold-back.js";
+import { FrameHold, isLastFrame } from "./frame-hold.js";
 import type { LaneStop, OpenGuard } from "./pass-guard.js";
 import type { Receiver } from "./receiver.js";
 import { rescueAfter, styleOn } from "./rescue.js";
@@ -43,20 +41,6 @@ export interface SessionOptions {
 /** More reasoning than any model could be given back. */
 const MAX_RESCUED_CHARS = 8 * 1024 * 1024;
 
-/** Limits are in bytes of frames, which are some 50 times the size of their text. */
-const FRAMES: Holding<Frame> = {
-  rewrite(frame, edit) {
-    const event = retext(frame.event, edit);
-    return event === frame.event ? frame : { ...frame, event, changed: true };
-  },
-  sizeOf: ({ bytes }) => bytes.length,
-  least: 0,
-  most: 16 * 1024 * 1024,
-};
-
-/** A reply that is not streamed can wait, and so still has a loop's start when it is suspected. */
-const FRAMES_TO_ASSEMBLE: Holding<Frame> = { ...FRAMES, least: 512 * 1024 };
-
 const NO_TEXT: Judgement = { deltas: [] };
 
 export class ReplySession {
@@ -65,7 +49,7 @@ export class ReplySession {
   readonly #settings: SessionOptions;
   #guard: EventGuard;
   /** With `trim`. */
-  #hold: HoldBack<Frame> | undefined;
+  #hold: FrameHold | undefined;
   #guarding = true;
   /** The stop that the reply ends in, unless it is rescued. */
   #stop: LaneStop | undefined;
@@ -86,7 +70,7 @@ export class ReplySession {
     const judgement = this.#judge(frame);
     const { stop } = judgement;
     if (!stop && !this.#hold) return this.#handOn(frame);
-    const frames = this.#hold ? this.#trimmed(frame, judgement, this.#hold) : [frame];
+    const frames = this.#hold?.push(frame, judgement) ?? [frame];
     if (!stop) return frames.every((each) => this.#handOn(each));
     const last = frames.pop() as Frame;
     for (const each of frames) this.#handOn(each);
@@ -199,11 +183,10 @@ export class ReplySession {
     });
   }
 
-  #openHold(): HoldBack<Frame> | undefined {
+  #openHold(): FrameHold | undefined {
     const { trim, mode } = this.#settings.options;
-    if (!trim || mode === "observe") return undefined;
-    const holding = this.#receiver instanceof Assembly ? FRAMES_TO_ASSEMBLE : FRAMES;
-    return new HoldBack(this.#guard.pass, holding);
+    const holds = trim && mode !== "observe" && this.#guarding;
+    return holds ? new FrameHold(this.#protocol, this.#guard.pass, this.#receiver) : undefined;
   }
 
   #judge({ kind, event }: Frame): Judgement {
@@ -213,21 +196,11 @@ export class ReplySession {
     } catch (error) {
       // Fail open: a reply that cannot be guarded is still worth more than an error.
       this.#guarding = false;
+      this.#release();
+      this.#hold = undefined;
       this.#settings.onUnguarded?.(error);
       return NO_TEXT;
     }
-  }
-
-  /** The frames that may go on, now that this one has been judged. */
-  #trimmed(frame: Frame, judgement: Judgement, hold: HoldBack<Frame>): Frame[] {
-    const loopbrake = judgement.cutOffs?.[0]?.finding;
-    // The client's reply is not what the model wrote, so the event that ends it says why.
-    const told = loopbrake && { event: { ...fields(frame.event), loopbrake }, changed: true };
-    const frames = hold.push(told ? { ...frame, ...told } : frame, judgement);
-    const isOver = !hold.isEmpty && (!this.#guarding || this.#isLast(frame));
-    if (isOver) return [...frames, ...hold.release()];
-    if (frames.length === 0) this.#receiver.wait?.();
-    return frames;
   }
 
   #release(): void {
@@ -245,14 +218,10 @@ export class ReplySession {
     return this.#second ? this.#second.splice(frame, this.#guard.answered) : frame;
   }
 
-  #isLast({ kind, event }: Frame): boolean {
-    return kind === "done" || this.#protocol.errorOf(fields(event)) !== undefined;
-  }
-
   /** Whether the frame is part of a tool call that a stop could still cut. */
   #isAtRisk(frame: Frame): boolean {
     if (!this.#guard.callOpen || !this.#guarding) return false;
-    return !this.#isLast(frame) && this.#settings.options.mode !== "observe";
+    return !isLastFrame(this.#protocol, frame) && this.#settings.options.mode !== "observe";
   }
 
   #takeUnsent(): unknown[] {
