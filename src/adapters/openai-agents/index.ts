@@ -24,7 +24,14 @@ import type { Json } from "../../json/read.js";
 import { beginRun, checkReplayable, feedbackText, nextRound } from "../shared/agent-loop.js";
 import { Inspector } from "../shared/inspector.js";
 import { overriding } from "../shared/overriding.js";
-import { deltasOf, type Guarding, guardOpener, openPass, stopError } from "../shared/pass.js";
+import {
+  deltasOf,
+  type Guarding,
+  guardOpener,
+  openPass,
+  stopError,
+  trims,
+} from "../shared/pass.js";
 import { stopByServer } from "../shared/server-stop.js";
 import { outputIn, RUN_EVENTS, wireEventIn } from "./events.js";
 
@@ -142,12 +149,15 @@ class RunWatcher {
 /** The runner hands each event to `_addItem` as it reads the reply, whoever reads the result. */
 interface StreamedRun {
   _addItem?(event: RunStreamEvent): void;
+  _preserveQueuedItemsOnError?(): void;
   completed: Promise<void>;
   state: { _lastTurnResponse?: ModelResponse };
 }
 
 /** A throw from there leaves the model's stream, which cancels the request, and fails the run. */
-function watchEvents(result: StreamedRun, watcher: RunWatcher): void {
+function watchEvents(result: StreamedRun, watcher: RunWatcher, trim: boolean): void {
+  // A run that fails drops what its reader has yet to get, which would be the clean ending.
+  if (trim) result._preserveQueuedItemsOnError?.();
   const add = result._addItem?.bind(result);
   if (!add) throw new TypeError("guardRunner cannot guard the streams of this @openai/agents");
   result._addItem = (event) =>
@@ -185,7 +195,7 @@ export function guardRunner(runner: Runner, guarding?: Options | AgentGuard): Ru
     };
     if (options.stream) {
       const result = await runner.run(agent, input, { ...options, callModelInputFilter });
-      watchEvents(result, watcher);
+      watchEvents(result, watcher, trims(guarding));
       return result;
     }
     const result = await runner.run(agent, input, { ...options, callModelInputFilter });
