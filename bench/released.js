@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 const root = fileURLToPath(new URL("..", import.meta.url));
 
 /** The folder in `LOOPBRAKE_RELEASED`, or else one under build/ that is made from git once. */
-export function releasedBuild(commit = "f70f85b") {
+export function releasedBuild(commit = "81bcd3b") {
   if (process.env.LOOPBRAKE_RELEASED) return process.env.LOOPBRAKE_RELEASED;
   const folder = join(root, "build", commit);
   if (existsSync(join(folder, "dist/index.d.ts"))) return folder;

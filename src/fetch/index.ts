@@ -3,6 +3,7 @@ import { protocolOfPath } from "../protocols/index.js";
 import { Exchange } from "./exchange.js";
 import { type FetchOptions, readFetchOptions } from "./options.js";
 
+export type { RescueStyle } from "../protocols/rescue.js";
 export type { FetchOptions } from "./options.js";
 
 /** `undefined` for what is no URL. The real `fetch` will say so. */

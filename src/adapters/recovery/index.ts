@@ -9,6 +9,7 @@ import { retryAfter, styleOn } from "../../reply/rescue.js";
 import { findStop, type StreamStoppedError } from "../shared/stopped.js";
 
 export { StreamStoppedError } from "../shared/stopped.js";
+export type { RescueStyle };
 
 /** A message in the form that every supported SDK accepts. */
 export type TextMessage =
