@@ -22,7 +22,7 @@ const MAX_SECONDS = 604_800;
 /** A body or an event is held as one string; this is half the longest there can be. */
 const MAX_STRING_BYTES = 256 * MiB;
 
-interface Flags extends OptionFlags {
+interface ProxyFlags extends OptionFlags {
   upstream?: string;
   port: string;
   host: string;
@@ -140,7 +140,7 @@ const ifGiven = <T>(flag: string, choices: readonly T[], text: string | undefine
 const everyOptions = ({ options, models }: Config) => [options, ...Object.values(models)];
 
 /** The flags hold for every model, whatever the file says. */
-function readProxyConfig(flags: Flags): Config {
+function readProxyConfig(flags: ProxyFlags): Config {
   const config = readConfig(flags);
   for (const options of everyOptions(config)) {
     if (flags.observe) options.mode = "observe";
@@ -150,7 +150,7 @@ function readProxyConfig(flags: Flags): Config {
   return config;
 }
 
-function readSettings(flags: Flags, log: LogStream): ProxySettings {
+function readSettings(flags: ProxyFlags, log: LogStream): ProxySettings {
   // Node would take an empty host to mean every interface.
   if (flags.host.trim() === "") throw new Error("--host must be an address, such as 0.0.0.0");
   const config = readProxyConfig(flags);
@@ -206,9 +206,9 @@ function closeOnSignal(starting: Promise<RunningProxy>): Promise<void> {
   });
 }
 
-async function run(_: Flags, command: Command): Promise<void> {
+async function run(_: ProxyFlags, command: Command): Promise<void> {
   addEnvironment(command);
-  const flags = command.opts<Flags>();
+  const flags = command.opts<ProxyFlags>();
   if (command.args.length > 0) {
     throw new Error("proxy takes only options; give the server as --upstream ORIGIN");
   }

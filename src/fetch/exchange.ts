@@ -12,9 +12,9 @@ import { ReplySession } from "../reply/session.js";
 import type { FetchSettings } from "./options.js";
 import {
   answerOf,
-  type Call,
   changedCall,
   type FetchAnswer,
+  type FetchCall,
   readCall,
   withBody,
 } from "./upstream.js";
@@ -31,10 +31,10 @@ function createCodec(): Codec {
 }
 
 /** One call of the guarded `fetch`, on a route where a model generates. */
-export class Exchange {
+export class FetchExchange {
   readonly #protocol: Protocol;
   readonly #settings: FetchSettings;
-  #call: Call;
+  #call: FetchCall;
   #request!: RequestSummary;
   /** What a rescue's request is made from. */
   #sent!: RequestText;
@@ -42,7 +42,7 @@ export class Exchange {
   #answer: FetchAnswer | undefined;
   #bodyCancelled = false;
 
-  constructor(protocol: Protocol, call: Call, settings: FetchSettings) {
+  constructor(protocol: Protocol, call: FetchCall, settings: FetchSettings) {
     this.#protocol = protocol;
     this.#call = call;
     this.#settings = settings;
@@ -72,11 +72,11 @@ export class Exchange {
     return this.#assembling ? this.#assemble(answer) : this.#relay(answer);
   }
 
-  #fetch({ input, init }: Call): Promise<Response> {
+  #fetch({ input, init }: FetchCall): Promise<Response> {
     return this.#settings.fetch(input, init);
   }
 
-  async #send(call: Call): Promise<FetchAnswer> {
+  async #send(call: FetchCall): Promise<FetchAnswer> {
     this.#answer = answerOf(await this.#fetch(call), this.#request, this.#assembling);
     if (this.#bodyCancelled) this.#answer.cancel();
     return this.#answer;

@@ -1,6 +1,6 @@
 /** `loopbrake/fetch`: what the proxy does, in the caller's own process or page. */
 import { protocolOfPath } from "../protocols/index.js";
-import { Exchange } from "./exchange.js";
+import { FetchExchange } from "./exchange.js";
 import { type FetchOptions, readFetchOptions } from "./options.js";
 
 export type { RescueStyle } from "../protocols/rescue.js";
@@ -26,6 +26,6 @@ export function guardFetch(options?: FetchOptions): typeof fetch {
     const url = method.toUpperCase() === "POST" ? urlOf(input) : undefined;
     const protocol = url && protocolOfPath(url.pathname);
     if (!protocol) return settings.fetch(input, init);
-    return new Exchange(protocol, { url, input, init }, settings).run();
+    return new FetchExchange(protocol, { url, input, init }, settings).run();
   };
 }

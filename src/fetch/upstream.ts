@@ -1,20 +1,20 @@
 /** The caller's request, and the responses to it and to its changed forms. */
 import { holdsEvents } from "../protocols/framing.js";
 import type { RequestSummary, RequestText } from "../protocols/model-request.js";
-import type { Answer } from "../reply/delivery.js";
+import type { UpstreamAnswer } from "../reply/delivery.js";
 
-export interface Call {
+export interface FetchCall {
   url: URL;
   input: RequestInfo | URL;
   init: RequestInit | undefined;
 }
 
-export interface FetchAnswer extends Answer {
+export interface FetchAnswer extends UpstreamAnswer {
   response: Response;
 }
 
 /** The body as text, and a call that can be sent although that has been read. */
-export async function readCall(call: Call): Promise<[body: string, call: Call]> {
+export async function readCall(call: FetchCall): Promise<[body: string, call: FetchCall]> {
   const { input, init } = call;
   const body = init?.body ?? undefined;
   if (typeof body === "string") return [body, call];
@@ -26,7 +26,10 @@ export async function readCall(call: Call): Promise<[body: string, call: Call]> 
 }
 
 /** The arguments of a `fetch` for the same call with another target and body. */
-export function changedCall({ url, input, init }: Call, { target, body }: RequestText): Call {
+export function changedCall(
+  { url, input, init }: FetchCall,
+  { target, body }: RequestText,
+): FetchCall {
   const own = input instanceof Request ? input : undefined;
   const headers = new Headers(init?.headers ?? own?.headers);
   headers.delete("content-length");

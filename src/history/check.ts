@@ -2,7 +2,7 @@ import { type AgentGuard, createAgentGuard } from "../agent/guard.js";
 import type { HistoryEntry } from "../conversation/history.js";
 import type { Options } from "../core/options.js";
 import { type Finding, isStreamFinding, stronger } from "../core/verdict.js";
-import type { Advice } from "../protocols/model-request.js";
+import type { PlacedAdvice } from "../protocols/model-request.js";
 import { Replay } from "./replay.js";
 
 export interface HistoryCheck {
@@ -13,7 +13,7 @@ export interface HistoryCheck {
   /** What halted the run, in whichever round. */
   halt?: Finding;
   /** For each round with a finding. It depends only on what came before, so it never changes. */
-  advice: Advice[];
+  advice: PlacedAdvice[];
 }
 
 /** A finding, and the entry that earned it. */
@@ -46,7 +46,7 @@ export function inHindsight(finding: Finding): Finding {
  * The strongest finding goes with the result that earned it, or else with the round's last. After a
  * reply, it goes with the note that told the model to go on.
  */
-function adviceOn(entries: HistoryEntry[], start: number, earned: Earned[]): Advice[] {
+function adviceOn(entries: HistoryEntry[], start: number, earned: Earned[]): PlacedAdvice[] {
   if (earned.length === 0) return [];
   const finding = earned.map((each) => each.finding).reduce(stronger);
   const earner = earned.find((each) => each.finding === finding)?.entry;
@@ -66,7 +66,7 @@ function adviceOn(entries: HistoryEntry[], start: number, earned: Earned[]): Adv
 function replayAll(agent: AgentGuard, history: HistoryEntry[], heard: Finding[]): HistoryCheck {
   const replay = new Replay(agent);
   const turnStart = history.findLastIndex(({ kind }) => kind === "user") + 1;
-  const advice: Advice[] = [];
+  const advice: PlacedAdvice[] = [];
   let earned: Earned[] = [];
   try {
     for (const [start, entries] of exchanges(history)) {

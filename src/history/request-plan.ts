@@ -2,7 +2,7 @@
 import type { HistoryEntry } from "../conversation/history.js";
 import type { Options } from "../core/options.js";
 import type { Finding } from "../core/verdict.js";
-import type { Advice, ModelRequest, RequestText } from "../protocols/model-request.js";
+import type { ModelRequest, PlacedAdvice, RequestText } from "../protocols/model-request.js";
 import { checkHistory } from "./check.js";
 
 export const AGENT_MODES = ["observe", "enforce", "off"] as const;
@@ -19,7 +19,7 @@ interface Ruling {
   turn?: HistoryEntry[];
   /** The client is to be answered with this, and no model called. */
   halt?: Finding;
-  advice?: Advice[];
+  advice?: PlacedAdvice[];
   /** Why the agent rules could not run. */
   failure?: unknown;
 }

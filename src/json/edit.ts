@@ -17,15 +17,15 @@ export type Edit =
   | { path: JSONPath; remove: true };
 
 /** A value on the way to an edit, and where it lies in the text once it has been found. */
-interface Place {
-  inner: Map<unknown, Place>;
+interface JsonSpan {
+  inner: Map<unknown, JsonSpan>;
   start: number;
   end: number;
 }
 
-const newPlace = (): Place => ({ inner: new Map(), start: -1, end: -1 });
+const newPlace = (): JsonSpan => ({ inner: new Map(), start: -1, end: -1 });
 
-function placeAt(root: Place, path: JSONPath): Place {
+function placeAt(root: JsonSpan, path: JSONPath): JsonSpan {
   return path.reduce((outer, key) => {
     const place = outer.inner.get(key) ?? newPlace();
     outer.inner.set(key, place);
@@ -34,9 +34,9 @@ function placeAt(root: Place, path: JSONPath): Place {
 }
 
 /** Of members with one name the last counts, as it does for `JSON.parse`. */
-function locate(json: string, root: Place): void {
-  const open: { place: Place | undefined; key: string | number }[] = [];
-  const enter = (start: number): Place | undefined => {
+function locate(json: string, root: JsonSpan): void {
+  const open: { place: JsonSpan | undefined; key: string | number }[] = [];
+  const enter = (start: number): JsonSpan | undefined => {
     const outer = open.at(-1);
     const place = outer ? outer.place?.inner.get(outer.key) : root;
     if (typeof outer?.key === "number") outer.key++;
@@ -48,7 +48,7 @@ function locate(json: string, root: Place): void {
     open.push({ place, key });
     return place !== undefined;
   };
-  const leave = (place: Place | undefined, end: number): void => {
+  const leave = (place: JsonSpan | undefined, end: number): void => {
     if (place) place.end = end;
   };
   const end = (offset: number) => leave(open.pop()?.place, offset + 1);
@@ -71,7 +71,7 @@ export function editJson(json: string, value: Readonly<Json>, edits: readonly Ed
   // Adding members at the top, as most requests need, takes no search.
   if (edits.some(({ path: [key = ""] }) => Object.hasOwn(value, key))) locate(json, root);
 
-  const grown = new Set<Place>();
+  const grown = new Set<JsonSpan>();
   function addMember(path: JSONPath, member: unknown): Splice {
     const outer = placeAt(root, path.slice(0, -1));
     const isFirst = !grown.has(outer) && /^\{\s*\}/.test(json.slice(outer.start));

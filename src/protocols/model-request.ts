@@ -34,15 +34,15 @@ export interface RequestSummary {
 }
 
 /** What to tell the model about the tool result or the note at this index of the history. */
-export interface Advice {
+export interface PlacedAdvice {
   at: number;
   text: string;
 }
 
-export interface Rewrite {
+export interface RequestRewrite {
   /** Asks for a stream. */
   stream?: boolean;
-  advice?: readonly Advice[];
+  advice?: readonly PlacedAdvice[];
   /** Makes it the second request of a rescue. Give it alone, to the request as it was first sent. */
   rescue?: Rescue;
 }
@@ -83,7 +83,7 @@ export class ModelRequest {
   }
 
   /** The request with these changes and no other, or `undefined` if they come to nothing. */
-  rewrite({ stream, advice = [], rescue }: Rewrite): RequestText | undefined {
+  rewrite({ stream, advice = [], rescue }: RequestRewrite): RequestText | undefined {
     const streamed = stream ? this.#asStream() : undefined;
     const edits = rescue
       ? this.#rescueEdits(rescue)
@@ -140,7 +140,7 @@ export class ModelRequest {
     return [{ path: last, set }, ...(follow.length > 0 ? [{ path: last, follow }] : []), ...flags];
   }
 
-  #feedbackEdits(advice: readonly Advice[]): Edit[] {
+  #feedbackEdits(advice: readonly PlacedAdvice[]): Edit[] {
     if (advice.length === 0) return [];
     const { addFeedback } = this.#protocol;
     const read = createHistoryReader(this.#protocol);

@@ -3,10 +3,10 @@ import { pipeline, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { holdsEvents } from "../protocols/framing.js";
 import type { RequestSummary } from "../protocols/model-request.js";
-import type { Answer, Transport } from "../reply/delivery.js";
+import type { Transport, UpstreamAnswer } from "../reply/delivery.js";
 
 /** The upstream's response to a request on a guarded route. */
-export interface HttpAnswer extends Answer {
+export interface HttpAnswer extends UpstreamAnswer {
   message: IncomingMessage;
   request: RequestSummary;
   /** Whether the upstream was asked for a stream that the client did not ask for. */

@@ -6,7 +6,7 @@ import type { Finding } from "../core/verdict.js";
 import type { Json } from "../json/read.js";
 import { COMMONEST_PROTOCOL, protocolOfPath } from "../protocols/index.js";
 import type { Protocol } from "../protocols/protocol.js";
-import type { Ending } from "../reply/ending.js";
+import type { EndingStyle } from "../reply/ending.js";
 import { type Body, lengthOf } from "./body.js";
 import type { BodyBudget } from "./body-budget.js";
 import { BodyReader } from "./body-reader.js";
@@ -32,7 +32,7 @@ export interface Resources {
 }
 
 /** What goes upstream in place of the client's own. */
-interface Replacement {
+interface ChangedRequest {
   target: string;
   headers: HeaderChanges;
   body: Body;
@@ -107,12 +107,12 @@ export class Exchange {
   }
 
   /** How the reply ends if a guard ends it. */
-  ending(finding: Finding): Ending {
+  ending(finding: Finding): EndingStyle {
     return this.client?.ending(finding) ?? { finishReason: this.settings.finishReason };
   }
 
   /** Sends the request upstream: as it arrives, unless it is replaced. */
-  send(replacement?: Replacement): Promise<IncomingMessage> {
+  send(replacement?: ChangedRequest): Promise<IncomingMessage> {
     if (this.#aborted) throw this.#aborted;
     const { request } = this;
     const encoding = request.headers["transfer-encoding"];

@@ -11,9 +11,9 @@ import { planRequest, type RequestPlan, type RequestRules } from "../history/req
 import { PROTOCOLS } from "../protocols/index.js";
 import {
   ModelRequest,
+  type RequestRewrite,
   type RequestSummary,
   type RequestText,
-  type Rewrite,
 } from "../protocols/model-request.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { type Cause, causeOf } from "./failure.js";
@@ -25,12 +25,12 @@ export interface RequestBytes {
   body: Uint8Array;
 }
 
-interface Job extends RequestBytes {
+interface BodyJob extends RequestBytes {
   /** Its name. */
   protocol: string;
 }
 
-interface PlanJob extends Job, RequestRules {
+interface PlanJob extends BodyJob, RequestRules {
   config: Config;
   /** The JSON of the request's own options. */
   overrides: string | undefined;
@@ -38,8 +38,8 @@ interface PlanJob extends Job, RequestRules {
   dumps: boolean;
 }
 
-interface RewriteJob extends Job {
-  rewrite: Rewrite;
+interface RewriteJob extends BodyJob {
+  rewrite: RequestRewrite;
 }
 
 /** What to report of a request, and what to send for it. */
@@ -78,7 +78,7 @@ function checkFits(body: Uint8Array): void {
   throw new LoopbrakeError("NO_MEMORY", message);
 }
 
-function parse({ protocol, target, body }: Job): ModelRequest {
+function parse({ protocol, target, body }: BodyJob): ModelRequest {
   checkFits(body);
   const text = Buffer.from(body.buffer, body.byteOffset, body.length).toString();
   const named = PROTOCOLS.find(({ name }) => name === protocol) as Protocol;

@@ -19,7 +19,7 @@ const STALE_CODES = ["ECONNRESET", "EPIPE"];
 /** A body up to this size goes out with its headers, in one write. */
 const ONE_WRITE_BYTES = 64 * 1024;
 
-export interface Message {
+export interface UpstreamRequest {
   method: string | undefined;
   /** Only ever a path on the one origin; it is never resolved as a URL. */
   target: string | undefined;
@@ -87,7 +87,7 @@ export class Upstream {
   }
 
   /** Only a request that can be sent again risks a kept connection, which may have gone stale. */
-  async send(message: Message): Promise<IncomingMessage> {
+  async send(message: UpstreamRequest): Promise<IncomingMessage> {
     if (message.body instanceof Readable) return this.#sendOn(this.#fresh, message);
     try {
       return await this.#sendOn(this.#reusing, message);
@@ -103,7 +103,7 @@ export class Upstream {
     this.#fresh.destroy();
   }
 
-  #sendOn(agent: http.Agent, message: Message): Promise<IncomingMessage> {
+  #sendOn(agent: http.Agent, message: UpstreamRequest): Promise<IncomingMessage> {
     const { method, target: path, headers } = message;
     const options = { method, path, headers, agent, timeout: this.#timeout };
     const request = this.#transport.request(this.#origin, options);

@@ -1,11 +1,11 @@
 /** Takes a session through the upstream's answers: the first, and the second if there is a rescue. */
 import type { Frame } from "../protocols/framing.js";
 import type { Rescue, RescueStyle } from "../protocols/rescue.js";
-import { FrameReader, type Reading } from "./frames.js";
+import { FrameReader, type FrameSettings } from "./frames.js";
 import type { ReplySession } from "./session.js";
 
 /** An upstream's response, whatever carries it. */
-export interface Answer {
+export interface UpstreamAnswer {
   status: number;
   /** Its bytes, if it is a stream of events. */
   source: AsyncIterable<Uint8Array> | undefined;
@@ -14,7 +14,7 @@ export interface Answer {
 }
 
 /** What the proxy does with sockets, and `guardFetch` with web streams. */
-export interface Transport extends Reading {
+export interface Transport extends FrameSettings {
   /** Whether the upstream was asked for a stream that the client did not ask for. */
   assembling: boolean;
   /** Whether the client has gone, so that nothing is owed to it. */
@@ -22,7 +22,7 @@ export interface Transport extends Reading {
   /** Sends the client what the receiver has handed on, since `readBytes` more were read. */
   flush(readBytes: number): Promise<void> | undefined;
   /** Sends the second request, if the first can be made into one. */
-  askAgain?(rescue: Rescue): Promise<Answer | undefined>;
+  askAgain?(rescue: Rescue): Promise<UpstreamAnswer | undefined>;
 }
 
 export interface RescueResult {
@@ -35,7 +35,7 @@ export interface RescueResult {
 
 async function readPass(
   session: ReplySession,
-  answer: Answer,
+  answer: UpstreamAnswer,
   transport: Transport,
   exact: boolean,
 ): Promise<void> {
@@ -80,7 +80,7 @@ async function tryRescue(
 /** Runs a reply to its end and closes the session. The receiver's last events are left to flush. */
 export async function deliver(
   session: ReplySession,
-  answer: Answer,
+  answer: UpstreamAnswer,
   transport: Transport,
 ): Promise<{ outcome: "guarded" | "stopped" | "rescued"; rescue?: RescueResult }> {
   try {

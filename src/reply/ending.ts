@@ -13,7 +13,7 @@ import { isInlineLane } from "./think-tags.js";
 export const FINISH_REASONS = ["repetition", "length", "content_filter", "stop"] as const;
 
 /** With neither field, the reply ends as one that was cut off. */
-export interface Ending {
+export interface EndingStyle {
   /** Replaces `"repetition"`, for a client that knows only the standard reasons. */
   finishReason?: string;
   /** Ends the reply with this text and an ordinary finish, for a client that retries any other. */
@@ -25,7 +25,7 @@ export function finishReason(finding: Finding, reason = "repetition"): string {
   return finding.rule.endsWith("-budget") ? "length" : reason;
 }
 
-const finishOf = (finding: Finding, ending: Ending, lane?: string): Finish => ({
+const finishOf = (finding: Finding, ending: EndingStyle, lane?: string): Finish => ({
   finding,
   lane,
   reason: finishReason(finding, ending.finishReason),
@@ -40,7 +40,7 @@ export function stopEvents(
   reply: Reply,
   { finding, lane }: LaneStop,
   unsent: readonly unknown[] = [],
-  ending: Ending = {},
+  ending: EndingStyle = {},
 ): Json[] {
   const { notice } = ending;
   const gap = isInlineLane(lane) ? THINK_ENDING : "\n\n";
@@ -57,7 +57,7 @@ export function haltReply(
   { model = "", streaming, framing }: RequestSummary,
   id: string,
   finding: Finding,
-  ending: Ending = {},
+  ending: EndingStyle = {},
 ): { contentType: string; body: string } {
   const opening = protocol.opening(id, model, ending.notice ?? markFeedback(finding.message));
   const reply = protocol.createReply();

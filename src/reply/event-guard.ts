@@ -6,7 +6,7 @@ import { type LaneStop, type OpenGuard, PassGuard, type PassOptions } from "./pa
 export type TextFormat = Pick<EventFormat, "createReader" | "choiceOf" | "endingOf">;
 
 /** What a guard made of one event. */
-export interface Judgement {
+export interface GuardedEvent {
   deltas: readonly Delta[];
   stop?: LaneStop;
   /** The loops that this event has cut off, by telling of the token limit. */
@@ -48,7 +48,7 @@ export class EventGuard {
     return this.texts.filter(({ lane }) => choiceOf(lane) === choiceOf(stopped));
   }
 
-  push(event: unknown): Judgement {
+  push(event: unknown): GuardedEvent {
     const { pass } = this;
     const deltas = this.#reader.read(event);
     const stop = pass.push(deltas);

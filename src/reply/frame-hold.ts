@@ -3,7 +3,7 @@ import { retext } from "../json/retext.js";
 import type { Frame } from "../protocols/framing.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { Assembly } from "./assembly.js";
-import type { Judgement } from "./event-guard.js";
+import type { GuardedEvent } from "./event-guard.js";
 import { HoldBack, type Holding } from "./hold-back.js";
 import type { PassGuard } from "./pass-guard.js";
 import type { Receiver } from "./receiver.js";
@@ -39,12 +39,12 @@ export class FrameHold {
   }
 
   /** The frames that may go on, now that this one has been judged. */
-  push(frame: Frame, judgement: Judgement): Frame[] {
+  push(frame: Frame, judged: GuardedEvent): Frame[] {
     const hold = this.#hold;
-    const loopbrake = judgement.cutOffs?.[0]?.finding;
+    const loopbrake = judged.cutOffs?.[0]?.finding;
     // The client's reply is not what the model wrote, so the event that ends it says why.
     const told = loopbrake && { event: { ...fields(frame.event), loopbrake }, changed: true };
-    const frames = hold.push(told ? { ...frame, ...told } : frame, judgement);
+    const frames = hold.push(told ? { ...frame, ...told } : frame, judged);
     if (!hold.isEmpty && isLastFrame(this.#protocol, frame)) return [...frames, ...hold.release()];
     if (frames.length === 0) this.#receiver.wait?.();
     return frames;

@@ -21,7 +21,7 @@ export interface Codec {
   parse?(data: string): unknown;
 }
 
-export interface Reading {
+export interface FrameSettings {
   framing: Framing;
   createCodec(): Codec;
   maxEventBytes: number;
@@ -41,7 +41,7 @@ export class FrameReader {
   #event: unknown;
 
   /** `exact` is for events that will be written out again, in place of their bytes. */
-  constructor({ framing, createCodec, maxEventBytes, onInvalid }: Reading, exact: boolean) {
+  constructor({ framing, createCodec, maxEventBytes, onInvalid }: FrameSettings, exact: boolean) {
     const handlers: EventHandlers = {
       onEvent: (event) => {
         this.#kind = "event";

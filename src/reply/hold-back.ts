@@ -8,7 +8,7 @@
 import { fields } from "../json/read.js";
 import type { TextEdit } from "../json/retext.js";
 import type { Delta } from "../protocols/protocol.js";
-import type { Judgement } from "./event-guard.js";
+import type { GuardedEvent } from "./event-guard.js";
 import { trimmedText } from "./partial.js";
 import type { LaneStop, PassGuard } from "./pass-guard.js";
 import { sourceLane } from "./think-tags.js";
@@ -60,7 +60,7 @@ export class HoldBack<Item> {
   }
 
   /** Takes an item that the guard has just judged, and gives those that may go on. */
-  push(given: Item, { deltas, stop, cutOffs }: Judgement): Item[] {
+  push(given: Item, { deltas, stop, cutOffs }: GuardedEvent): Item[] {
     const holding = this.#holding;
     const item = this.#echoEdits.reduce(holding.rewrite, given);
     if (this.#writtenChars > MAX_WRITTEN_CHARS) return [...this.release(), item];

@@ -16,8 +16,8 @@ import type { RequestSummary } from "../protocols/model-request.js";
 import type { Delta, Protocol } from "../protocols/protocol.js";
 import type { Rescue, RescueStyle } from "../protocols/rescue.js";
 import { createStreamGuard } from "../stream/guard.js";
-import { type Ending, stopEvents } from "./ending.js";
-import { EventGuard, type Judgement } from "./event-guard.js";
+import { type EndingStyle, stopEvents } from "./ending.js";
+import { EventGuard, type GuardedEvent } from "./event-guard.js";
 import { FrameHold, isLastFrame } from "./frame-hold.js";
 import type { LaneStop, OpenGuard } from "./pass-guard.js";
 import type { Receiver } from "./receiver.js";
@@ -32,7 +32,7 @@ export interface SessionOptions {
   /** How much text to keep for `onFinding`, over all lanes. */
   keepChars?: number;
   rescue?: RescueStyle;
-  ending?(finding: Finding): Ending;
+  ending?(finding: Finding): EndingStyle;
   onFinding?(finding: Finding, where: { lane: string; lanes: Delta[] }): void;
   /** A guard could not run, and the rest of the reply passes unguarded. */
   onUnguarded?(error: unknown): void;
@@ -41,7 +41,7 @@ export interface SessionOptions {
 /** More reasoning than any model could be given back. */
 const MAX_RESCUED_CHARS = 8 * 1024 * 1024;
 
-const NO_TEXT: Judgement = { deltas: [] };
+const NO_TEXT: GuardedEvent = { deltas: [] };
 
 export class ReplySession {
   readonly #protocol: Protocol;
@@ -67,10 +67,10 @@ export class ReplySession {
 
   /** Returns false when the rest of the stream is not wanted: cancel its request. */
   push(frame: Frame): boolean {
-    const judgement = this.#judge(frame);
-    const { stop } = judgement;
+    const judged = this.#judge(frame);
+    const { stop } = judged;
     if (!stop && !this.#hold) return this.#handOn(frame);
-    const frames = this.#hold?.push(frame, judgement) ?? [frame];
+    const frames = this.#hold?.push(frame, judged) ?? [frame];
     if (!stop) return frames.every((each) => this.#handOn(each));
     const last = frames.pop() as Frame;
     for (const each of frames) this.#handOn(each);
@@ -189,7 +189,7 @@ export class ReplySession {
     return holds ? new FrameHold(this.#protocol, this.#guard.pass, this.#receiver) : undefined;
   }
 
-  #judge({ kind, event }: Frame): Judgement {
+  #judge({ kind, event }: Frame): GuardedEvent {
     if (kind !== "event" || !this.#guarding) return NO_TEXT;
     try {
       return this.#guard.push(event);

@@ -17,7 +17,7 @@ import { findingOf } from "../../history/replay.js";
 import { beginRun, catchUp, checkReplayable } from "../shared/agent-loop.js";
 import { type Guarding, isAgentGuard } from "../shared/pass.js";
 import { guardReplies } from "./model.js";
-import type { Model } from "./parts.js";
+import type { ProviderModel } from "./parts.js";
 import { CallBlockedError, StepWatcher, undelivered } from "./watcher.js";
 
 export interface StepSettings<Tools extends ToolSet> {
@@ -49,7 +49,7 @@ function guardedModel(model: LanguageModel, agent: AgentGuard): LanguageModel {
     provider,
     modelId,
     supportedUrls,
-    ...guardReplies(model as Model, agent),
+    ...guardReplies(model as ProviderModel, agent),
   };
 }
 

@@ -28,16 +28,16 @@ import {
 import { findingIn, findingOfReason, stopByServer } from "../shared/server-stop.js";
 import type { StreamStoppedError } from "../shared/stopped.js";
 import {
-  type Content,
   contentDeltas,
   ending,
   endingOf,
   isClientCall,
-  type Model,
   type Params,
-  type Part,
   PartReader,
-  type Result,
+  type ProviderModel,
+  type ProviderResult,
+  type ResultPart,
+  type StreamPart,
   saying,
   UNKNOWN_USAGE,
   withoutCarriers,
@@ -54,18 +54,18 @@ function remembered(error: StreamStoppedError): Finding {
 const promptOf = ({ prompt }: Params): string => promptOfConversation(aiSdk, prompt);
 
 function guardParts(guarding: Guarding, params: Params) {
-  type Controller = TransformStreamDefaultController<Part>;
+  type Controller = TransformStreamDefaultController<StreamPart>;
   const reader = new PartReader();
-  const inspector = new Inspector<Part>(guarding, {
+  const inspector = new Inspector<StreamPart>(guarding, {
     formatOf: () => ({ createReader: () => reader, endingOf }),
     prompt: () => promptOf(params),
     sentIn: (part) => part.type === "raw" && part.rawValue,
     keepsStopping: true,
   });
   // Calls wait for the finish, or a later stop would leave them in the history with no result.
-  const calls: Part[] = [];
+  const calls: StreamPart[] = [];
 
-  function handOn(parts: Part[], controller: Controller) {
+  function handOn(parts: StreamPart[], controller: Controller) {
     for (const part of parts) {
       if (part.type === "finish") for (const call of calls.splice(0)) controller.enqueue(call);
       if (isClientCall(part)) calls.push(part);
@@ -74,7 +74,7 @@ function guardParts(guarding: Guarding, params: Params) {
   }
 
   const transformer = {
-    transform(part: Part, controller: Controller) {
+    transform(part: StreamPart, controller: Controller) {
       const parts = inspector.inspect(part);
       const { stopped } = inspector;
       if (part.type === "finish") parts.push(...inspector.close());
@@ -89,11 +89,11 @@ function guardParts(guarding: Guarding, params: Params) {
     },
     cancel: () => void inspector.close(),
   };
-  return new TransformStream<Part, Part>(transformer);
+  return new TransformStream<StreamPart, StreamPart>(transformer);
 }
 
 /** Only the part that looped is cut, so an answer that follows a loop in reasoning is kept. */
-function trimmedContent(content: Content[], pass: PassGuard, loop: LaneStop): Content[] {
+function trimmedContent(content: ResultPart[], pass: PassGuard, loop: LaneStop): ResultPart[] {
   return content.map((part, index) => {
     if ((part.type !== "text" && part.type !== "reasoning") || isSigned(part)) return part;
     const lane = contentDeltas(part, index)[0]?.lane;
@@ -102,7 +102,7 @@ function trimmedContent(content: Content[], pass: PassGuard, loop: LaneStop): Co
   });
 }
 
-function guardResult(result: Result, guarding: Guarding, params: Params): Result {
+function guardResult(result: ProviderResult, guarding: Guarding, params: Params): ProviderResult {
   const pass = openPass(guardOpener(guarding, promptOf(params)));
   try {
     const stop =
@@ -121,8 +121,8 @@ function guardResult(result: Result, guarding: Guarding, params: Params): Result
   }
 }
 
-const streamOf = (parts: Part[]) =>
-  new ReadableStream<Part>({
+const streamOf = (parts: StreamPart[]) =>
+  new ReadableStream<StreamPart>({
     start(controller) {
       for (const part of parts) controller.enqueue(part);
       controller.close();
@@ -131,9 +131,9 @@ const streamOf = (parts: Part[]) =>
 
 /** A model's two ways to reply, guarded. While an agent guard is halted it answers in their place. */
 export function guardReplies(
-  model: Model,
+  model: ProviderModel,
   guarding: Guarding,
-): Pick<Model, "doStream" | "doGenerate"> {
+): Pick<ProviderModel, "doStream" | "doGenerate"> {
   const halt = isAgentGuard(guarding) ? guarding.halted : undefined;
   return {
     async doStream(params) {

@@ -8,16 +8,16 @@ import { finishReason } from "../../reply/ending.js";
 
 // `ai` does not export the provider's types, and their own package is not a peer.
 type Hooks = Required<LanguageModelMiddleware>;
-export type Model = Parameters<Hooks["wrapStream"]>[0]["model"];
-export type Params = Parameters<Model["doStream"]>[0];
-export type Result = Awaited<ReturnType<Model["doGenerate"]>>;
-export type Content = Result["content"][number];
-type Stream = Awaited<ReturnType<Model["doStream"]>>["stream"];
-export type Part = Stream extends ReadableStream<infer Item> ? Item : never;
-type Closer = Extract<Part, { type: "text-end" | "reasoning-end" }>;
+export type ProviderModel = Parameters<Hooks["wrapStream"]>[0]["model"];
+export type Params = Parameters<ProviderModel["doStream"]>[0];
+export type ProviderResult = Awaited<ReturnType<ProviderModel["doGenerate"]>>;
+export type ResultPart = ProviderResult["content"][number];
+type PartStream = Awaited<ReturnType<ProviderModel["doStream"]>>["stream"];
+export type StreamPart = PartStream extends ReadableStream<infer Item> ? Item : never;
+type Closer = Extract<StreamPart, { type: "text-end" | "reasoning-end" }>;
 
 /** A stopped stream never reaches the provider's count. */
-export const UNKNOWN_USAGE: Extract<Part, { type: "finish" }>["usage"] = {
+export const UNKNOWN_USAGE: Extract<StreamPart, { type: "finish" }>["usage"] = {
   inputTokens: {
     total: undefined,
     noCache: undefined,
@@ -37,13 +37,13 @@ export function ending(finding: Finding, metadata?: ProviderMetadata) {
 }
 
 /** A call that the SDK or the caller would run. After a stop none is run, so none is handed on. */
-export const isClientCall = (part: Part | Content): boolean =>
+export const isClientCall = (part: StreamPart | ResultPart): boolean =>
   part.type === "tool-call" && !part.providerExecuted;
 
 const delta = (channel: Channel, id: string | number, text: string): Delta[] =>
   text === "" ? [] : [{ lane: `${id}.${channel}`, channel, text }];
 
-export function contentDeltas(part: Content, index: number): Delta[] {
+export function contentDeltas(part: ResultPart, index: number): Delta[] {
   if (part.type === "text" || part.type === "reasoning") return delta(part.type, index, part.text);
   return part.type === "tool-call" ? delta("tool-input", index, part.input) : [];
 }
@@ -63,7 +63,7 @@ export class PartReader implements DeltaReader {
   readonly #closers = new Map<string, Closer>();
   readonly #streamedCalls = new Set<string>();
 
-  read(part: Part): Delta[] {
+  read(part: StreamPart): Delta[] {
     switch (part.type) {
       case "text-start":
       case "reasoning-start": {
@@ -91,7 +91,7 @@ export class PartReader implements DeltaReader {
   }
 
   /** The parts that end the stream here. */
-  end(finding: Finding): Part[] {
+  end(finding: Finding): StreamPart[] {
     return this.#closers.size > 0
       ? finishing(finding, [...this.#closers.values()])
       : saying(finding, "");
@@ -99,7 +99,7 @@ export class PartReader implements DeltaReader {
 }
 
 /** The UI message stream has no place for a step's metadata, so the blocks carry the finding too. */
-function finishing(finding: Finding, closers: Closer[]): Part[] {
+function finishing(finding: Finding, closers: Closer[]): StreamPart[] {
   const { finishReason, providerMetadata } = ending(finding);
   return [
     ...closers.map((closer) => ({ ...closer, providerMetadata })),
@@ -108,7 +108,7 @@ function finishing(finding: Finding, closers: Closer[]): Part[] {
 }
 
 /** A last block of text, and the finish. */
-export function saying(finding: Finding, text: string): Part[] {
+export function saying(finding: Finding, text: string): StreamPart[] {
   const id = "loopbrake";
   return [
     { type: "text-start", id },

@@ -2,7 +2,7 @@
 import type { ModelMessage, StepResult, ToolSet } from "ai";
 import type { AgentGuard } from "../../agent/guard.js";
 import type { Finding, Verdict } from "../../core/verdict.js";
-import { feedbackText, nextRound, type Run } from "../shared/agent-loop.js";
+import { feedbackText, type GuardedRun, nextRound } from "../shared/agent-loop.js";
 
 /** Thrown in a tool's place. The SDK makes its message the call's result. */
 export class CallBlockedError extends Error {
@@ -23,7 +23,7 @@ export class StepWatcher {
   /** Each message of feedback, by the message that it follows. */
   readonly #feedback = new WeakMap<ModelMessage, ModelMessage>();
 
-  constructor({ agent, findings }: Run) {
+  constructor({ agent, findings }: GuardedRun) {
     this.agent = agent;
     this.#findings = findings;
   }

@@ -12,7 +12,7 @@ import { guardSdkStream, type Interpose, type Sdk } from "../shared/sdk-stream.j
 
 export { StreamStoppedError } from "../shared/stopped.js";
 
-type Event = Anthropic.RawMessageStreamEvent | Anthropic.Beta.BetaRawMessageStreamEvent;
+type AnthropicEvent = Anthropic.RawMessageStreamEvent | Anthropic.Beta.BetaRawMessageStreamEvent;
 
 async function* eventsIn(body: ReadableStream<BufferSource>): AsyncGenerator<Json> {
   const read: Json[] = [];
@@ -56,9 +56,8 @@ const SDK: Sdk = {
  * Guards what `messages.create({ stream: true })` or `messages.stream()` returned, and gives back
  * the same type. A stop cancels the request and throws `StreamStoppedError`.
  */
-export function guardAnthropic<S extends AsyncIterable<Event> & { controller: AbortController }>(
-  stream: S,
-  guarding?: Options | AgentGuard,
-): S {
+export function guardAnthropic<
+  S extends AsyncIterable<AnthropicEvent> & { controller: AbortController },
+>(stream: S, guarding?: Options | AgentGuard): S {
   return guardSdkStream(SDK, stream, guarding);
 }

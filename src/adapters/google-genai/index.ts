@@ -22,7 +22,7 @@ import { checkGuarding } from "../shared/pass.js";
 
 export { StreamStoppedError } from "../shared/stopped.js";
 
-type Stream = Awaited<ReturnType<Models["generateContentStream"]>>;
+type ChunkStream = Awaited<ReturnType<Models["generateContentStream"]>>;
 
 /** The SDK takes text, a part or a whole content, alone or in a list. */
 function promptOf({ contents, config }: GenerateContentParameters): string {
@@ -38,10 +38,10 @@ function promptOf({ contents, config }: GenerateContentParameters): string {
 }
 
 async function* guarded(
-  stream: Stream,
+  stream: ChunkStream,
   inspector: Inspector<Chunk>,
   request: AbortController,
-): Stream {
+): ChunkStream {
   try {
     yield* inspected(stream, inspector);
   } finally {
@@ -63,7 +63,7 @@ export function guardGoogleGenAI(
   }
   checkGuarding(guarding);
 
-  async function generateContentStream(params: GenerateContentParameters): Promise<Stream> {
+  async function generateContentStream(params: GenerateContentParameters): Promise<ChunkStream> {
     const request = new AbortController();
     const own = params.config?.abortSignal;
     const abortSignal = own ? AbortSignal.any([own, request.signal]) : request.signal;

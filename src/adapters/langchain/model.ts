@@ -18,7 +18,7 @@ import { overriding } from "../shared/overriding.js";
 import { deltasOf, guardOpener, openPass, trims } from "../shared/pass.js";
 import { findingOfReason } from "../shared/server-stop.js";
 
-type Model = ModelRequest["model"];
+type AgentModel = ModelRequest["model"];
 
 /** By the field of a content block's delta. */
 const CHANNELS: Record<string, Channel> = {
@@ -48,9 +48,9 @@ function eventDeltas(event: unknown): Delta[] {
  * Adds `config` to the model's calls. The agent binds the tools last, which in many models drops
  * what was bound before, and other middleware looks at the model's class and fields.
  */
-function configured(model: Model, config: object): Model {
+function configured(model: AgentModel, config: object): AgentModel {
   const { bound, bindTools } = fields(model);
-  if (bound) return overriding(model, { bound: configured(bound as Model, config) });
+  if (bound) return overriding(model, { bound: configured(bound as AgentModel, config) });
   if (typeof bindTools !== "function") return model;
   const configFactories = [() => config];
   return overriding(model, {

@@ -6,7 +6,7 @@ import { badOption } from "../../core/checks.js";
 import type { Options } from "../../core/options.js";
 import { guardAfter } from "../../history/check.js";
 import { langchain } from "../../history/formats/langchain.js";
-import { catchUp, type Run, replayedRun } from "../shared/agent-loop.js";
+import { catchUp, type GuardedRun, replayedRun } from "../shared/agent-loop.js";
 import { type Guarding, isAgentGuard } from "../shared/pass.js";
 
 /** Gives a run its guard, such as by `runtime.configurable.thread_id`. It is called once a run. */
@@ -23,7 +23,7 @@ export class Runs {
     this.#guarding = guarding;
   }
 
-  async beforeModel(runtime: Runtime<unknown>, messages: BaseMessage[]): Promise<Run> {
+  async beforeModel(runtime: Runtime<unknown>, messages: BaseMessage[]): Promise<GuardedRun> {
     const at = messages.findLastIndex(AIMessage.isInstance);
     const reply = messages.slice(at + 1).some(isSpoken) ? undefined : messages[at];
     const agent = await ((reply && this.#guards.get(reply)) ?? this.#given(runtime));

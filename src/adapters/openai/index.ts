@@ -12,7 +12,8 @@ import { guardSdkStream, type Interpose, type Sdk } from "../shared/sdk-stream.j
 
 export { StreamStoppedError } from "../shared/stopped.js";
 
-type Event = OpenAI.ChatCompletionChunk | OpenAI.Completion | OpenAI.Responses.ResponseStreamEvent;
+type OpenAIEvent =
+  OpenAI.ChatCompletionChunk | OpenAI.Completion | OpenAI.Responses.ResponseStreamEvent;
 
 /** Each kind of helper makes its requests in one of these, whose first argument is the client. */
 const REQUESTERS = ["_createChatCompletion", "_createOrRetrieveResponse"];
@@ -46,7 +47,7 @@ const SDK: Sdk = {
  * Guards what `create({ stream: true })`, `stream()` or `runTools({ stream: true })` returned, and
  * gives back the same type. A stop cancels the request and throws `StreamStoppedError`.
  */
-export function guardOpenAI<S extends AsyncIterable<Event> & { controller: AbortController }>(
+export function guardOpenAI<S extends AsyncIterable<OpenAIEvent> & { controller: AbortController }>(
   stream: S,
   guarding?: Options | AgentGuard,
 ): S {

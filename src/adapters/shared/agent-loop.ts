@@ -13,7 +13,7 @@ import { checkGuarding, type Guarding, isAgentGuard } from "./pass.js";
 const LATEST_MESSAGES = 32;
 
 /** A guard, and what it has just found that the model has yet to hear of. */
-export interface Run {
+export interface GuardedRun {
   agent: AgentGuard;
   findings: Finding[];
 }
@@ -30,7 +30,7 @@ export async function replayedRun(
   format: MessageFormat,
   messages: readonly unknown[],
   options: Options = {},
-): Promise<Run> {
+): Promise<GuardedRun> {
   const { agent, check } = await guardAfter(readHistory(format, messages), options);
   const enforced = agent.mode === "enforce";
   for (const finding of check.findings) options.onFinding?.({ ...finding, enforced });
@@ -54,7 +54,7 @@ export async function beginRun(
   guarding: Guarding,
   format: MessageFormat,
   messages: readonly unknown[],
-): Promise<Run> {
+): Promise<GuardedRun> {
   if (!isAgentGuard(guarding)) return replayedRun(format, messages, guarding);
   return { agent: guarding, findings: catchUp(guarding, format, messages) };
 }

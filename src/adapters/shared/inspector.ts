@@ -53,10 +53,10 @@ export class Inspector<Item> {
     const guard = this.#guard ?? this.#begin(item);
     if (!guard) return [item];
     const { sentIn, cancel, keepsStopping } = this.#source;
-    const judgement = guard.push(item);
-    judgement.stop ??= stopByServer(sentIn ? sentIn(item) : item, guard, this.#guarding);
-    const items = this.#hold?.push(item, judgement) ?? [item];
-    const { stop, deltas } = judgement;
+    const judged = guard.push(item);
+    judged.stop ??= stopByServer(sentIn ? sentIn(item) : item, guard, this.#guarding);
+    const items = this.#hold?.push(item, judged) ?? [item];
+    const { stop, deltas } = judged;
     if (!stop) return items;
     cancel?.();
     guard.close();

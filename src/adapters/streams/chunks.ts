@@ -3,7 +3,7 @@ import { describe, LoopbrakeError } from "../../core/errors.js";
 import type { Channel } from "../../core/stream-presets.js";
 import type { Source } from "../shared/inspector.js";
 
-export type Chunk = string | Uint8Array;
+export type StreamChunk = string | Uint8Array;
 
 const createDecoder = () => new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -11,7 +11,7 @@ const createDecoder = () => new TextDecoder("utf-8", { ignoreBOM: true });
 const bytesLike = (model: Uint8Array, bytes: ArrayLike<number>): Uint8Array =>
   (model.constructor as Uint8ArrayConstructor).from(bytes);
 
-export function chunkSource(channel: Channel): Source<Chunk> {
+export function chunkSource(channel: Channel): Source<StreamChunk> {
   const decoder = createDecoder();
 
   function textOf(chunk: unknown): string {
@@ -35,7 +35,7 @@ export function chunkSource(channel: Channel): Source<Chunk> {
 }
 
 /** One chunk with the content of all of these. */
-export function joined(chunks: Chunk[]): Chunk[] {
+export function joined(chunks: StreamChunk[]): StreamChunk[] {
   const [first] = chunks;
   if (first === undefined || chunks.length === 1) return chunks;
   if (chunks.every((chunk) => typeof chunk === "string")) return [chunks.join("")];
@@ -57,9 +57,9 @@ function wholeLength(bytes: Uint8Array): number {
 
 /** Moves the start of a split character on to the next chunk, so that a cut leaves no half of one. */
 export class CharacterAligner {
-  #rest: Chunk[] = [];
+  #rest: StreamChunk[] = [];
 
-  push(chunk: Chunk): Chunk[] {
+  push(chunk: StreamChunk): StreamChunk[] {
     if (!(chunk instanceof Uint8Array)) return [...this.flush(), chunk];
     const [bytes] = joined([...this.flush(), chunk]) as [Uint8Array];
     const end = wholeLength(bytes);
@@ -68,7 +68,7 @@ export class CharacterAligner {
     return end > 0 ? [bytes.subarray(0, end)] : [];
   }
 
-  flush(): Chunk[] {
+  flush(): StreamChunk[] {
     return this.#rest.splice(0);
   }
 }

@@ -15,7 +15,7 @@ import { COMPLETION } from "./chunks.js";
 import { ChoiceReader, events } from "./events.js";
 import { callsOf } from "./history.js";
 
-interface Choice {
+interface ChoiceState {
   finished: boolean;
   hasCalls: boolean;
   /** Whether a stop ended it. */
@@ -30,7 +30,7 @@ export class ChoiceReply implements Reply {
   readonly #isChat: boolean;
   readonly #shaping: Readonly<Json>;
   readonly #whole: Fold | undefined;
-  readonly #choices = new Map<number, Choice>();
+  readonly #choices = new Map<number, ChoiceState>();
   /** The latest chunk, whose id and model the ending repeats. */
   #latest: Readonly<Json> = {};
   #usage: unknown;
@@ -141,7 +141,7 @@ export class ChoiceReply implements Reply {
     return this.#usage ?? { prompt_tokens: 0, completion_tokens: tokens, total_tokens: tokens };
   }
 
-  #choice(index: number): Choice {
+  #choice(index: number): ChoiceState {
     let choice = this.#choices.get(index);
     if (!choice) {
       choice = { finished: false, hasCalls: false, cut: false };

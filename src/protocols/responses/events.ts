@@ -13,24 +13,24 @@ import { errorField } from "../upstream-error.js";
 import { history } from "./history.js";
 
 /** Where text goes: a part of this type, under this field, in this list of the item. */
-export interface Place {
+export interface PartPlace {
   type: string;
   field: string;
   list: "content" | "summary";
 }
 
-export interface Kind {
+export interface DeltaKind {
   channel: Channel;
-  part?: Place;
+  part?: PartPlace;
 }
 
-const REASONING: Kind = {
+const REASONING: DeltaKind = {
   channel: "reasoning",
   part: { type: "reasoning_text", field: "text", list: "content" },
 };
-const TOOL_INPUT: Kind = { channel: "tool-input" };
+const TOOL_INPUT: DeltaKind = { channel: "tool-input" };
 
-export const KINDS = new Map<unknown, Kind>([
+export const KINDS = new Map<unknown, DeltaKind>([
   [
     "response.output_text.delta",
     { channel: "text", part: { type: "output_text", field: "text", list: "content" } },
@@ -59,7 +59,7 @@ export const itemKey = (event: Readonly<Json>): string =>
   idOf(event.output_index ?? event.item_id ?? fields(event.item).id) ?? "0";
 
 /** Not by `content_index`, which some versions of vLLM raise with every token. */
-const laneOf = (event: Readonly<Json>, { channel, part }: Kind): string =>
+const laneOf = (event: Readonly<Json>, { channel, part }: DeltaKind): string =>
   part
     ? `${itemKey(event)}.${part.type}.${idOf(event.summary_index) ?? 0}`
     : `${itemKey(event)}.${channel}${idOf(event.command_index) ?? ""}`;

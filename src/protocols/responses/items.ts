@@ -1,8 +1,8 @@
 /** The items of a response's output: how one is opened, and how one is closed before its time. */
 import { fields, items, type Json, string } from "../../json/read.js";
-import type { Place } from "./events.js";
+import type { PartPlace } from "./events.js";
 
-interface Part extends Place {
+interface ItemPart extends PartPlace {
   text: string;
   /** Its first delta, which says where it is. */
   first: Readonly<Json>;
@@ -12,29 +12,29 @@ export interface Item {
   item: Readonly<Json>;
   index: unknown;
   done: boolean;
-  parts: Part[];
+  parts: ItemPart[];
   /** The part that deltas are still filling. */
-  open?: Part;
+  open?: ItemPart;
 }
 
 /** How unfinished items end. One that is not kept, such as a call, is never marked done. */
-export interface Manner {
+export interface ItemClosing {
   status: string;
   kept: unknown[];
 }
 
-export const CUT_OFF: Manner = { status: "incomplete", kept: ["message", "reasoning"] };
+export const CUT_OFF: ItemClosing = { status: "incomplete", kept: ["message", "reasoning"] };
 /** A client sends a finished reply's items back, and the API refuses reasoning that was cut. */
-export const ORDINARY: Manner = { status: "completed", kept: ["message"] };
+export const ORDINARY: ItemClosing = { status: "completed", kept: ["message"] };
 
-const partJson = ({ type, field, text }: Part): Json => ({
+const partJson = ({ type, field, text }: ItemPart): Json => ({
   type,
   [field]: text,
   ...(type === "output_text" ? { annotations: [] } : {}),
 });
 
 /** An unfinished item with its text so far, if it is of a type that is kept. */
-export function cutShort({ item, parts }: Item, { status, kept }: Manner): Json[] {
+export function cutShort({ item, parts }: Item, { status, kept }: ItemClosing): Json[] {
   if (!kept.includes(item.type)) return [];
   const cut: Json = { ...item, status };
   for (const list of new Set(parts.map((part) => part.list))) {
@@ -44,7 +44,7 @@ export function cutShort({ item, parts }: Item, { status, kept }: Manner): Json[
 }
 
 /** The events that close an item's open part and then the item. */
-export function closing(item: Item, manner: Manner): Json[] {
+export function closing(item: Item, manner: ItemClosing): Json[] {
   const [cut] = item.done ? [] : cutShort(item, manner);
   if (!cut) return [];
   const events: Json[] = [];

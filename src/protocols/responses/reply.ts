@@ -2,13 +2,13 @@ import type { Finding } from "../../core/verdict.js";
 import { fields, items, type Json, string } from "../../json/read.js";
 import type { Finish, Reply, ReplyFormat, Seam } from "../protocol.js";
 import { sumUsage } from "../rescue.js";
-import { itemKey, KINDS, type Kind } from "./events.js";
+import { type DeltaKind, itemKey, KINDS } from "./events.js";
 import {
   CUT_OFF,
   closing,
   cutShort,
   type Item,
-  type Manner,
+  type ItemClosing,
   messageEvents,
   ORDINARY,
   withoutEcho,
@@ -43,7 +43,7 @@ class ItemReply implements Reply {
     }
   }
 
-  #addDelta(event: Readonly<Json>, kind: Kind): void {
+  #addDelta(event: Readonly<Json>, kind: DeltaKind): void {
     this.#deltas++;
     const item = this.#items.get(itemKey(event));
     if (!item || !kind.part) return;
@@ -119,7 +119,7 @@ class ItemReply implements Reply {
     };
   }
 
-  #close(manner: Manner): Json[] {
+  #close(manner: ItemClosing): Json[] {
     return this.#send([...this.#items.values()].flatMap((item) => closing(item, manner)));
   }
 
