@@ -8,7 +8,7 @@ import { createStreamGuard } from "../stream/guard.js";
 import { cutPoint } from "../stream/trim.js";
 import { LF } from "../transcripts/bytes.js";
 import type { Ending } from "../transcripts/ending.js";
-import { type ByteCycle, cycleOf, endOfRecycling, isInCharacter, seam } from "./extent.js";
+import { CONTEXT_BYTES, cycleOf, isInCharacter, type Repeat, recycledIn, seam } from "./extent.js";
 
 export interface Collapsed {
   kept: Buffer;
@@ -21,10 +21,11 @@ export interface Collapsed {
 /** With "more", the text goes on, and its last `CARRY_BYTES` will be given again with what follows. */
 export type TextEnd = Ending | "more" | undefined;
 
+const isCutOff = (textEnd: TextEnd): boolean =>
+  textEnd !== undefined && textEnd !== "finished" && textEnd !== "more";
+
 export const CARRY_BYTES = 1024 * 1024;
 
-/** How much of the text before a cut the next guard reads, to know what may be recycled. */
-const CONTEXT_BYTES = 32 * 1024;
 /** A rule may still be taking text for a loop so far past its end, where a short answer may be. */
 const LAG_BYTES = 256;
 const PUSH_BYTES = 64 * 1024;
@@ -47,8 +48,7 @@ function firstLoop(bytes: Buffer, options: Options, askEnd: boolean): StreamFind
 }
 
 /** Where `trimLoop` would cut, in bytes. */
-function endOfFirstCopy(bytes: Buffer, loop: StreamFinding, cycle: ByteCycle | undefined): number {
-  const { start, period = 1 } = cycle ?? { start: loop.evidence.start };
+function endOfFirstCopy(bytes: Buffer, loop: StreamFinding, { start, period = 1 }: Repeat): number {
   let from = start;
   while (from > 0 && isInCharacter(bytes[from])) from--;
   const text = bytes.toString("utf8", from, start + period + REACH_BYTES);
@@ -57,64 +57,87 @@ function endOfFirstCopy(bytes: Buffer, loop: StreamFinding, cycle: ByteCycle | u
 }
 
 /** A text that ends a few whole lines into a copy may be closing a block with them, so they stay. */
-function endOfClosingLines(bytes: Buffer, { start, end, period }: ByteCycle): number {
+function endOfClosingLines(bytes: Buffer, { start, end, period = 1 }: Repeat): number {
   const extra = (end - start) % period;
-  return extra < period / 2 && bytes[start + extra] === LF ? start + period + extra : 0;
+  return extra > 0 && extra < period / 2 && bytes[start + extra] === LF
+    ? start + period + extra
+    : 0;
 }
 
 /** White space, or the half of a character at which a token limit fell. */
 const isNothing = (rest: Buffer): boolean =>
   rest.length < REACH_BYTES && /^[\s\ufffd]*$/.test(rest.toString());
 
-/** The bytes to take out of a loop that text follows from `end`. */
-function stretchOf(bytes: Buffer, loop: StreamFinding, cycle: ByteCycle | undefined, end: number) {
-  if (cycle) {
-    // Taking out whole copies leaves no seam.
-    const { start, period } = cycle;
-    return { from: start, to: Math.max(start, end - period - ((end - start) % period)) };
+/** Bytes to take out. */
+interface Cut {
+  from: number;
+  to: number;
+}
+
+function cutOf(bytes: Buffer, loop: StreamFinding, repeat: Repeat, textEnd: TextEnd): Cut {
+  const { start, period } = repeat;
+  let { end } = repeat;
+  if (isNothing(bytes.subarray(end))) {
+    if (textEnd !== "more") {
+      const closing = isCutOff(textEnd) ? 0 : endOfClosingLines(bytes, repeat);
+      return { from: Math.max(endOfFirstCopy(bytes, loop, repeat), closing), to: bytes.length };
+    }
+    // Enough of the loop is left for it to be found again, when its end is known.
+    end -= CARRY_BYTES / 2;
   }
-  const from = endOfFirstCopy(bytes, loop, cycle);
+  // Taking out whole copies leaves no seam.
+  if (period) return { from: start, to: end - period - ((end - start) % period) };
+  const from = endOfFirstCopy(bytes, loop, repeat);
   return { from, to: seam(bytes, from, end) };
 }
 
+/** In order. New words are taken out only of a loop that has no repeats to lose, such as word salad. */
+function cutsOf(bytes: Buffer, loop: StreamFinding, textEnd: TextEnd): Cut[] {
+  const cutting = (repeats: Repeat[]) =>
+    repeats
+      .map((repeat) => cutOf(bytes, loop, repeat, textEnd))
+      .filter(({ from, to }) => from < to);
+  const cycle = cycleOf(bytes, loop.evidence);
+  const cuts = cutting(cycle ? [cycle] : recycledIn(bytes, loop.evidence));
+  if (cycle || cuts.length > 0) return cuts;
+  const { start, offset } = loop.evidence;
+  const end = isCutOff(textEnd) ? offset : Math.max(offset - LAG_BYTES, (start + offset) >> 1);
+  return cutting([{ start, end }]);
+}
+
 /** It writes over `text`. */
-export function collapse(text: Buffer, options: Options, textEnd: TextEnd): Collapsed {
+export function collapse(text: Buffer, options: Options, givenEnd: TextEnd): Collapsed {
   const settled: Buffer[] = [];
   let rest = text;
-  const isCutOff = textEnd !== undefined && textEnd !== "finished" && textEnd !== "more";
-  const result = (last: Buffer, { trimmed = false, doubtful = false } = {}): Collapsed => {
-    const kept = settled.length === 0 ? last : Buffer.concat([...settled, last]);
+  let trimmed = false;
+  const result = (doubtful = false): Collapsed => {
+    const kept = settled.length === 0 ? rest : Buffer.concat([...settled, rest]);
     return { kept, trimmed, doubtful };
   };
   for (;;) {
+    const textEnd = trimmed ? "finished" : givenEnd;
     const loop = firstLoop(rest, options, textEnd !== "finished" && textEnd !== "more");
-    if (!loop) return result(rest);
+    if (!loop) return result();
     // A text that has looped already gets no benefit of the doubt.
-    if (loop.action !== "stop" && !textEnd && rest === text)
-      return result(rest, { doubtful: true });
+    if (loop.action !== "stop" && !textEnd && rest === text) return result(true);
     const { start, offset } = loop.evidence;
-    const cycle = cycleOf(rest, loop.evidence);
-    const sureUpTo = isCutOff ? offset : Math.max(offset - LAG_BYTES, (start + offset) >> 1);
-    let end = cycle?.end ?? endOfRecycling(rest, start, sureUpTo);
-    if (isNothing(rest.subarray(end))) {
-      const closing = cycle && !isCutOff ? endOfClosingLines(rest, cycle) : 0;
-      const cut = Math.max(endOfFirstCopy(rest, loop, cycle), closing);
-      if (textEnd !== "more") return result(rest.subarray(0, cut), { trimmed: cut < rest.length });
-      // Enough of the loop is left for it to be found again, when its end is known.
-      if (rest.length - start < CARRY_BYTES - CONTEXT_BYTES) return result(rest);
-      end -= CARRY_BYTES / 2;
-    }
-    const { from, to } = stretchOf(rest, loop, cycle, end);
-    if (to === from) {
+    // It will be given again, with what follows.
+    if (textEnd === "more" && rest.length - start < CARRY_BYTES - CONTEXT_BYTES) return result();
+    const cuts = cutsOf(rest, loop, textEnd);
+    if (cuts.length === 0) {
       // A loop that is no longer than its one copy: the next guard starts after it.
       settled.push(rest.subarray(0, offset));
       rest = rest.subarray(offset);
-      continue;
     }
-    // The context moves up to meet what follows, so that a long text is not copied for each loop.
-    const context = Math.min(from, CONTEXT_BYTES);
-    settled.push(rest.subarray(0, from - context));
-    rest.copyWithin(to - context, from - context, from);
-    rest = rest.subarray(to - context);
+    const whole = rest;
+    for (const { from, to } of cuts) {
+      // The context moves up to meet what follows, so that a long text is not copied for each loop.
+      const restFrom = whole.length - rest.length;
+      const context = Math.min(from - restFrom, CONTEXT_BYTES);
+      settled.push(whole.subarray(restFrom, from - context));
+      whole.copyWithin(to - context, from - context, from);
+      rest = whole.subarray(to - context);
+    }
+    trimmed ||= cuts.at(-1)?.to === whole.length;
   }
 }

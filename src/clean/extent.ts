@@ -1,11 +1,20 @@
-/** A guard stops reading once it is sure of a loop. These read on, to find where the loop ends. */
+/**
+ * A guard stops reading once it is sure of a loop, and may know its start only roughly. These find
+ * which bytes really repeat earlier ones.
+ */
 
-/** From `start` to `end`, each byte after the first `period` is the byte `period` before it. */
-export interface ByteCycle {
+/**
+ * Text that repeats earlier text, from `start` to `end`. With a `period` it is an exact cycle: each
+ * byte after the first `period` is the byte `period` before it.
+ */
+export interface Repeat {
   start: number;
   end: number;
-  period: number;
+  period?: number;
 }
+
+/** How much of the text before a loop is read, to know what may be recycled. */
+export const CONTEXT_BYTES = 32 * 1024;
 
 /** A rule that reads a piece at a time may put a loop's start so much too early. */
 const START_SLACK_BYTES = 256;
@@ -21,7 +30,7 @@ const repeatsFor = (bytes: Buffer, at: number, period: number, length: number): 
 export function cycleOf(
   bytes: Buffer,
   loop: { start: number; offset: number },
-): ByteCycle | undefined {
+): Repeat | undefined {
   const middle = (loop.start + loop.offset) >> 1;
   const before = bytes.lastIndexOf(bytes.subarray(middle, loop.offset), Math.max(0, middle - 1));
   const period = middle - before;
@@ -39,25 +48,32 @@ const folded = (byte = 0): number => (byte >= ZERO && byte <= ZERO + 9 ? ZERO : 
 
 /** Each byte shifts the hash by this much, so a hash of 32 bits stands for the last 8 bytes. */
 const SHIFT_BITS = 4;
-const TABLE_BITS = 18;
-const MIXER = 0x9e3779b1;
+
+/** Less than this may be chance, or a phrase that the text needs. */
+const LEAST_RECYCLED_BYTES = 256;
 
 /**
- * For a loop that is no exact cycle: the first byte after `offset` that completes 8 bytes which the
- * loop has not used, taking all numbers for the same. So it errs toward keeping text.
+ * For a loop that is no exact cycle: the parts of it in which every 8 bytes have come before, taking
+ * all numbers for the same. What lies between them is new, as speech is between two runs of a stuck
+ * caption. Past `offset`, the first new byte ends the loop.
  */
-export function endOfRecycling(bytes: Uint8Array, start: number, offset: number): number {
-  const seen = new Uint8Array(2 ** TABLE_BITS);
+export function recycledIn(bytes: Uint8Array, loop: { start: number; offset: number }): Repeat[] {
+  const seen = new Set<number>();
+  const repeats: Repeat[] = [];
+  let { start } = loop;
   let hash = 0;
-  for (let at = start; at < bytes.length; at++) {
+  for (let at = Math.max(0, start - CONTEXT_BYTES); at < bytes.length; at++) {
     const byte = folded(bytes[at]);
     if (byte === ZERO && folded(bytes[at - 1]) === ZERO) continue;
     hash = (hash << SHIFT_BITS) ^ byte;
-    const slot = Math.imul(hash, MIXER) >>> (32 - TABLE_BITS);
-    if (at < offset) seen[slot] = 1;
-    else if (!seen[slot]) return at;
+    if (seen.has(hash)) continue;
+    seen.add(hash);
+    if (at - start >= LEAST_RECYCLED_BYTES) repeats.push({ start, end: at });
+    if (at >= loop.offset) return repeats;
+    start = Math.max(start, at + 1);
   }
-  return bytes.length;
+  if (bytes.length - start >= LEAST_RECYCLED_BYTES) repeats.push({ start, end: bytes.length });
+  return repeats;
 }
 
 const SEAM_REACH_BYTES = 512;

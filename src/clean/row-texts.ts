@@ -11,17 +11,27 @@ export interface RowText extends TextPlace {
 
 /** A reply as the API gave it, or as a log or a batch's results keep it. */
 const REPLY_PATHS = [[], ["response"], ["response", "body"]];
-const CHOICE_PATHS = [["text"], ["message", "reasoning_content"], ["message", "content"]];
+
+/** A message's content is a string, or a list of parts. */
+function textsOfMessage(row: Json, path: TextPlace["path"], message: unknown): TextPlace[] {
+  const parts = items(fields(message).content).map((_, index) => ["content", index, "text"]);
+  return [["reasoning_content"], ["reasoning"], ["content"], ...parts].flatMap((inner) =>
+    textsAt(row, [...path, ...inner]),
+  );
+}
 
 function choiceTexts(row: Json): RowText[] {
   const prompt = promptText(row.prompt ?? row.messages ?? fields(row.request).messages);
   return REPLY_PATHS.flatMap((path) => {
     const { choices } = path.reduce((outer, key) => fields(outer[key]), row);
-    return items(choices).flatMap((choice, index) =>
-      CHOICE_PATHS.flatMap((inner) => textsAt(row, [...path, "choices", index, ...inner])).map(
-        (place) => ({ ...place, prompt, ending: endingOf(fields(choice)) }),
-      ),
-    );
+    return items(choices).flatMap((given, index) => {
+      const choice = fields(given);
+      const at = [...path, "choices", index];
+      return [
+        ...textsAt(row, [...at, "text"]),
+        ...textsOfMessage(row, [...at, "message"], choice.message),
+      ].map((place) => ({ ...place, prompt, ending: endingOf(choice) }));
+    });
   });
 }
 
@@ -32,7 +42,7 @@ function messageTexts(row: Json): RowText[] {
     if (fields(message).role !== "assistant") return [];
     const prompt = promptText(messages.slice(0, index));
     const ending = index < messages.length - 1 ? "finished" : endingOf(row);
-    return textsAt(row, ["messages", index, "content"]).map((place) => ({
+    return textsOfMessage(row, ["messages", index], message).map((place) => ({
       ...place,
       prompt,
       ending,

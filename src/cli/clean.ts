@@ -70,9 +70,9 @@ function summaryText(totals: CleanTotals, { drop }: CleanFlags): string {
     .join("\n");
 }
 
-/** A copy of a file that only its owner can read is kept so too. */
+/** A copy of a file that not everyone can read is for its owner alone. */
 const isPrivate = (input: string): boolean =>
-  input !== STDIN && (statSync(input).mode & 0o044) === 0;
+  input !== STDIN && (statSync(input).mode & 0o004) === 0;
 
 async function run(input: string, flags: CleanFlags): Promise<void> {
   const { out } = flags;
@@ -92,6 +92,8 @@ async function run(input: string, flags: CleanFlags): Promise<void> {
 
   const source =
     input === STDIN ? process.stdin : createReadStream(input, { highWaterMark: READ_BYTES });
+  // As an error, it takes the unfinished copy with it.
+  if (output) process.once("SIGINT", () => source.destroy(new Error("interrupted")));
   const cleaned = await clean(source, file, {
     ...flags,
     options: { ...options, mode: "enforce" },

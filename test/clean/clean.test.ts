@@ -47,6 +47,19 @@ describe("JSON Lines", () => {
     ["a field that is named", (text) => ({ out: [{ words: ["Hi", text] }] }), "out[0].words"],
     ["a reply", (content) => ({ choices: [{ message: { content } }] })],
     [
+      "a reply's reasoning",
+      (reasoning) => ({ choices: [{ message: { reasoning, content: "7" } }] }),
+    ],
+    [
+      "a message's parts",
+      (text) => ({
+        messages: [
+          { role: "assistant", content: "Hi" },
+          { role: "assistant", content: [{ type: "text", text }] },
+        ],
+      }),
+    ],
+    [
       "a batch's result",
       (text) => ({ response: { body: { choices: [{ text: "Hi" }, { text }] } } }),
     ],

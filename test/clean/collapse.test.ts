@@ -80,6 +80,22 @@ describe("a loop whose numbers move", () => {
       expect(collapsed(`${OPENING}${tries(count)}</answer>`)).toMatch(/\.\n<\/answer>$/);
   });
 
+  test.each([undefined, "token-limit"])(
+    "loses no speech before or between runs of a stuck caption, with the ending %s",
+    (ending) => {
+      const speech = ["We begin in Lisbon.", "Yes.", "The ferry was late, as always.", "Goodbye."];
+      for (const stuck of [130, 150, 400]) {
+        const lines = speech.flatMap((words) => [
+          words,
+          ...times(stuck, () => "Thanks for watching."),
+        ]);
+        const kept = collapsed(lines.map((words, n) => caption(n + 1, words)).join(""), ending);
+        expect(kept.match(/^(?!Thanks)[A-Z].+/gm)).toEqual(speech);
+        expect(kept.match(/Thanks/g).length).toBeLessThan(stuck * 2);
+      }
+    },
+  );
+
   test("leaves captions well formed", () => {
     const speech = (from, seed) =>
       times(20, (n) => caption(from + n, prose(seed + n, 40))).join("");
@@ -91,6 +107,11 @@ describe("a loop whose numbers move", () => {
     expect(kept.match(/Thank you/g).length).toBeLessThan(20);
     expect(kept).toMatch(/^(\d+\n[\d:,]+ --> [\d:,]+\n.+\n\n)+$/);
   });
+});
+
+test("word salad, which has no copies, is taken out all the same", () => {
+  const salad = prose(5, 60_000).replaceAll(".", "");
+  expect(collapsed(OPENING + salad, "token-limit").length).toBeLessThan(20_000);
 });
 
 test.each([

@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import {
   appendFileSync,
   chmodSync,
@@ -10,6 +12,7 @@ import {
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { BIN } from "../hook/support.js";
 import { folderWith } from "../scan/files.js";
 import { BLOCK, looping, SHORT_COPIES } from "../scan/made-up.js";
 import { jsonLines } from "../transcripts/samples.js";
@@ -41,9 +44,9 @@ test("clean writes the cleaned rows, and says what share was loop", () => {
   expect(read("out")).toBe(rows("Fine."));
 });
 
-test("clean keeps the copy of a private file private", () => {
+test.each([0o600, 0o640])("clean keeps the copy of a private file private (%#)", (mode) => {
   const { clean, cwd } = workspace();
-  chmodSync(join(cwd, "in"), 0o600);
+  chmodSync(join(cwd, "in"), mode);
   clean("in --out out");
   expect(statSync(join(cwd, "out")).mode & 0o777).toBe(0o600);
 });
@@ -106,6 +109,16 @@ test.each([
     stderr: expect.stringContaining(`loopbrake: ${message}`),
   });
   expect(readdirSync(cwd)).toEqual(["cut.gz", "in"]);
+});
+
+test("clean leaves nothing behind when it is interrupted", async () => {
+  const { cwd } = workspace();
+  const child = spawn(process.execPath, [BIN, "clean", "-", "--out", "out"], { cwd });
+  child.stdin.on("error", () => {}).write(INPUT.repeat(20));
+  await expect.poll(() => readdirSync(cwd), { timeout: 30_000 }).toHaveLength(2);
+  child.kill("SIGINT");
+  expect(await once(child, "exit")).toEqual([2, null]);
+  expect(readdirSync(cwd)).toEqual(["in"]);
 });
 
 test("clean leaves a short loop of unknown ending, and says how to take it", () => {
