@@ -11,6 +11,9 @@ import { assign, assignment, isValid } from "./settings.js";
 /** A setting that is still in the way at this value is not what decides. */
 const MAX_LIMIT = 2 ** 32;
 
+/** Past this, a count of steps goes straight to the run's length, since each doubling is a replay. */
+const MAX_DOUBLED_STEPS = 256;
+
 /** A run has not got through if one of its calls is kept from running. */
 const isObstacle = (finding: Finding): boolean => halts(finding) || finding.action === "block";
 
@@ -29,6 +32,14 @@ function pathOf(finding: Finding): string {
   return isStreamFinding(finding) ? `${name}.${finding.evidence.channel}` : name;
 }
 
+const powerOfTwoAbove = (value: number): number => 2 ** Math.floor(Math.log2(value) + 1);
+
+function nextLimit(obstacle: Finding, { entries }: Recording): number {
+  const met = Math.max(obstacle.evidence.setting.value, obstacle.evidence.limit);
+  const isFar = !isStreamFinding(obstacle) && met >= MAX_DOUBLED_STEPS;
+  return powerOfTwoAbove(isFar ? Math.max(met, entries.length) : met);
+}
+
 /** The values of `--set` to add to `options`. Each is a power of two, or turns a rule off. */
 export async function passesWith(recording: Recording, options: Options) {
   const assignments = new Map<string, string>();
@@ -36,10 +47,10 @@ export async function passesWith(recording: Recording, options: Options) {
   for (;;) {
     const obstacle = await firstObstacle(recording, applied());
     if (!obstacle) return [...assignments.values()];
-    const { rule, evidence } = obstacle;
+    const { rule } = obstacle;
     if (assignments.has(rule)) return undefined;
     const path = pathOf(obstacle);
-    const limit = 2 ** Math.floor(Math.log2(Math.max(evidence.setting.value, evidence.limit)) + 1);
+    const limit = nextLimit(obstacle, recording);
     const raised = assignment(path, limit);
     if (limit <= MAX_LIMIT && raised !== assignments.get(path) && isValid(applied(raised))) {
       assignments.set(path, raised);

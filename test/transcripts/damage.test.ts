@@ -69,10 +69,16 @@ describe("a bad record is reported with its line, and the rest is read", () => {
   test.each([300, 20_000])("a document of %i steps keeps those before its cut", async (count) => {
     const whole = JSON.stringify({ steps: times(count, () => failingStep) }, null, 2);
     const cut = whole.slice(0, whole.lastIndexOf('"bash"'));
-    expect(await scanned(cut)).toMatchObject({
-      runs: [{ format: "steps", steps: count - 1, stopped: true }],
-      problems: ["the JSON is cut off; read up to this line"],
-    });
+    const { runs, problems } = await read(cut);
+    expect(runs).toEqual([
+      [
+        "steps",
+        times(count - 1, () => ['call bash {"command":"make"}', "result no rule (exit 2)"]).flat(),
+      ],
+    ]);
+    expect(problems).toEqual([
+      expect.stringMatching(/: the JSON is cut off; read up to this line$/),
+    ]);
   });
 
   test("a cut-off document with no known record is named, even if it loops as text", async () => {
