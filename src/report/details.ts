@@ -15,7 +15,7 @@ export interface RunDetails {
   packed: string;
 }
 
-export function detailsOf(run: RunResult, trace: Trace, redact: boolean): RunDetails | undefined {
+export function detailsOf(run: RunResult, trace: Trace): RunDetails | undefined {
   if (trace.steps.length === 0 && trace.passes.length === 0) return undefined;
   const main = mainFinding(run.findings);
   const marked = markedSteps(main, trace.steps);
@@ -26,7 +26,7 @@ export function detailsOf(run: RunResult, trace: Trace, redact: boolean): RunDet
   const passes = trace.passes.map(({ finding, excerpt }) => [
     (run.kind === "agent" || finding !== main) &&
       html`<h4>Pass ${number(finding.pass)} <small>${finding.message}</small></h4>`,
-    renderPass(finding, excerpt, redact),
+    renderPass(finding, excerpt, trace.redact),
   ]);
   const { markup } = marked.length > 0 ? html`${steps}${passes}` : html`${passes}${steps}`;
   return {

@@ -34,7 +34,7 @@ export class ScanReport {
     if (run.findings.length === 0 && !this.#all) return;
     const waste = wasteOf(run);
     if (!this.#details.wants(waste)) return;
-    const details = detailsOf(run, trace, this.#setup.options.redact ?? false);
+    const details = detailsOf(run, trace);
     if (details) this.#details.add([run, details], waste, details.packed.length);
   };
 

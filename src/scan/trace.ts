@@ -80,7 +80,7 @@ export class Trace {
   #said = "";
   #guardStep = 0;
 
-  constructor(redact = false) {
+  constructor(readonly redact = false) {
     this.#keep = redact ? () => "" : clip;
   }
 
