@@ -290,6 +290,7 @@ test("on a narrow screen the verdict stays in view, and streaming shows the text
   await page.getByRole("button", { name: "Stream it" }).tap();
   await reaches("stop");
   expect(await inView(page.locator("#transcript"))).toBe(true);
+  expect(await textOf("#block")).toBe("1 byte");
   await openLimits();
   await field("Budget, in bytes").fill("9");
   await page.locator("#text-result summary").tap();

@@ -45,7 +45,7 @@ export function showReplay(form: HTMLFormElement, replay: Replay): void {
   showVerdict(form, verdictOf(replay));
   showGauge([start, end - start, bytesRead - end, saved].map((part) => part / bytes.length));
   write(byId("tokens"), `${count(tokensRead)} of ${count(tokens.length)}`);
-  write(byId("block"), period ? `${count(period)} bytes` : NONE);
+  write(byId("block"), period ? `${count(period)} ${period === 1 ? "byte" : "bytes"}` : NONE);
   write(byId("saved"), saved ? `${count(saved)} (${savedShare})` : NONE);
   write(byId("cost"), replay.ended ? `${count(replay.measureNanosecondsPerToken())} ns` : NONE);
   write(byId("reason"), reasonOf(replay));
