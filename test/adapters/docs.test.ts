@@ -62,7 +62,7 @@ const afterText = (ending: string) => expect.stringMatching(`^${OPENING}[^]*\\[$
 const halted = expect.stringMatching(/^\[stopped: [a-z-]+\]$/);
 
 const OUTCOMES = [
-  ["guardFetch", `${ONCE}\n\n[stopped: period]`],
+  ["guardFetch", `${ONCE}\n[stopped: period]`],
   ["guardStream", afterText("stopped: period")],
   ["createGuardTransform", afterText("threw StreamStoppedError")],
   ["guardOpenAI", afterText("threw StreamStoppedError")],

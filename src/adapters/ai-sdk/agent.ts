@@ -16,7 +16,7 @@ import { aiSdk } from "../../history/formats/ai-sdk.js";
 import { findingOf } from "../../history/replay.js";
 import { beginRun, catchUp, checkReplayable } from "../shared/agent-loop.js";
 import { type Guarding, isAgentGuard } from "../shared/pass.js";
-import { guardReplies } from "./model.js";
+import { guardReplies, isOld, tooOld } from "./model.js";
 import type { ProviderModel } from "./parts.js";
 import { CallBlockedError, StepWatcher, undelivered } from "./watcher.js";
 
@@ -30,6 +30,8 @@ function gated(
   tool: Tool,
   gate: (args: unknown, id: string, messages: ModelMessage[]) => Verdict | undefined,
 ): Tool {
+  // Version 4 would never call `prepareStep`, so only its tools can give it away.
+  if ("parameters" in tool && !tool.inputSchema) throw tooOld("guardSteps");
   const { execute } = tool;
   if (!execute) return tool;
   const guarded: typeof execute = (args, options) => {
@@ -95,6 +97,8 @@ function guardLoop<Tools extends ToolSet>(
     ) as Tools,
     stopWhen: [review, stopWhen].flat(),
     async prepareStep(step) {
+      // From version 6 on, the SDK has brought the model up to date by now.
+      if (isOld(step.model)) throw tooOld("guardSteps");
       const watcher = await watcherOf(step.steps, step.messages);
       const { agent } = watcher;
       const prepared = watcher.prepare(step.messages);

@@ -10,7 +10,7 @@ import { promptOfConversation } from "../../conversation/prompt.js";
 import type { Options } from "../../core/options.js";
 import type { Finding } from "../../core/verdict.js";
 import { aiSdk } from "../../history/formats/ai-sdk.js";
-import { fields } from "../../json/read.js";
+import { fields, string } from "../../json/read.js";
 import { isSigned } from "../../reply/hold-back.js";
 import { trimmedText } from "../../reply/partial.js";
 import type { LaneStop, PassGuard } from "../../reply/pass-guard.js";
@@ -129,6 +129,13 @@ const streamOf = (parts: StreamPart[]) =>
     },
   });
 
+/** Older versions of the SDK have other parts and hooks, so a guard would miss loops or break replies. */
+export const tooOld = (adapter: string): TypeError =>
+  new TypeError(`${adapter} needs ai 6 or later, and a provider made for it; use loopbrake/fetch`);
+
+export const isOld = (model: unknown): boolean =>
+  /^v[12]$/.test(string(fields(model).specificationVersion));
+
 /** A model's two ways to reply, guarded. While an agent guard is halted it answers in their place. */
 export function guardReplies(
   model: ProviderModel,
@@ -163,10 +170,14 @@ export function guardReplies(
  */
 export function guardMiddleware(guarding?: Options | AgentGuard): LanguageModelMiddleware {
   checkGuarding(guarding);
+  function guarded(model: ProviderModel) {
+    if (isOld(model)) throw tooOld("guardMiddleware");
+    return guardReplies(model, guarding);
+  }
   return {
     specificationVersion: "v3",
-    wrapStream: async ({ model, params }) => guardReplies(model, guarding).doStream(params),
-    wrapGenerate: async ({ model, params }) => guardReplies(model, guarding).doGenerate(params),
+    wrapStream: async ({ model, params }) => guarded(model).doStream(params),
+    wrapGenerate: async ({ model, params }) => guarded(model).doGenerate(params),
   };
 }
 

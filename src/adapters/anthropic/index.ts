@@ -30,16 +30,19 @@ async function* eventsIn(body: ReadableStream<BufferSource>): AsyncGenerator<Jso
   }
 }
 
-async function* bodyOf(stream: AsyncIterable<unknown>): AsyncGenerator<string> {
-  for await (const event of stream) yield formatEvent(events.framing, fields(event));
-}
-
 /** A helper has sent its request by now, but reads the response's body only once it has connected. */
 const interpose: Interpose = (helper, guard) => {
   helper.on("connect", () => {
     const response: Response | null | undefined = Reflect.get(helper, "response");
     if (!response?.body) return;
-    Object.defineProperty(response, "body", { value: bodyOf(guard(eventsIn(response.body))) });
+    // A body from node-fetch is a Node stream, which this makes a web stream of.
+    const guarded = guard(eventsIn(new Response(response.body).body as ReadableStream));
+    async function* standIn(): AsyncGenerator<string> {
+      // The helper has it now. node-fetch needs the real body back, to abort it.
+      Reflect.deleteProperty(response as Response, "body");
+      for await (const event of guarded) yield formatEvent(events.framing, fields(event));
+    }
+    Object.defineProperty(response, "body", { value: standIn(), configurable: true });
   });
 };
 

@@ -180,6 +180,9 @@ export function guardRunner(runner: Runner, guarding?: Options | AgentGuard): Ru
   if (typeof runner?.run !== "function" || !runner.config) {
     throw new TypeError(`guardRunner takes a \`new Runner()\`, not ${describe(runner)}`);
   }
+  if (!("callModelInputFilter" in runner.config)) {
+    throw new TypeError("guardRunner needs a later @openai/agents; use loopbrake/fetch");
+  }
   checkReplayable(guarding);
 
   async function run(agent: Agent, input: string, options: IndividualRunOptions = {}) {
