@@ -1,5 +1,6 @@
 import { stringifyExactly } from "../json/exact.js";
 import { fields } from "../json/read.js";
+import { retext, type TextEdit } from "../json/retext.js";
 import type { Frame } from "../protocols/framing.js";
 import type { RequestSummary } from "../protocols/model-request.js";
 import type { Protocol, Reply, UpstreamError } from "../protocols/protocol.js";
@@ -15,6 +16,7 @@ export class Assembly implements Receiver {
   readonly reply: Reply;
   readonly #protocol: Protocol;
   readonly #maxBytes: number;
+  readonly #edits: TextEdit[] = [];
   #error: UpstreamError | undefined;
   #closed = false;
   /** No less than the reply's size. */
@@ -43,6 +45,10 @@ export class Assembly implements Receiver {
     if (this.#bytes > this.#maxBytes) this.#measure();
   }
 
+  takeBack(edit: TextEdit): void {
+    this.#edits.push(edit);
+  }
+
   withdraw(): unknown[] {
     return [];
   }
@@ -61,7 +67,8 @@ export class Assembly implements Receiver {
   /** Call it once the session has ended. */
   whole(): WholeReply {
     const { status, body } = this.#error ?? { status: 200, body: this.reply.assemble() };
-    return { status, body: stringifyExactly(body) };
+    const edited = this.#edits.reduce((json, edit) => retext(json, edit), body);
+    return { status, body: stringifyExactly(edited) };
   }
 
   #measure(): void {

@@ -2,25 +2,20 @@ import { fields } from "../json/read.js";
 import { retext } from "../json/retext.js";
 import type { Frame } from "../protocols/framing.js";
 import type { Protocol } from "../protocols/protocol.js";
-import { Assembly } from "./assembly.js";
 import type { GuardedEvent } from "./event-guard.js";
 import { HoldBack, type Holding } from "./hold-back.js";
 import type { PassGuard } from "./pass-guard.js";
 import type { Receiver } from "./receiver.js";
 
-/** Limits are in bytes of frames, which are some 50 times the size of their text. */
-const TO_RELAY: Holding<Frame> = {
+/** The limit is in bytes of frames, which are some 50 times the size of their text. */
+const FRAMES: Holding<Frame> = {
   rewrite(frame, edit) {
     const event = retext(frame.event, edit);
     return event === frame.event ? frame : { ...frame, event, changed: true };
   },
   sizeOf: ({ bytes }) => bytes.length,
-  least: 0,
   most: 16 * 1024 * 1024,
 };
-
-/** A reply that is not streamed can wait, and so still has a loop's start when it is suspected. */
-const TO_ASSEMBLE: Holding<Frame> = { ...TO_RELAY, least: 512 * 1024 };
 
 /** Whether a stream has nothing more to say after this frame. */
 export const isLastFrame = (protocol: Protocol, { kind, event }: Frame): boolean =>
@@ -35,7 +30,7 @@ export class FrameHold {
   constructor(protocol: Protocol, pass: PassGuard, receiver: Receiver) {
     this.#protocol = protocol;
     this.#receiver = receiver;
-    this.#hold = new HoldBack(pass, receiver instanceof Assembly ? TO_ASSEMBLE : TO_RELAY);
+    this.#hold = new HoldBack(pass, { ...FRAMES, takeBack: (edit) => receiver.takeBack?.(edit) });
   }
 
   /** The frames that may go on, now that this one has been judged. */

@@ -16,12 +16,12 @@ import { sourceLane } from "./think-tags.js";
 export interface Holding<Item> {
   /** Gives an item with its text edited. */
   rewrite(item: Item, edit: TextEdit): Item;
-  /** In the unit of the two limits. */
+  /** In the unit of `most`. */
   sizeOf(item: Item, deltas: readonly Delta[]): number;
-  /** How much waits even with no suspicion, for a reader that is in no hurry. */
-  least: number;
   /** Beyond this much the oldest items go on, suspected or not. */
   most: number;
+  /** For a reader that has yet to see what went on: the edit takes out the first copies too. */
+  takeBack?(edit: TextEdit): void;
 }
 
 interface Held<Item> {
@@ -65,7 +65,7 @@ export class HoldBack<Item> {
     const item = this.#echoEdits.reduce(holding.rewrite, given);
     if (this.#writtenChars > MAX_WRITTEN_CHARS) return [...this.release(), item];
     this.#record(deltas);
-    const limit = this.#pass.suspects ? holding.most : holding.least;
+    const limit = this.#pass.suspects ? holding.most : 0;
     if (limit === 0 && this.isEmpty && !stop && !cutOffs) return [item];
 
     const size = holding.sizeOf(item, deltas);
@@ -110,7 +110,9 @@ export class HoldBack<Item> {
     if (own[0]?.channel === "reasoning" && tail.some(({ item }) => isSigned(item))) return;
 
     const shown = own.reduce((length, { text }) => length - text.length, written.length);
-    const trimmed = trimmedText(this.#pass.stretchesOf(lane, written), loop, shown);
+    const stretches = this.#pass.stretchesOf(lane, written);
+    const trimmed = trimmedText(stretches, loop, shown);
+    this.#holding.takeBack?.((text) => text.replace(trimmed, () => trimmedText(stretches, loop)));
     const kept = shareOut(trimmed.slice(shown), own);
     const echoEdit: TextEdit = (text) =>
       text.endsWith(written) ? text.slice(0, -written.length) + trimmed : text;

@@ -1,4 +1,5 @@
 import type { Json } from "../json/read.js";
+import type { TextEdit } from "../json/retext.js";
 import type { Frame } from "../protocols/framing.js";
 import type { Reply } from "../protocols/protocol.js";
 
@@ -12,6 +13,8 @@ export interface Receiver {
   take(frame: Frame, atRisk: boolean): void;
   /** A frame has come, and is being held back because its text may be a loop. */
   wait?(): void;
+  /** For a receiver that has sent the client nothing yet: changes the text that it has taken. */
+  takeBack?(edit: TextEdit): void;
   /** Gives up the events that it took and has not handed on. */
   withdraw(): unknown[];
   /** The upstream's stream is over, and `rest` is what followed its last event. */

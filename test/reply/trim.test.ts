@@ -211,6 +211,16 @@ test("only the choice that looped is cut", () => {
   expect(looped).toSatisfy(isCleanEnd);
 });
 
+test("a reply that is not streamed keeps one copy of a loop that is suspected late", () => {
+  const lines = fc.sample(fc.lorem({ mode: "sentences", maxCount: 1 }), { seed: 21, numRuns: 120 });
+  const copy = `${lines.join("\n")}\n`;
+  const events = chunksOf(copy.repeat(20).match(/./gs));
+  expect(copy.length).toBeGreaterThan(4000);
+  const byPeriod = { ...options, rules: { drift: false, phrases: false } };
+  const { content } = play(chat, [events], { options: byPeriod }).body().choices[0].message;
+  expect(content.trim()).toBe(copy.trim());
+});
+
 test("a word that never ends is marked as cut", () => {
   const events = chat.events({ text: `It comes to 1${"0".repeat(60_000)}` });
   expect(play(chat, [events], { options }).body().choices[0].message.content).toBe(

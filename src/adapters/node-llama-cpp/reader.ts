@@ -53,7 +53,6 @@ export class TrimmingReader {
     this.#hold = new HoldBack<Chunk>(pass, {
       rewrite: (chunk, edit) => ({ ...chunk, text: edit(chunk.text) }),
       sizeOf: ({ text }) => text.length,
-      least: 0,
       most: MOST_HELD_CHARS,
     });
     return this.#hold;

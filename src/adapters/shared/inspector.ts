@@ -83,7 +83,6 @@ export class Inspector<Item> {
       ? new HoldBack<Item>(guard.pass, {
           rewrite: (held, edit) => rewrite(held, edit),
           sizeOf: (_, deltas) => deltas.reduce((sum, { text }) => sum + text.length, ITEM_CHARS),
-          least: 0,
           most: MOST_HELD_CHARS,
         })
       : undefined;
