@@ -1,12 +1,12 @@
 // Stuck runs caught and healthy ones halted, each run with its request: in all, by source, and with
 // each source left out of the choice of limits.
 // Run: node bench/detection-runs.js FILE..., each gzipped JSON Lines of { label, source, steps }.
-// A label is healthy, working or stuck. A step is { tool, args, result, isError, exitCode, round },
-// { reply } or { user }; the tool "(invalid)" stands for a pass whose `text` held no call that parsed.
+// A label is healthy, working or stuck. agent-runs.js describes a step.
 
 import { fileURLToPath } from "node:url";
 import { createAgentGuard } from "loopbrake";
 import { runnerImport } from "vite";
+import { replay } from "./agent-runs.js";
 import { bySource, leaveEachSourceOut, readRows } from "./refit.js";
 
 /** The settings that are scaled together: a rule's limits that block or halt. */
@@ -40,26 +40,7 @@ const scaledBy = (scaleOf) => ({
   ),
 });
 
-function take(agent, { user, reply, tool, args, text, round, result, isError, exitCode }) {
-  if (user !== undefined) return agent.userMessage(user);
-  if (reply !== undefined) return agent.afterReply(reply);
-  const call = { name: tool, args: tool === "(invalid)" ? { text } : args, round };
-  if (agent.beforeTool(call).action !== "continue") return;
-  agent.afterTool(call, {
-    output: result,
-    isError: isError ?? undefined,
-    exitCode: exitCode ?? undefined,
-  });
-}
-
-/** The step at which the run is halted, if it is. */
-async function haltOf({ steps }, options) {
-  const agent = await createAgentGuard(options);
-  for (const [at, step] of steps.entries()) {
-    take(agent, step);
-    if (agent.halted) return at;
-  }
-}
+const haltOf = async ({ steps }, options) => replay(await createAgentGuard(options), steps).haltedAt;
 
 async function haltedRuns(options) {
   const halted = new Set();

@@ -1,18 +1,17 @@
-import { describe, expect, test } from "vitest";
+// The stalls that each rule exists for, and the good work that is nearest to each.
+
 import {
   edit,
   failure,
   find,
   inRound,
-  isHalt,
   read,
   sentence,
   shell,
   step,
   times,
-  verdictsOf,
   word,
-} from "./steps.js";
+} from "../steps.js";
 
 const compileErrors = [
   "ledger.rs:31:5: cannot find `total`",
@@ -20,11 +19,10 @@ const compileErrors = [
   "ledger.rs:90:1: unclosed delimiter",
 ];
 
-const STUCK = [
-  ["one lookup over and over", "identical-call", 5, times(30, () => find)],
+export const STUCK = [
+  ["one lookup over and over", 5, times(30, () => find), "identical-call"],
   [
     "one lookup, spelt in different ways",
-    "identical-call",
     5,
     times(30, (at) =>
       step(
@@ -32,29 +30,23 @@ const STUCK = [
         at % 2 ? ' {"exact":true,"name":"Ledger"}' : find.call.args,
         find.result.output,
       ),
-    ),
-  ],
+    ), "identical-call"],
   [
     "a result in which only the clock and the ids move",
-    "repeated-call",
     9,
     times(30, (at) =>
       shell("./sync", `[09:${10 + at}:00] pid ${700 + at} nothing to do (${at + 3} ms)`),
-    ),
-  ],
+    ), "repeated-call"],
   [
     "a failure in which only the clock moves",
-    "error-cluster",
     5,
     times(30, (at) =>
       shell("./sync", `2027-01-09 09:${10 + at}:00 peer hung up after ${at}.5s`, 1),
-    ),
-  ],
-  ["two calls in turn", "repeated-call", 12, times(20, () => [find, read(1)])],
-  ["a round trip of nine reads", "repeated-call", 27, times(90, (at) => read(1 + (at % 9) * 30))],
+    ), "error-cluster"],
+  ["two calls in turn", 12, times(20, () => [find, read(1)]), "repeated-call"],
+  ["a round trip of nine reads", 27, times(90, (at) => read(1 + (at % 9) * 30)), "repeated-call"],
   [
     "a few calls, reshuffled, with a stray novelty",
-    "repeated-call",
     30,
     times(10, (at) => [
       read(1),
@@ -64,93 +56,68 @@ const STUCK = [
       find,
       read(1),
       shell(`touch ${word(at)}`, ""),
-    ]),
-  ],
+    ]), "repeated-call"],
   [
     "one file through a sliding range",
-    "stagnation",
     13,
-    [read(1, 300), ...times(50, (at) => read(3 + at, 60 - at))],
-  ],
+    [read(1, 300), ...times(50, (at) => read(3 + at, 60 - at))], "stagnation"],
   [
     "one file through a sliding range, under a header",
-    "stagnation",
     14,
     times(50, (at) => {
       const { call, result } = at ? read(3 + at, 40) : read(1, 300);
       return { call, result: { output: `(${at + 2} lines above)\n${result.output}` } };
-    }),
-  ],
+    }), "stagnation"],
   [
     "new questions, the same refusal",
-    "error-cluster",
     9,
-    times(40, (at) => failure("ask_index", { question: sentence(at) }, "402 Payment Required")),
-  ],
+    times(40, (at) => failure("ask_index", { question: sentence(at) }, "402 Payment Required")), "error-cluster"],
   [
     "patches that go round three errors",
-    "repeated-call",
     24,
-    times(40, (at) => [edit(at), shell("cargo check", compileErrors[at % 3], 101)]),
-  ],
+    times(40, (at) => [edit(at), shell("cargo check", compileErrors[at % 3], 101)]), "repeated-call"],
   [
     "one root error under output that changes",
-    "error-cluster",
     9,
     times(30, (at) =>
       shell(`./train --seed ${at}`, `${sentence(at)}\nMemoryError: out of memory`, 1),
-    ),
-  ],
+    ), "error-cluster"],
   [
     "edits that leave the file as it was",
-    "stagnation",
     12,
-    times(30, (at) => edit(at, "same", "same")),
-  ],
+    times(30, (at) => edit(at, "same", "same")), "stagnation"],
   [
     "a file that swings between two contents",
-    "revert",
     7,
-    times(30, (at) => edit(at, `v${at % 2}`, `v${1 - (at % 2)}`)),
-  ],
+    times(30, (at) => edit(at, `v${at % 2}`, `v${1 - (at % 2)}`)), "revert"],
   [
     "new searches that each report nothing",
-    "stagnation",
     40,
-    times(90, (at) => step("search_docs", { text: sentence(at) }, `0 hits for ${sentence(at)}`)),
-  ],
+    times(90, (at) => step("search_docs", { text: sentence(at) }, `0 hits for ${sentence(at)}`)), "stagnation"],
   [
     "new searches with a stock reply in another language",
-    "stagnation",
     41,
     times(90, (at) =>
       step("search_docs", { text: sentence(at) }, `Nichts zu „${sentence(at)}“ gefunden`),
-    ),
-  ],
+    ), "stagnation"],
   [
     "a failure that counts its own retries",
-    "error-cluster",
     5,
-    times(90, (at) => shell("./sync", `try ${at} of 99: host unreachable`, 1)),
-  ],
+    times(90, (at) => shell("./sync", `try ${at} of 99: host unreachable`, 1)), "error-cluster"],
   [
     "a host that never changes the round",
-    "error-cluster",
     80,
     inRound(
       "r",
       times(200, (at) => failure("fetch", { page: at }, "quota used up")),
-    ),
-  ],
+    ), "error-cluster"],
   [
     "a poll that never moves",
-    "identical-call",
     40,
-    times(90, () => step("poll_job", {}, "queued")),
-  ],
+    times(90, () => step("poll_job", {}, "queued")), "identical-call"],
 ];
 
-const WORKING = [
+export const WORKING = [
   [
     "paging with a tool of no known kind that reports the file",
     times(30, (at) => step("pager", { at }, sentence(at), { file: { path: "a", hash: "v1" } })),
@@ -274,16 +241,3 @@ const WORKING = [
   ],
 ];
 
-describe("with default options", () => {
-  test.for(STUCK)("halts %s", async ([, rule, haltBy, steps]) => {
-    const verdicts = await verdictsOf(steps);
-    expect(verdicts.filter(isHalt)).toMatchObject([{ rule }]);
-    expect(verdicts.length).toBeLessThanOrEqual(haltBy);
-    expect(verdicts.some(({ action }) => action === "warn")).toBe(true);
-  });
-
-  test.for(WORKING)("lets through %s", async ([, steps]) => {
-    const verdicts = await verdictsOf(steps);
-    expect(verdicts.filter((verdict) => isHalt(verdict) || verdict.action === "block")).toEqual([]);
-  });
-});

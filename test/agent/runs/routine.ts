@@ -1,25 +1,21 @@
 // Routine work that repeats a call, beside the stalls that look most like it.
 
-import { describe, expect, test } from "vitest";
 import {
   digest,
   failure,
-  firsts,
-  isHalt,
   paragraph,
   read,
   sentence,
   shell,
   step,
   times,
-  verdictsOf,
   word,
-} from "./steps.js";
+} from "../steps.js";
 
 const rows = (count, make) => times(count, make).join("\n");
 const page = rows(30, (at) => `[${at}] button '${sentence(at)}'`);
 const picture = [{ type: "image", data: Buffer.from(digest(1).repeat(9)).toString("base64") }];
-const redTests = shell("cargo test", "test ledger::sums ... FAILED\nerror: 1 target failed", 101);
+export const redTests = shell("cargo test", "test ledger::sums ... FAILED\nerror: 1 target failed", 101);
 const token = (at) =>
   BigInt(`0x${digest(at)}`)
     .toString(36)
@@ -49,16 +45,6 @@ const RELABELLED = {
   "a field of a long record": (at) => step("observe", {}, { tick: at, view: paragraph(3) }),
 };
 
-test.for(Object.entries(RELABELLED))(
-  "results that differ in %s get the middle limit",
-  async ([, make]) => {
-    const { block, ask = Infinity, stop = Infinity } = await firsts(times(60, make));
-    expect(block).toBeUndefined();
-    expect(Math.min(ask, stop)).toBeGreaterThan(12);
-    expect(Math.min(ask, stop)).toBeLessThanOrEqual(16);
-  },
-);
-
 const REFUSALS = {
   Chinese: "当前账户没有写入权限，请联系管理员。",
   Japanese: "このリストには項目を追加できません。",
@@ -67,7 +53,8 @@ const REFUSALS = {
   "English, with no word for an error": "This list does not take new entries today.",
 };
 
-const STUCK = [
+export const STUCK = [
+  ...Object.entries(RELABELLED).map(([name, make]) => [`endless results that differ in ${name}`, 16, times(60, make)]),
   ...Object.entries(REFUSALS).map(([language, refusal]) => [
     `one refusal for ever new arguments, in ${language}`,
     16,
@@ -167,7 +154,8 @@ const STUCK = [
   ),
 ];
 
-const WORKING = [
+export const WORKING = [
+  ...Object.entries(RELABELLED).map(([name, make]) => [`a dozen results that differ in ${name}`, times(12, make)]),
   [
     "a bisection",
     times(14, (at) => [redTests, shell("git bisect bad", `[${digest(at)}] ${sentence(at)}`)]),
@@ -242,42 +230,3 @@ const WORKING = [
   ),
 ];
 
-describe("with default options", () => {
-  test.for(STUCK)("halts %s", async ([, haltBy, steps]) => {
-    expect((await verdictsOf(steps)).findIndex(isHalt) + 1 || Infinity).toBeLessThanOrEqual(haltBy);
-  });
-
-  test.for(WORKING)("lets through %s", async ([, steps]) => {
-    const verdicts = await verdictsOf(steps);
-    expect(verdicts.filter((verdict) => isHalt(verdict) || verdict.action === "block")).toEqual([]);
-  });
-});
-
-test.for([
-  ["an answer", "finished", {}],
-  ["an answer that was seen before", "ready", {}],
-  ["nothing", "", {}],
-  ["a failure", "Error: the job was cancelled", { isError: true }],
-])("a poll is not warned when it ends in %s", async ([, output, more]) => {
-  const poll = (text, flags?) => step("check_job", { id: 1 }, text, flags);
-  const steps = [poll("ready"), ...times(9, () => poll("state: queued")), poll(output, more)];
-  expect(await firsts(steps)).toEqual({});
-});
-
-test("a limit on repeats above their window can be reached", async () => {
-  const rules = { "repeated-call": { askRepeats: 30, blockCalls: Infinity }, stagnation: false };
-  const halt = (
-    await verdictsOf(
-      times(90, (at) => read(1 + (at % 3) * 30)),
-      { rules },
-    )
-  ).at(-1);
-  expect(halt.evidence.setting).toEqual({ name: "repeated-call.askRepeats", value: 30 });
-});
-
-test("feedback mentions milestones only once the host has set one", async () => {
-  const feedback = async (...first) =>
-    (await verdictsOf([...first, ...times(3, () => redTests)])).at(-1).feedback;
-  expect(await feedback()).not.toContain("milestone");
-  expect(await feedback((agent) => agent.milestone("built"))).toContain("milestone: 3");
-});

@@ -1,17 +1,13 @@
 // Each kind of stall beyond the shell, and each kind of good work that looks like one, in several
 // spellings.
 
-import { describe, expect, test } from "vitest";
-import { createAgentGuard } from "../../src/agent/guard.js";
 import {
   digest,
   edit,
   failure,
   find,
   inRound,
-  isHalt,
   paragraph,
-  play,
   read,
   reply,
   sentence,
@@ -20,7 +16,7 @@ import {
   times,
   uuid,
   word,
-} from "./steps.js";
+} from "../steps.js";
 
 const rows = (count, make) => times(count, make).join("\n");
 const think = (at) => step("think", { thought: sentence(at) }, "ok");
@@ -62,7 +58,7 @@ const HARNESSES = {
 const each = (table, make) => Object.entries(table).map(([name, value]) => make(name, value));
 const repeatedly = (name, haltBy, make) => [name, haltBy, times(200, make)];
 
-const STUCK = [
+export const STUCK = [
   repeatedly("a long report under a fresh id", 16, (at) =>
     step("get_report", {}, { id: uuid(at), rows: times(9, (row) => ({ text: paragraph(row) })) }),
   ),
@@ -294,7 +290,7 @@ const POLLS = {
   "Codex's words": "Wall time: 10.0 seconds\nProcess running with session ID 81\nOutput:\n",
 };
 
-const WORKING = [
+export const WORKING = [
   [
     "one error beside documents of one long line",
     times(30, (at) => failure("fetch", { at }, `Error: some images are missing\n${paragraph(at)}`)),
@@ -616,15 +612,3 @@ const WORKING = [
   ["variables printed one by one", times(90, (at) => shell(`echo $${word(at)}`, "1"))],
 ];
 
-describe("with default options", () => {
-  test.for(STUCK)("halts %s", async ([, haltBy, steps]) => {
-    const verdicts = play(await createAgentGuard(), steps);
-    expect(verdicts.findIndex(isHalt) + 1 || Infinity).toBeLessThanOrEqual(haltBy);
-  });
-
-  test.for(WORKING)("lets through %s", async ([, steps]) => {
-    const verdicts = play(await createAgentGuard(), steps);
-    const refusals = verdicts.filter((verdict) => isHalt(verdict) || verdict.action === "block");
-    expect(refusals.map(({ message }) => message)).toEqual([]);
-  });
-});
