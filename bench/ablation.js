@@ -62,7 +62,8 @@ function instrument(code, path) {
       const place = `${path.split("src/agent/")[1]}:${line}`;
       return parts.push({ kind, place, name: name.replace(/\s+/g, " ").slice(0, 70) }) - 1;
     };
-    const isList = /^(?:new RegExp|words)\(/.test(text) && /New|Call/.test(ts.SyntaxKind[node.kind]);
+    const isList =
+      /^(?:new RegExp|words)\(/.test(text) && /New|Call/.test(ts.SyntaxKind[node.kind]);
     const isShared = !ts.findAncestor(node, ts.isFunctionLike);
     if ((isList || ts.isRegularExpressionLiteral(node)) && isShared)
       return `list(${add("list", parent.name?.text ?? text)}, ${text})`;
@@ -94,8 +95,20 @@ const { createAgentGuard, play, STUCK, WORKING } = await load("build/ablation.js
 
 const isRefusal = ({ action }) => ["block", "ask", "stop"].includes(action);
 
+/** Only runs that far lower limits would halt are tried, since one part seldom decides another. */
+const LOW = {
+  "identical-call": { stopCalls: 3 },
+  "repeated-call": { askRepeats: 3 },
+  "error-cluster": { stopFailures: 3 },
+  stagnation: { askSteps: 4 },
+};
+const near = [];
+for (const run of readRows(files.filter((file) => file.endsWith(".gz"))))
+  if (replay(await createAgentGuard({ rules: LOW }), run.steps).haltedAt) near.push(run);
+console.log(`${parts.length} parts, ${near.length} recorded runs`);
+
 /** A trial says whether the guard got a run right. */
-const recorded = readRows(files.filter((file) => file.endsWith(".gz"))).map(({ id, label, steps }) => ({
+const recorded = near.map(({ id, label, steps }) => ({
   name: id,
   group: label,
   passes: async () => {
@@ -121,7 +134,9 @@ const tests = [...STUCK, ...WORKING.map(([name, steps]) => [name, 0, steps])].ma
     passes: async () => {
       const agent = await createAgentGuard();
       const verdicts = play(agent, steps);
-      return haltBy ? Boolean(agent.halted) && verdicts.length <= haltBy : !verdicts.some(isRefusal);
+      return haltBy
+        ? Boolean(agent.halted) && verdicts.length <= haltBy
+        : !verdicts.some(isRefusal);
     },
   }),
 );

@@ -40,7 +40,8 @@ const scaledBy = (scaleOf) => ({
   ),
 });
 
-const haltOf = async ({ steps }, options) => replay(await createAgentGuard(options), steps).haltedAt;
+const haltOf = async ({ steps }, options) =>
+  replay(await createAgentGuard(options), steps).haltedAt;
 
 async function haltedRuns(options) {
   const halted = new Set();

@@ -7,7 +7,7 @@ import { CONTINUE, type Finding, halts, stronger, type Verdict } from "../core/v
 import { loadHash } from "./fingerprint.js";
 import { Memory } from "./progress/memory.js";
 import { askedRepeats } from "./read/asked-repeats.js";
-import type { Call } from "./read/call.js";
+import type { CallPrint } from "./read/call.js";
 import { stampsOf } from "./read/stamps.js";
 import { readCall } from "./read/tools.js";
 import type { Signal } from "./rules/rule.js";
@@ -17,7 +17,7 @@ import { findingOf } from "./run/findings.js";
 import { type AgentStream, Passes } from "./run/passes.js";
 import { leaveRemnant, takeRemnant } from "./run/remnants.js";
 import { type AgentReport, addTotals, milestoneData, reportOf, totalsOf } from "./run/report.js";
-import { newState, newTurn, type Saved, type State, type Totals } from "./run/state.js";
+import { newState, newTurn, type RunState, type Saved, type Totals } from "./run/state.js";
 import { seal, unseal } from "./snapshot/snapshot.js";
 import { append, plain } from "./util.js";
 
@@ -57,24 +57,24 @@ interface Eviction {
   parentTurns: number;
 }
 
-class Guard implements AgentGuard {
+class RunGuard implements AgentGuard {
   readonly #family: Family;
-  readonly #parent: Guard | undefined;
+  readonly #parent: RunGuard | undefined;
   readonly #id: string;
   readonly #path: string[];
-  readonly #state: State;
+  readonly #state: RunState;
   readonly #memory: Memory;
   readonly #calls: Calls;
   readonly #passes: Passes;
   /** The least recently used first. */
-  readonly #children = new Map<string, Guard>();
+  readonly #children = new Map<string, RunGuard>();
   #mode: Mode;
   #turns = 0;
   #eviction: Eviction | undefined;
   /** Saves reading a call a second time when its result follows at once. */
-  #lastRead: [given: ToolCall, call: Call] | undefined;
+  #lastRead: [given: ToolCall, call: CallPrint] | undefined;
 
-  constructor(family: Family, saved?: Saved, parent?: Guard, id = "") {
+  constructor(family: Family, saved?: Saved, parent?: RunGuard, id = "") {
     this.#family = family;
     this.#parent = parent;
     this.#id = id;
@@ -94,7 +94,7 @@ class Guard implements AgentGuard {
       decide: (signal) => signal && !this.#state.turn.halt && this.#decide([signal]),
     });
     for (const [childId, child] of saved?.children ?? []) {
-      this.#children.set(childId, new Guard(family, child, this, childId));
+      this.#children.set(childId, new RunGuard(family, child, this, childId));
     }
   }
 
@@ -207,8 +207,8 @@ class Guard implements AgentGuard {
   }
 
   /** One that was evicted with findings gets them back, though not what it had seen. */
-  #newChild(id: string): Guard {
-    const child = new Guard(this.#family, undefined, this, id);
+  #newChild(id: string): RunGuard {
+    const child = new RunGuard(this.#family, undefined, this, id);
     const remnant = takeRemnant(this.#state, id);
     if (!remnant) return child;
     const { findings, findingsByRule, halt } = remnant;
@@ -228,17 +228,17 @@ class Guard implements AgentGuard {
   }
 
   /** Makes `child` the most recently used, and evicts any other that has its id or its room. */
-  #keep(child: Guard): void {
+  #keep(child: RunGuard): void {
     const id = child.#id;
     const holder = this.#children.get(id);
     if (holder && holder !== child) this.#evict(holder);
     this.#children.delete(id);
     this.#children.set(id, child);
     if (this.#children.size > CAPS.children)
-      this.#evict(this.#children.values().next().value as Guard);
+      this.#evict(this.#children.values().next().value as RunGuard);
   }
 
-  #evict(child: Guard): void {
+  #evict(child: RunGuard): void {
     const totals = totalsOf(child.#report());
     addTotals(this.#state.folded, totals, 1);
     const id = child.#id;
@@ -315,12 +315,12 @@ class Guard implements AgentGuard {
 }
 
 /** What a guard made of its latest step, for the report's timeline. */
-export const latestStep = (guard: AgentGuard): StepMark | undefined => Guard.latestStep(guard);
+export const latestStep = (guard: AgentGuard): StepMark | undefined => RunGuard.latestStep(guard);
 
 /** Only the first call has anything to wait for: xxhash-wasm starts asynchronously. */
 export async function createAgentGuard(options: Options = {}): Promise<AgentGuard> {
   const family = newFamily(options, stampsOf(HARNESSES));
   const { restore } = options;
   await loadHash();
-  return new Guard(family, restore === undefined ? undefined : unseal(restore));
+  return new RunGuard(family, restore === undefined ? undefined : unseal(restore));
 }

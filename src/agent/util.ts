@@ -41,9 +41,9 @@ export function orDefault<T>(read: () => T): T | undefined {
 
 export const words = (list: string): Set<string> => new Set(list.split(" "));
 
-/** Text of three words or more, as opposed to a name or an id. */
+/** Text of three words or more, or of as much Chinese or Japanese, as opposed to a name or an id. */
 export const isProse = (value: unknown): boolean =>
-  typeof value === "string" && /\S \S+ \S/.test(value.slice(0, 200));
+  typeof value === "string" && /\S \S+ \S|[\u3000-\u9fff]{8}/.test(value.slice(0, 200));
 
 /** The start and the end of a long text, and all of a short one. */
 export const edges = (text: string, chars: number): string =>

@@ -22,7 +22,8 @@ export interface ToolResult {
   timestamp?: string | number;
 }
 
-type CallRule = Exclude<keyof AgentRules, "baseline" | "turn-budget" | "repeated-stop">;
+/** The rules that judge calls. */
+export type CallRule = Exclude<keyof AgentRules, "baseline" | "turn-budget" | "repeated-stop">;
 
 /** By rule: `false`, or settings that merge over the run's own. */
 export type ToolLimits = {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { redTests } from "./runs/routine.js";
 import { STUCK, WORKING } from "./runs/index.js";
+import { redTests } from "./runs/routine.js";
 import { firsts, isHalt, read, step, times, verdictsOf } from "./steps.js";
 
 test.for(STUCK)("halts %s", async ([, haltBy, steps, rule]) => {

@@ -5,64 +5,89 @@ import { PROGRESS } from "../../core/agent-presets.js";
 import { hash32 } from "../fingerprint.js";
 import { echoesOf } from "../read/echo.js";
 import { hashLines } from "../read/lines.js";
+import type { Output } from "../read/output.js";
 import { mix } from "../serialize.js";
-import type { Reading } from "./step.js";
+import type { SeenLines } from "./recall.js";
+import type { StepReading } from "./step.js";
 
-/** A path or an id is one word. So is each character of a script that may have no spaces. */
-const WORD = /\d[\d.]*%?(?![\w.-])|[\w./~@-]+|\P{ASCII}/gu;
+/** "3 of 40", a path or an id is one word. So is each character of a script that may have no spaces. */
+const WORD = /\d+(?: of |\/)\d+\b|[\w./~@%-]*[\w%]|\P{ASCII}/gu;
+/** A number, then a unit or the whole that it is a share of. */
+const NUMBER = /^(\d[\d.]{0,11})(?:(%|(?: of |\/)\d+)|[a-z]{0,3})$/i;
 const ID = /^(?=.{7})(?:.*\d.*[a-z]|.*[a-z].*\d)/i;
-/** "3 of 40" has an end, and is on its way there. */
-const SHARE = /\d(?: of |\/)\d/;
 
-interface Swap {
+/**
+ * A word that has replaced another. A `counter` has moved by one, or has crept up as a serial number
+ * does; any other number is a `measure`. One that `ends` is on its way to zero or to a total.
+ */
+type Swap = {
   word: string;
-  /** A measure is a number that may be the answer; a counter is one that moved by one. */
   kind: "label" | "counter" | "measure";
+  ends?: boolean;
+  share?: boolean;
+};
+
+function freshWords({ lines, printed }: Output, { fresh }: SeenLines): string[] {
+  if (fresh.length === 0 || fresh.length > PROGRESS.labelWords) return [];
+  const isFresh = (line: string) => fresh.some((at) => lines[at] === hashLines(line).lines[0]);
+  const words = printed.split("\n").filter(isFresh).join(" ").match(WORD) ?? [];
+  return words.length > PROGRESS.comparedWords ? [] : words;
 }
 
 /** The words that differ from those last seen under `key`, if the two texts have one outline. */
-function swapsIn(words: string[], key: number, { output, recall }: Reading): Swap[] {
+function swapsIn(words: string[], key: number, { output, recall }: StepReading): Swap[] {
   const outline = mix(words.length, output.lines.length);
   const comparable = recall.swap(key, outline) === outline;
   const swaps = words.flatMap((word, at): Swap[] => {
-    const number = /^\d{1,9}$/.test(word) ? Number(word) : undefined;
-    // A number is kept as itself, and any other word as a hash below zero.
-    const value = number ?? hash32(word) | (1 << 31);
+    const [, digits, whole] = NUMBER.exec(word) ?? [];
+    // A number is kept as its digits, and any other word as a hash below zero.
+    const value = digits ? Number(digits.replaceAll(".", "")) % 2 ** 31 : hash32(word) | (1 << 31);
     const last = recall.swap(mix(key, at + 1), value) ?? 0;
     if (last === value) return [];
-    const isNamed = /id$/i.test(words[at - 1] ?? "");
-    if (isNamed || /[^\d.%]/.test(word) || (number && last < 0)) return [{ word, kind: "label" }];
-    return [{ word, kind: Math.abs(value - last) === 1 ? "counter" : "measure" }];
+    if (value < 0 || last < 0 || /id$/i.test(words[at - 1] ?? "")) return [{ word, kind: "label" }];
+    const rise = value - last;
+    const counts = Math.abs(rise) === 1 || (word === `${value}` && rise > 0 && 200 * rise < value);
+    const [share, kind] = [
+      Boolean(whole),
+      counts && whole !== "%" ? "counter" : "measure",
+    ] as const;
+    return [{ word, kind, share, ends: share || rise < 0 }];
   });
   return comparable ? swaps : [];
 }
 
-/** `fresh` holds the places of the lines that the run had not seen. */
-export function isRelabelled(reading: Reading, fresh: number[], inRow: boolean): boolean {
+export const showsFreshId = (output: Output, seen: SeenLines): boolean =>
+  seen.unseen > 0 && freshWords(output, seen).some((word) => ID.test(word));
+
+/** `inRow` says that no other call has come since this one last ran. */
+export function isRelabelled(reading: StepReading, seen: SeenLines, inRow: boolean): boolean {
   const { step, args, output } = reading;
   const { call, newArgs, short } = step;
-  const { lines, shapes, printed } = output;
-  if (fresh.length === 0 || fresh.length > PROGRESS.labelWords) return false;
+  const { lines, shapes } = output;
+  const { fresh, inBody } = seen;
   if (newArgs && (short || 2 * fresh.length >= lines.length)) return false;
+  const words = freshWords(output, seen);
   // One more row of a log or a table is content, however like the others it is.
   const isRow = (shape = 0) => shape !== 0 && shapes.indexOf(shape) !== shapes.lastIndexOf(shape);
-  if (fresh.some((at) => isRow(shapes[at])) || (short && SHARE.test(printed))) return false;
-
-  const isFresh = (line: string) => fresh.some((at) => lines[at] === hashLines(line).lines[0]);
-  const words = printed.split("\n").filter(isFresh).join(" ").match(WORD) ?? [];
-  if (words.length > PROGRESS.comparedWords) return false;
+  if (words.length === 0 || fresh.some((at) => isRow(shapes[at]))) return false;
   const swaps = swapsIn(words, hash32(`words ${newArgs ? call.tool : call.id}`), reading);
   if (swaps.length === 0 || swaps.length > PROGRESS.labelWords) return false;
 
   const labels = swaps.filter(({ kind }) => kind === "label").map(({ word }) => word);
   if (labels.some((word) => word.length > PROGRESS.answerChars)) return false;
-  const areIds = labels.length > 0 && labels.every((word) => ID.test(word));
-  // To a new question, an id that it named itself is the heading of a new record.
-  if (newArgs)
+  if (labels.length > 0) {
+    const areIds = labels.every((word) => ID.test(word));
+    if (!newArgs) return areIds || 2 * swaps.length <= words.length;
+    // To a new question, an id that it named itself is the heading of a new record.
     return areIds && !echoesOf(args).some((echo) => labels.some((word) => word.includes(echo)));
-  if (labels.length > 0) return areIds || 2 * swaps.length <= words.length;
+  }
   const areCounters = swaps.every(({ kind }) => kind === "counter");
-  // A count that another call may have moved is an answer.
-  if (short) return areCounters && inRow && words.length >= PROGRESS.sentenceWords;
-  return areCounters || (swaps.length === 1 && !swaps[0]?.word.endsWith("%"));
+  // Around content that stands still, any number is a frame, unless it tells how much is done.
+  const frames = !inBody && !swaps.some(({ kind, share }) => share && kind === "measure");
+  if (newArgs) return frames && seen.gain === "news";
+  if (!short) return areCounters || frames;
+  // A count is the answer if another call may have moved it, or if it is nearly all that is said.
+  const isBeside = fresh.length < lines.length;
+  const isAside = words.length >= PROGRESS.sentenceWords && !swaps.some(({ ends }) => ends);
+  return areCounters && inRow && (isBeside || isAside);
 }

@@ -6,24 +6,25 @@ import {
   changedNothing,
   foundNothing,
   isCountOrTruth,
+  isSentence,
   isTerse,
-  saysNo,
+  refuses,
   saysNotYet,
 } from "../read/answers.js";
 import { isOnScreen, isWrite } from "../read/call.js";
 import { echoesOf, unquotedLines, withoutEchoes } from "../read/echo.js";
-import { MASKED } from "../read/mask.js";
-import { isRelabelled } from "./doubt.js";
+import { mix } from "../serialize.js";
+import { orDefault } from "../util.js";
+import { isRelabelled, showsFreshId } from "./doubt.js";
 import { best, type Gain, isFresh, isIdle } from "./gain.js";
-import type { Recall, Since } from "./recall.js";
-import type { Reading, Step } from "./step.js";
-import { isReworded, replyGain } from "./wording.js";
+import type { SeenLines, Since } from "./recall.js";
+import type { Step, StepReading } from "./step.js";
+import { isReworded, printsOwnWords, replyGain } from "./wording.js";
 
-type Content = ReturnType<Recall["seeLines"]>;
-type Progress = Pick<Step, "gain" | "advanced" | "retraced">;
+type Progress = Pick<Step, "gain" | "advanced" | "afterChange" | "retraced">;
 
 /** What the output's lines add. New digits in old lines are news, unless they only frame the rest. */
-function contentOf({ step, args, output, recall }: Reading): Content {
+function contentOf({ step, args, output, recall }: StepReading): SeenLines {
   const { call, error, newArgs } = step;
   const onScreen = step.screen || isOnScreen(call);
   const quotes = !step.short && (onScreen || call.manner === "search");
@@ -41,19 +42,23 @@ function contentOf({ step, args, output, recall }: Reading): Content {
 }
 
 /** What a new call adds by getting a short answer that holds no news. */
-function stockGain(reading: Reading): Gain {
+function stockGain(reading: StepReading): Gain {
   const { step, args, output, recall } = reading;
-  const refuses = !step.call.shell && saysNo(output);
-  const answer = refuses ? withoutEchoes(output.printed, echoesOf(args)) : output.printed;
-  if (recall.answersAgain(step.call, answer)) {
-    if (refuses) return "doubt";
-    if (!isWrite(step.call) && isReworded(reading)) return "empty";
-  }
+  const { call } = step;
+  const answer = withoutEchoes(output.printed, echoesOf(args));
+  const [again, againButForItem] = [output.printed, answer].map((text, form) =>
+    recall.repeats(`answer ${form} ${call.tool}`, hash32(text)),
+  );
+  if (againButForItem && !call.shell && refuses(output, call.category === "action")) return "doubt";
+  if (again && !isWrite(call) && orDefault(() => isReworded(reading))) return "empty";
+  // A batch of actions gets one receipt. One sentence for every question has stopped answering.
+  if (again && call.category === "exploration" && !call.shell && isSentence(output))
+    return "neutral";
   return step.gain === "news" ? "change" : "neutral";
 }
 
 /** What a successful call with new arguments adds by acting, whatever it prints. */
-function actionGain(reading: Reading, content: Gain): Gain {
+function actionGain(reading: StepReading, content: Gain): Gain {
   const { call, short, screen } = reading.step;
   if (!call.shell && changedNothing(reading.output)) return "empty";
   if (short || isWrite(call)) return stockGain(reading);
@@ -62,7 +67,7 @@ function actionGain(reading: Reading, content: Gain): Gain {
 }
 
 /** What a successful call with new arguments adds by asking. */
-function questionGain(reading: Reading, content: Gain): Gain {
+function questionGain(reading: StepReading, content: Gain): Gain {
   const { step, args, output, recall } = reading;
   const { call, short } = step;
   if (!short) {
@@ -77,20 +82,20 @@ function questionGain(reading: Reading, content: Gain): Gain {
   // A count or a "yes" answers a search. Words that other words also brought do not.
   // So does a word or two, such as "in stock", as long as it is not always the same.
   if (call.manner === "search" && !isCountOrTruth(output)) {
-    if (isTerse(output) && !recall.answersAgain(call, printed)) return "change";
+    if (isTerse(output) && !recall.repeats(`terse ${call.tool}`, hash32(printed))) return "change";
     const answer = recall.see(hash32(withoutEchoes(printed, echoesOf(args))));
     if (!isFresh(answer)) return output.lines.length > PROGRESS.answerLines ? answer : "empty";
   }
   if (call.category === "wait" && saysNotYet(output) && !call.shell) return "empty";
-  if (content === "news" && call.category !== "other" && !saysNo(output)) return content;
+  if (content === "news" && call.category !== "other" && !refuses(output)) return content;
   // To sleep for a different time is not to ask a different question.
   return call.shell && call.category === "wait" ? "empty" : stockGain(reading);
 }
 
 /** What a successful call adds when it is made again. */
 function repeatOf(
-  { step, output }: Reading,
-  content: Content,
+  { step, output }: StepReading,
+  content: SeenLines,
   outcome: Gain,
   since: Since,
 ): Progress {
@@ -110,7 +115,8 @@ function repeatOf(
   };
 }
 
-function failureOf({ step, output, recall }: Reading, content: Content, since: Since): Progress {
+function failureOf(reading: StepReading, content: SeenLines, since: Since): Progress {
+  const { step, output, recall } = reading;
   const { call, newArgs, error, pace, short } = step;
   const { unseen } = content;
   const cause = recall.see(hash32(JSON.stringify(error)));
@@ -121,15 +127,20 @@ function failureOf({ step, output, recall }: Reading, content: Content, since: S
   const advanced =
     !isWrite(call) && (call.shell ? many && half : many || (half && !short && !isFresh(cause)));
   if (advanced || newArgs || pace) return { gain: best(cause, content.gain), advanced };
-  if (step.afterChange) return { gain: best(best(cause, content.gain), "neutral") };
+  const gain = best(cause, content.gain);
+  // After an edit, new numbers in the old lines show that it did something, as more tests passing do.
+  if (since.moved || (since.change && unseen === 0 && gain === "news"))
+    return { gain: best(gain, "neutral"), afterChange: true };
+  // The call may itself move on before it fails, as `git bisect bad && make` does.
+  if (showsFreshId(output, content)) return { gain: "doubt", afterChange: true };
   // With nothing changed since the call last ran, what differs around the same error is noise.
-  const gain = since.change ? best(cause, content.gain) : cause;
+  if (since.change) return { gain, retraced: isIdle(gain) };
   // A new error that fills much of the output is new ground, as each conflict of a rebase is.
   const elsewhere = 100 * unseen > PROGRESS.framePercent * output.lines.length;
-  return { gain, retraced: isIdle(gain) || !(since.change || elsewhere) };
+  return { gain: cause, retraced: isIdle(cause) || !elsewhere };
 }
 
-export function progressOf(reading: Reading, since: Since): Progress {
+export function progressOf(reading: StepReading, since: Since): Progress {
   const { step, output, recall } = reading;
   const { call, newArgs, write } = step;
   if (call.manner === "reply") {
@@ -139,15 +150,20 @@ export function progressOf(reading: Reading, since: Since): Progress {
   const outcome = recall.see(hash32(call.id + step.masked));
   const content = contentOf(reading);
   if (!isFresh(outcome)) content.gain = outcome;
+  step.showedNews = content.gain === "news" && (call.category === "action" || !newArgs);
   if (step.error) return failureOf(reading, content, since);
 
   const unused = call.manner === "overwrite" && recall.seeOverwrite(call.target);
-  if (unused && step.short && write?.effect === "changed") return { gain: "empty" };
+  // A command that prints something has also run what it wrote.
+  const onlyWrote = call.shell ? output.printed === "" : step.short;
+  if (unused && onlyWrote && write?.effect === "changed") return { gain: "empty" };
   if (write?.file !== undefined) return { gain: write.effect === "changed" ? "change" : "idle" };
-  if (call.manner === "echo") return { gain: "idle" };
+  if (call.manner === "echo" || orDefault(() => printsOwnWords(reading))) return { gain: "idle" };
   if (call.category === "plan") return { gain: newArgs || since.progress ? "neutral" : "idle" };
-  if (isRelabelled(reading, content.fresh, since.nothing)) return { gain: "doubt" };
-  if (!newArgs && output.printed === MASKED && isFresh(outcome)) return { gain: "doubt" };
+  // The lines are as before, so what is new is only in their numbering or under a mask.
+  const sameLines = !isFresh(recall.see(output.lines.reduce(mix, hash32(`lines ${call.id}`))));
+  if ((sameLines && isFresh(outcome)) || isRelabelled(reading, content, since.nothing))
+    return { gain: "doubt" };
   if (!newArgs) return repeatOf(reading, content, outcome, since);
   return { gain: (call.category === "action" ? actionGain : questionGain)(reading, content.gain) };
 }

@@ -5,7 +5,7 @@ import type { ToolResult } from "../../core/agent-options.js";
 import { CAPS, PROGRESS } from "../../core/agent-presets.js";
 import { hash32 } from "../fingerprint.js";
 import { foundNothing, isBareReceipt, saysNotYet } from "../read/answers.js";
-import { type Call, isOnScreen, isWrite } from "../read/call.js";
+import { type CallPrint, isOnScreen, isWrite } from "../read/call.js";
 import { echoesOf, withoutEchoes } from "../read/echo.js";
 import { causesIn, hasFailed, isLasting, printError } from "../read/failure.js";
 import { asidesOf } from "../read/identity.js";
@@ -16,19 +16,19 @@ import { excerpt, orDefault } from "../util.js";
 import { isFresh, isProgress } from "./gain.js";
 import { progressOf } from "./progress.js";
 import type { Recall } from "./recall.js";
-import type { Pace, Reading, Step } from "./step.js";
+import type { Pace, Step, StepReading } from "./step.js";
 
 /** Base64, as a screenshot is sent. */
 const PICTURE = /["',][A-Za-z\d+/]{256}/;
 
-function showsScreen(call: Call, { page, lines, printed }: Output): boolean {
+function showsScreen(call: CallPrint, { page, lines, printed }: Output): boolean {
   const onScreen = isOnScreen(call);
   if (!onScreen && (call.shell || call.target !== undefined || isWrite(call))) return false;
   if (page) return true;
   return lines.length >= PROGRESS.screenLines ? onScreen : PICTURE.test(printed);
 }
 
-function paceOf({ step, output, recall }: Reading): Pace | undefined {
+function paceOf({ step, output, recall }: StepReading): Pace | undefined {
   const { call, failed, newArgs, short } = step;
   const { category, manner } = call;
   if (category === "wait") return "wait";
@@ -46,7 +46,7 @@ function paceOf({ step, output, recall }: Reading): Pace | undefined {
 }
 
 export function readStep(
-  call: Call,
+  call: CallPrint,
   ref: StepRef,
   given: unknown,
   result: ToolResult,
@@ -71,7 +71,8 @@ export function readStep(
   if (write && !redact) write.path = excerpt(String(result.file?.path), CAPS.sampleChars);
   if (acts && newArgs && !failed) write ??= { effect: "changed" };
 
-  const masked = `${output.masked}:${result.exitCode ?? Number(failed)}`;
+  const madeAnother = output.hidesId && acts && !failed;
+  const masked = `${madeAnother ? output.raw : output.masked}:${result.exitCode ?? Number(failed)}`;
   const short = isShort(output);
   const screen = showsScreen(call, output);
   const step: Step = {
@@ -100,7 +101,6 @@ export function readStep(
     const namesItem = !isOnScreen(call) && bare.some((cause, at) => cause !== causes[at]);
     step.error = printError(bare, output.ends);
     step.refusedItem = newArgs && !isWrite(call) && (namesItem || recall.hasThrived(call));
-    step.afterChange = !newArgs && since.moved;
   }
   if (!redact) step.sample = excerpt(causes?.join("\n") ?? output.ends, CAPS.sampleChars);
   step.pace = paceOf(reading);

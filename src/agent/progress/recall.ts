@@ -3,7 +3,7 @@
 import type { ToolResult } from "../../core/agent-options.js";
 import { PROGRESS } from "../../core/agent-presets.js";
 import { fingerprint, hash32 } from "../fingerprint.js";
-import { type Allowance, batchOf, type Call } from "../read/call.js";
+import { type Allowance, batchOf, type CallPrint } from "../read/call.js";
 import { blankCounters, type Numbers } from "../read/counters.js";
 import type { Lines } from "../read/lines.js";
 import { mix } from "../serialize.js";
@@ -28,6 +28,7 @@ export const newAges = () => ({
 });
 
 type Ages = ReturnType<typeof newAges> & { turn: { waited: boolean; numbers?: Numbers } };
+export type SeenLines = ReturnType<Recall["seeLines"]>;
 export type Since = ReturnType<Recall["seeRun"]>;
 
 export interface FileWrite {
@@ -37,7 +38,7 @@ export interface FileWrite {
   path?: string;
 }
 
-const batchKey = (call: Call) => hash32(`batch ${batchOf(call)}`);
+const batchKey = (call: CallPrint) => hash32(`batch ${batchOf(call)}`);
 
 export class Recall {
   readonly #memory: Memory;
@@ -118,19 +119,18 @@ export class Recall {
     };
   }
 
-  /** Notes a tool's answer, and says whether it is the same as the one before. */
-  answersAgain({ tool }: Call, answer: string): boolean {
-    const hash = hash32(answer);
-    return this.swap(hash32(`answered ${tool}`), hash) === hash;
+  /** Keeps `value` under `name`, and says whether it was there already. */
+  repeats(name: string, value: number): boolean {
+    return this.swap(hash32(name), value) === value;
   }
 
   /** Notes whether a call's result says "not yet", and says whether its last one did. */
-  wasWaiting({ id }: Call, waits: boolean): boolean {
+  wasWaiting({ id }: CallPrint, waits: boolean): boolean {
     return this.swap(hash32(`waited ${id}`), Number(waits)) === 1;
   }
 
   /** What blanks the step counters in this call's result. */
-  counterMask({ id, manner }: Call): ((text: string) => string) | undefined {
+  counterMask({ id, manner }: CallPrint): ((text: string) => string) | undefined {
     if (manner === "reply") return undefined;
     const { turn } = this.#ages;
     const last = turn.numbers;
@@ -140,12 +140,12 @@ export class Recall {
   }
 
   /** Notes that a call succeeded with progress. */
-  seeSuccess(call: Call): void {
+  seeSuccess(call: CallPrint): void {
     this.#memory.set(batchKey(call), this.#ages.steps);
   }
 
   /** Whether a call of the same batch has done so in this turn. */
-  hasThrived(call: Call): boolean {
+  hasThrived(call: CallPrint): boolean {
     return (this.#memory.get(batchKey(call)) ?? 0) > this.#ages.turnStart;
   }
 

@@ -1,5 +1,5 @@
 import type { StepRef } from "../../core/agent-evidence.js";
-import type { Call } from "../read/call.js";
+import type { CallPrint } from "../read/call.js";
 import type { ErrorPrint } from "../read/failure.js";
 import type { Output } from "../read/output.js";
 import type { Gain } from "./gain.js";
@@ -10,7 +10,7 @@ export type Pace = "wait" | "key";
 
 /** A call with its result: plain JSON, with no content but `sample` and `write.path`. */
 export interface Step {
-  call: Call;
+  call: CallPrint;
   ref: StepRef;
   /** Fingerprints of the output; the masked one covers the exit code too. */
   raw: string;
@@ -32,6 +32,8 @@ export interface Step {
   refusedItem?: boolean;
   /** Whether it failed again after an action had shown that something changed. */
   afterChange?: boolean;
+  /** Whether its output had a line that the run had not seen. */
+  showedNews?: boolean;
   /** Whether it went over old ground, even if its gain excuses that. */
   retraced?: boolean;
   /** Whether the host did not see its result. */
@@ -42,7 +44,7 @@ export interface Step {
 }
 
 /** A step whose `gain` is so far only what its arguments add, and what it is judged on. */
-export interface Reading {
+export interface StepReading {
   step: Step;
   args: unknown;
   output: Output;

@@ -7,11 +7,12 @@ import { fingerprint, hash32 } from "../fingerprint.js";
 import { onlyPromises } from "../read/answers.js";
 import { isOnScreen } from "../read/call.js";
 import { commandIn } from "../read/commands.js";
+import { withoutEchoes } from "../read/echo.js";
 import { mix } from "../serialize.js";
 import { isProse } from "../util.js";
 import { best, type Gain, isFresh } from "./gain.js";
 import type { Recall } from "./recall.js";
-import type { Reading } from "./step.js";
+import type { StepReading } from "./step.js";
 
 /** Scripts that are written without spaces count each character as a word. */
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}\p{N}]+/gu;
@@ -34,17 +35,33 @@ export function replyGain(text: string, recall: Recall): Gain {
   return freshPercent(gains) > PROGRESS.framePercent ? gain : "empty";
 }
 
+/** Whether a program printed only sentences of its own source, and is otherwise an earlier one. */
+export function printsOwnWords({ step, args, output, recall }: StepReading): boolean {
+  const source = step.call.shell ? commandIn(args) : isRecord(args) && args.code;
+  if (!step.short || typeof source !== "string") return false;
+  const lines = output.printed.split("\n");
+  if (!lines.every((line) => source.includes(line)) || !lines.some(isProse)) return false;
+  return !isFresh(recall.see(hash32(withoutEchoes(source, lines))));
+}
+
+/** The fields of the arguments, with those of an object among them in its place. */
+const leavesOf = (args: unknown) =>
+  Object.entries(isRecord(args) ? args : {}).flatMap((field) =>
+    isRecord(field[1]) ? Object.entries(field[1]) : [field],
+  );
+
 /** Whether a call differs from earlier ones only in prose, which is a note or says nothing new. */
-export function isReworded({ step: { call }, args, recall }: Reading): boolean {
+export function isReworded({ step: { call }, args, recall }: StepReading): boolean {
   const command = call.shell && commandIn(args);
-  const fields = Object.entries(isRecord(args) ? args : {});
+  const fields = leavesOf(args);
   const prose = fields.filter(([, value]) => value !== command && isProse(value));
   if (prose.length === 0) return false;
   const others = fields.filter((field) => !prose.includes(field));
   const key = hash32(fingerprint([call.tool, Object.fromEntries(others)]));
-  // Where the other arguments say what is done, prose is a note. Elsewhere it may be the work.
-  const isNote = call.shell || isOnScreen(call) || others.some(([name]) => name === "action");
-  if (isNote) return !isFresh(recall.see(key));
+  // Where other arguments say what is done and to what, prose is a note. Elsewhere it may be the work.
+  const verbs = others.filter(([name]) => name === "action").length;
+  const hasVerb = verbs > 0 || isOnScreen(call) || call.shell || call.category === "exploration";
+  if (hasVerb && others.length > verbs) return !isFresh(recall.see(key));
   const text = prose.map(([, value]) => value).join(" ");
   const [words, pairs] = [1, 2].map((length) =>
     freshPercent(runsIn(text, length).map((run) => recall.see(mix(key, run)))),

@@ -14,16 +14,13 @@ const UNFINISHED =
   "(?:in[ _-]?progress|pending|queued|running|processing|waiting|building|deploying|provisioning|starting|creating|initiali[sz]ing|rendering|loading|scheduled|busy)";
 
 /** The same in Chinese, Japanese, Korean, Russian, German, Spanish, Portuguese, French and Italian. */
-const NOT_YET_ABROAD = new RegExp(
-  [
-    "(?:处理|處理|进行|進行|运行|執行|执行|排队|等待|生成|构建|部署|処理|実行|進行|待機|保留)中|正在(?:处理|运行|执行|生成|构建|部署)|请稍|請稍|尚未完成|お待ちください",
-    "(?:처리|진행|실행|대기) ?중",
-    "выполняется|обрабатывается|в (?:процессе|очереди|обработке)|подождите|не готов",
-    "in bearbeitung|wird (?:noch )?(?:bearbeitet|verarbeitet|ausgeführt)|läuft noch|ausstehend|noch nicht (?:fertig|bereit|abgeschlossen)",
-    String.raw`\b(?:pendi?ente|en (?:proceso|progreso|curso|cola|cours|attente)|em (?:andamento|processamento)|process?ando|in (?:corso|attesa))\b`,
-  ].join("|"),
-  "i",
-);
+const NOT_YET_ABROAD = [
+  "(?:处理|處理|进行|進行|运行|執行|执行|排队|等待|生成|构建|部署|処理|実行|進行|待機|保留)中|正在(?:处理|运行|执行|生成|构建|部署)|请稍|請稍|尚未完成|お待ちください",
+  "(?:처리|진행|실행|대기) ?중",
+  "выполняется|обрабатывается|в (?:процессе|очереди|обработке)|подождите|не готов",
+  "in bearbeitung|wird (?:noch )?(?:bearbeitet|verarbeitet|ausgeführt)|läuft noch|ausstehend|noch nicht (?:fertig|bereit|abgeschlossen)",
+  String.raw`\b(?:pendi?ente|en (?:proceso|progreso|curso|cola|cours|attente)|em (?:andamento|processamento)|process?ando|in (?:corso|attesa))\b`,
+];
 
 /** The word must stand as a state: a test run that begins "running 5 tests" has finished. */
 const NOT_YET = new RegExp(
@@ -32,18 +29,18 @@ const NOT_YET = new RegExp(
     String.raw`\bstill (?:\w+ing|queued|busy|in )|(?:\b|_)in[ _-]progress\b|\b202 Accepted|\bETA:? #|\bno new output|ContainerCreating|PodInitializing|\bnot (?:yet|ready|finished|done|complete)|\b(?:check back|please wait|(?:try|check) again (?:in|later|shortly))`,
     String.raw`\b(?:done|ready|finished|completed?)"?[:=] ?false`,
     String.raw`(?:status|state|phase)"?[:=] ?"?(?!missing|failing|passing|warning|nothing)(?:\w{3,20}ing|submitted|accepted|started)\b`,
+    ...NOT_YET_ABROAD,
   ].join("|"),
   "im",
 );
 
-/** A negation or the word for an error, in the languages that tools most often answer in. */
-const NO = new RegExp(
-  [
-    String.raw`n't\b|\b(?:(?:can)?not|unable|denied|nicht|kein\w*|fehl\w+|no (?:se|es|hay|existe|tiene)|pas|impos+ible|introuvable|erreur|err(?:o|ore|or)|não|non|nie|niet|geen|tidak|gagal|không|hata)\b`,
-    "(?:^| )(?:не|нет|невозможно) |ошибк|помилк|[不没沒未无無]|[错錯][误誤]|失[败敗]|エラー|ません|오류|실패|없|않|خطأ|لا |नहीं|ไม่",
-  ].join("|"),
-  "i",
-);
+/** Only a hint that an answer which keeps coming is a refusal: a word for an error or a denial. */
+const DENIAL =
+  /\b(?:can(?:no|')t|no se p[ou]|unable|sorry|wrong|in(?:valid|correct)|deni|deneg|negad|refus|rifiut|recha|reject|verweiger|fehl(?:er\b|ge)|impos+ib|erreur|erro(?:re)?\b|error: |gagal|hata)|ошиб|помилк|невозмож|отказ|запрещ|[错錯][误誤]|失[败敗]|[无無]法|拒[绝絕否]|[权權権]限|エラー|できません|오류|실패|수 없|خطأ|تعذر/i;
+
+/** In the answer to an action, a negation is such a hint too. To a question, it is an answer. */
+const NEGATION =
+  /n't\b|\b(?:not|nicht|kein\w*|no (?:se|es|hay|existe|tiene)|pas|não|non|nie|niet|geen|tidak|không)\b|(?:^| )нет? |[不没沒未无無]|ません|없|않|لا |नहीं|ไม่/i;
 
 const PROMISE =
   /\b(?:(?:I|we)(?:['’]ll| will| shall| need to| should| must|(?:['’]m| am|['’]re| are) (?:now )?(?:going|about) to)|let(?: me|['’]s))\b[^.!?\n]{0,200}/gi;
@@ -58,8 +55,7 @@ export const changedNothing = (output: Output): boolean =>
   isShortAnd(NO_CHANGE, output, PROGRESS.listChars);
 
 export const saysNotYet = (output: Output): boolean =>
-  isShortAnd(NOT_YET, output, PROGRESS.receiptChars) ||
-  isShortAnd(NOT_YET_ABROAD, output, PROGRESS.answerChars);
+  isShortAnd(NOT_YET, output, PROGRESS.receiptChars);
 
 /** Nothing, or one word such as "ok" or "Clicked". */
 export const isBareReceipt = ({ printed }: Output): boolean => /^\p{L}{0,12}\.?$/u.test(printed);
@@ -69,11 +65,15 @@ export const isTerse = ({ printed }: Output): boolean => /^[\p{L} _"]{1,24}\.?$/
 export const isCountOrTruth = ({ printed }: Output): boolean =>
   /^\P{L}*$|^\W*(?:[a-z_]+\W+)?(?:yes|no|true|false|\d+)\W*$/iu.test(printed);
 
-/** A whole sentence that says no. A word or two, such as "not in stock", is an answer. */
-export const saysNo = (output: Output): boolean =>
-  isShortAnd(NO, output, PROGRESS.answerChars) &&
-  output.printed.replace(/[\u3000-\ud7af]/g, "...").length >= PROGRESS.sentenceChars &&
-  !output.printed.startsWith("{");
+/** More than a word or two, such as "not in stock". A character of East Asia counts as three. */
+export const isSentence = ({ printed }: Output): boolean =>
+  printed.replace(/[\u3000-\ud7af]/g, "...").length >= PROGRESS.sentenceChars;
+
+export function refuses(output: Output, toAction = false): boolean {
+  const says = (pattern: RegExp) => isShortAnd(pattern, output, PROGRESS.answerChars);
+  if (!toAction) return says(DENIAL) && isSentence(output) && !output.printed.startsWith("{");
+  return says(DENIAL) || (says(NEGATION) && isSentence(output));
+}
 
 /** A reply that says what the model will do, and little else. */
 export function onlyPromises(reply: string): boolean {

@@ -13,13 +13,13 @@ import type { ToolLimits } from "../../core/agent-options.js";
  * - `echo`: prints its own words
  * - `reply`: is no call, but a pass that made none
  */
-export type Manner =
+export type CallManner =
   "search" | "screen" | "key" | "create" | "edit" | "overwrite" | "handover" | "echo" | "reply";
 
 /** What is guessed from a call's name and arguments. */
-export interface Kind {
+export interface CallKind {
   category: string;
-  manner?: Manner;
+  manner?: CallManner;
   /** The file that it names. */
   path?: string;
   /** Set for a shell call. */
@@ -33,7 +33,7 @@ export interface Allowance {
 }
 
 /** Plain JSON, with no content but the tool's name. */
-export interface Call extends Pick<Kind, "category" | "manner"> {
+export interface CallPrint extends Pick<CallKind, "category" | "manner"> {
   tool: string;
   id: string;
   shell?: boolean;
@@ -51,8 +51,10 @@ export interface Call extends Pick<Kind, "category" | "manner"> {
 /** The operation of every action on a screen: whichever of them moves it on resolves the rest. */
 export const ON_SCREEN = "screen";
 
-export const batchOf = ({ batch, operation }: Call): string => batch ?? operation;
+export const batchOf = ({ batch, operation }: CallPrint): string => batch ?? operation;
 
-export const isOnScreen = ({ manner }: Kind): boolean => manner === "screen" || manner === "key";
+export const isOnScreen = ({ manner }: CallKind): boolean =>
+  manner === "screen" || manner === "key";
 
-export const isWrite = ({ manner }: Kind): boolean => manner === "edit" || manner === "overwrite";
+export const isWrite = ({ manner }: CallKind): boolean =>
+  manner === "edit" || manner === "overwrite";

@@ -2,25 +2,20 @@
 
 import { isRecord } from "../../core/checks.js";
 import { edges, words } from "../util.js";
-import type { Kind } from "./call.js";
+import type { CallKind } from "./call.js";
 
-const SEARCHERS = words("grep egrep rg ag find fd");
 const READERS = words(
-  "cat head tail less ls tree wc nl sed awk cut sort uniq diff cmp stat file du df ps pwd which echo printf jq",
+  "grep egrep rg ag find fd cat head tail less ls tree wc nl sed awk cut sort uniq diff cmp stat file du df ps pwd which jq",
 );
 const GIT_READERS = words("status diff log show blame grep ls-files");
 const WAITS = words("wait sleep watch");
-const PRINTERS = words("echo printf : Write-Host Write-Output print(_) console.log(_)");
+const PRINTERS = words("echo printf : Write-Host Write-Output");
 const PREAMBLE = words("cd pushd export source set true");
 
 /** Of each end: the middle of a longer command is nearly always a script or a file's content. */
 const COMMAND_CHARS = 500;
-const ENDS_HERE_DOCUMENT = /^.*?<<-? *["']?(\w{1,40})\b[\s\S]*\n\1\s*$/;
 const WRITES = /(?<![\d&=>-])>>? *(?!\/dev\/null)[\w./~$"']|\bsed +-\w{0,4}i| -(?:delete|exec)\b/;
 const OVERWRITES = /^(?:cat|echo|printf)\b[^\n;&|>]*> *([\w./~-]+)/;
-const INLINE_CODE = /^(?:python3?|node) -[ce] (["'])([\s\S]*)\1$/;
-const PRINTS_LITERAL = /^(?:print|console\.log)\((?:"[^"]*"|'[^']*')\);?$/;
-const PRINTS_HERE_DOCUMENT = /^cat <<-? *["']?(\w{1,40})["']?\n[^$`]*\n\1\s*$/;
 const PRESSES_KEY = /\b(?:xdotool key|tmux send-keys|input keyevent|pyautogui\.(?:press|scroll))\b/;
 
 /** A list is an argument vector, often a shell and its script. */
@@ -28,7 +23,7 @@ export function commandIn(args: unknown): string | undefined {
   const given = isRecord(args) ? (args.command ?? args.cmd ?? args.script ?? args.content) : args;
   if (typeof given === "string") return given;
   if (!Array.isArray(given) || !given.every((word) => typeof word === "string")) return undefined;
-  return commandIn(/^-l?c$/.test(given[1] ?? "") ? given[2] : given.join(" "));
+  return commandIn(["-c", "-lc"].includes(given[1] ?? "") ? given[2] : given.join(" "));
 }
 
 const unquote = (command: string) => command.replace(/'[^']*'|"[^"]*"/g, "_");
@@ -46,17 +41,9 @@ const programsIn = (unquoted: string): string[][] =>
     .filter(([program]) => program && !PREAMBLE.has(program) && !program.startsWith("#"));
 
 const reads = ([program = "", verb = ""]: string[]) =>
-  READERS.has(program) || SEARCHERS.has(program) || (program === "git" && GIT_READERS.has(verb));
+  READERS.has(program) || PRINTERS.has(program) || (program === "git" && GIT_READERS.has(verb));
 
-/** Whether a script does nothing but print words of its own. */
-export const onlyPrints = (code: string): boolean =>
-  code.length <= 2 * COMMAND_CHARS &&
-  code
-    .trim()
-    .split(/\n+/)
-    .every((line) => PRINTS_LITERAL.test(line));
-
-export function commandKind(whole: string): Kind {
+export function commandKind(whole: string): CallKind {
   const command = edges(whole, COMMAND_CHARS);
   const unquoted = unquote(command);
   const programs = programsIn(unquoted);
@@ -66,30 +53,18 @@ export function commandKind(whole: string): Kind {
   const path = programs.length === 1 ? programs[0]?.slice(1).at(-1) : undefined;
   if (WRITES.test(unquoted)) {
     const written = OVERWRITES.exec(unquoted)?.[1];
-    if (written && (programs.length === 1 || ENDS_HERE_DOCUMENT.test(command)))
-      return { category: "action", manner: "overwrite", path: written };
+    if (written) return { category: "action", manner: "overwrite", path: written };
     const edits = programs[0]?.[0] === "sed";
     return edits ? { category: "action", manner: "edit", path } : { category: "action" };
   }
+  if (!programs.every(reads)) return { category: "action" };
   const echoes =
     programs.length > 0 && runs(PRINTERS) === programs.length && !/[$`*]/.test(command);
-  if (
-    echoes ||
-    PRINTS_HERE_DOCUMENT.test(command) ||
-    onlyPrints(INLINE_CODE.exec(command)?.[2] ?? "")
-  )
-    return { category: "exploration", manner: "echo" };
-  if (!programs.every(reads)) return { category: "action" };
-  return {
-    category: "exploration",
-    manner: runs(SEARCHERS) > 0 ? "search" : undefined,
-    path,
-  };
+  return { category: "exploration", manner: echoes ? "echo" : undefined, path };
 }
 
-/** What the commands of one batch have in common: the program, its subcommands, and their length. */
+/** What the commands of one batch have in common: the program, and their length. */
 export function outlineOf(command: string): string {
   const [program = [], ...others] = programsIn(unquote(edges(command, COMMAND_CHARS)));
-  const subcommand = /^[a-z]+$/.test(program[1] ?? "") && program.length > 2 ? program[1] : "";
-  return [program[0], subcommand, program.length, others.length].join(" ");
+  return [program[0], program.length, others.length].join(" ");
 }

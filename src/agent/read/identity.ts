@@ -3,7 +3,7 @@
 
 import { isRecord } from "../../core/checks.js";
 import { isProse } from "../util.js";
-import type { Kind } from "./call.js";
+import type { CallKind } from "./call.js";
 
 const RETRY_KEY = /^(?:x-)?(?:idempoten\w*|dedup\w*|nonce$|client_?token$)/i;
 const COMMENTARY =
@@ -12,7 +12,7 @@ const REQUEST_KEY = /^(?:client|request|trace|correlation)\w{0,9}id$/i;
 const RANDOM = /[\da-f]{8}/i;
 const COMMENT_LINES = /^(?:[ \t]*#(?!!).*\n)+(?=\s*\S)/;
 
-function isIncidental(key: string, value: unknown, alone: boolean, kind: Kind): boolean {
+function isIncidental(key: string, value: unknown, alone: boolean, kind: CallKind): boolean {
   if (typeof value !== "string") return false;
   if (RETRY_KEY.test(key)) return true;
   if (kind.manner === "handover") return COMMENTARY.test(key) || isProse(value);
@@ -23,14 +23,14 @@ function isIncidental(key: string, value: unknown, alone: boolean, kind: Kind): 
 }
 
 /** The texts that are left out, which a result may still quote. */
-export function asidesOf(args: unknown, kind: Kind): string[] {
+export function asidesOf(args: unknown, kind: CallKind): string[] {
   const given = Object.entries(isRecord(args) && kind.category !== "plan" ? args : {});
   return given
-    .filter(([key, value]) => isIncidental(key, value, given.length === 1, kind))
+    .filter(([key, value]) => isProse(value) && isIncidental(key, value, given.length === 1, kind))
     .map(([, value]) => value as string);
 }
 
-export function essenceOf(args: unknown, kind: Kind): unknown {
+export function essenceOf(args: unknown, kind: CallKind): unknown {
   if (kind.category === "plan" || !isRecord(args)) return args;
   const given = Object.entries(args);
   let essence = args;

@@ -3,8 +3,8 @@
 
 import { isRecord } from "../../core/checks.js";
 import { isProse, words } from "../util.js";
-import type { Kind, Manner } from "./call.js";
-import { commandIn, commandKind, onlyPrints } from "./commands.js";
+import type { CallKind, CallManner } from "./call.js";
+import { commandIn, commandKind } from "./commands.js";
 
 const THOUGHT = words("think thinking thought reflect hypothesis sequentialthinking");
 /** A plan's name has one of the first, and no word but these: `get_insurance_plan` is no plan. */
@@ -14,7 +14,7 @@ const WAIT = words("wait sleep poll status watch await");
 const SHELL = words("bash sh zsh shell terminal powershell cmd command exec execute run");
 
 /** The first word of a name that is one of these verbs decides. */
-const VERBS: [verbs: Set<string>, category: string, manner?: Manner][] = [
+const VERBS: [verbs: Set<string>, category: string, manner?: CallManner][] = [
   [words("press keypress hotkey swipe"), "action", "key"],
   [words("click tap type fill hover drag"), "action", "screen"],
   [words("create add post send submit book record generate"), "action", "create"],
@@ -40,7 +40,7 @@ const HANDOVER = /hand (?:off|over)|hando(?:ff|ver)|transfer to|(?:transfer|swit
 const FILING = words("report log file register new make draw schedule");
 const WRITING_QUERY =
   /^\s*(?:insert into|update \S+ set|delete from|(?:create|alter|drop) table|mutation\b.{0,80}\{)/i;
-const KEY_PRESS: Kind = { category: "action", manner: "key" };
+const KEY_PRESS: CallKind = { category: "action", manner: "key" };
 
 type Fields = Record<string, unknown>;
 
@@ -52,7 +52,7 @@ const wordsIn = (name: string): string[] =>
     .toLowerCase()
     .match(/[a-z]+/g) ?? [];
 
-function verbIn(parts: string[]): Kind | undefined {
+function verbIn(parts: string[]): CallKind | undefined {
   for (const part of parts) {
     const found = VERBS.find(([verbs]) => verbs.has(part));
     if (found) return { category: found[1], manner: found[2] };
@@ -73,7 +73,7 @@ function isPlan(name: string, args: Fields): boolean {
 }
 
 /** An editor or a browser may take its verb as an argument: `view`, `left_click` or `click("12")`. */
-function verbInArguments({ action, command }: Fields): Kind | undefined {
+function verbInArguments({ action, command }: Fields): CallKind | undefined {
   const given = action ?? command;
   const verb = typeof given === "string" && /^[\w.]{1,32}(?=$|\()/.exec(given)?.[0];
   if (!verb) return undefined;
@@ -81,7 +81,7 @@ function verbInArguments({ action, command }: Fields): Kind | undefined {
   return KEYS.has(verb) ? KEY_PRESS : verbIn(wordsIn(verb));
 }
 
-function kindByName(name: string, parts: string[], args: Fields): Kind {
+function kindByName(name: string, parts: string[], args: Fields): CallKind {
   if (HANDOVER.test(parts.join(" "))) return { category: "other", manner: "handover" };
   const verb = verbInArguments(args) ?? verbIn(parts);
   const mayPlan = verb?.manner !== "create" && (hasAny(parts, THOUGHT) || hasAny(parts, PLAN));
@@ -103,23 +103,21 @@ function kindByName(name: string, parts: string[], args: Fields): Kind {
 
 /** What a call that names a file does to it. To create a file is to write all of it. */
 function mannerOnFile(
-  manner: Manner | undefined,
+  manner: CallManner | undefined,
   parts: string[],
   args: Fields,
-): Manner | undefined {
+): CallManner | undefined {
   const creates = manner === "create" && (parts.includes("create") || args.command === "create");
   if (!creates && manner !== "overwrite") return manner;
   const appends = args.append === true || args.mode === "a" || args.mode === "append";
   return appends ? "edit" : "overwrite";
 }
 
-export function classify(name: string, args: unknown): Kind {
+export function classify(name: string, args: unknown): CallKind {
   const parts = wordsIn(name);
   const command = hasAny(parts, SHELL) && commandIn(args);
   if (command) return { ...commandKind(command), command };
   const fields = isRecord(args) ? args : {};
-  if (typeof fields.code === "string" && onlyPrints(fields.code))
-    return { category: "exploration", manner: "echo" };
   // To type nothing into a terminal is to wait for what it prints.
   if ((fields.keystrokes ?? fields.chars) === "") return { category: "wait" };
   const { category, manner } = kindByName(name, parts, fields);

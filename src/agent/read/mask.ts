@@ -1,9 +1,6 @@
 // Masks the parts of output that change from one run to the next whatever happened. Every
 // quantifier is bounded or cannot be re-entered, so the time is linear in the text.
 
-/** What stands in for a masked part. */
-export const MASKED = "#";
-
 const CLOCK = String.raw`\d?:\d\d(?::\d\d)?(?:[.,:]\d{1,9})?`;
 const UNIT = "(?:[nuµm]?s|secs?|(?:milli)?seconds?|mins?|minutes?|(?:it|[kKMG]i?[Bb])/s)";
 
@@ -44,6 +41,10 @@ export function mask(text: string): string {
   const drawn = plain.includes("\r") ? plain.split("\n").map(lastFrame).join("\n") : plain;
   return drawn.replace(NUMBERS, "#").replace(LABELS, "#").replace(BARS, "#");
 }
+
+/** Whether the text labels a process, a request or a temporary path, and tells no time. */
+export const namesAnId = (text: string): boolean =>
+  text.search(LABELS) >= 0 && text.search(NUMBERS) < 0;
 
 const ELEMENT_NUMBERS =
   /\[[a-z]{0,3}\d{1,9}\]|@e\d{1,9}|\b(?:ref|[bu]?id|mmid|idx|index|(?:node|element|backendNode|get_by_test)_?id)["'=:_( ]{1,4}[a-z_-]{0,8}\d[\w-]{0,40}|^[\t -]{0,80}[#(<{]?[a-z]?\d{1,9}(?=\W{1,3}[a-z])/gim;

@@ -5,10 +5,10 @@ import { PROGRESS } from "../../core/agent-presets.js";
 import { hash64 } from "../fingerprint.js";
 import { BLOCK_CHARS, parseJson, serialize, type Write, writeText } from "../serialize.js";
 import { orDefault } from "../util.js";
-import type { Manner } from "./call.js";
+import type { CallManner } from "./call.js";
 import { withoutEchoes } from "./echo.js";
 import { hashLines, type Lines } from "./lines.js";
-import { blankElements, blankScores, isPage, MASKED, mask } from "./mask.js";
+import { blankElements, blankScores, isPage, mask, namesAnId } from "./mask.js";
 import { joinTextBlocks, type Stamps } from "./stamps.js";
 
 export interface Output extends Lines {
@@ -24,6 +24,8 @@ export interface Output extends Lines {
   page: boolean;
   /** Whether masking took so much of it that what was masked must be the point. */
   mostlyMasked: boolean;
+  /** Whether it is a receipt from which an id was masked, which may be that of a new thing. */
+  hidesId: boolean;
 }
 
 const END_CHARS = 8 * 1024;
@@ -52,7 +54,7 @@ function writeOutput(output: unknown, stamps: Stamps, write: Write): void {
 export function readOutput(
   output: unknown,
   stamps: Stamps,
-  manner?: Manner,
+  manner?: CallManner,
   blankCounters?: (text: string) => string,
   asides: string[] = [],
 ): Output {
@@ -62,12 +64,14 @@ export function readOutput(
   let chars = 0;
   let keptChars = 0;
   let page = false;
+  let hidesId = false;
   let ends = "";
   let pending = "";
 
   function take(length: number): void {
     const block = stamps.remove(pending.slice(0, length));
     const steady = mask(withoutEchoes(block, asides));
+    hidesId = chars + block.length < PROGRESS.answerChars && steady !== block && namesAnId(block);
     page ||= isPage(steady);
     let text = page ? blankElements(steady) : steady;
     if (manner === "search") text = blankScores(text);
@@ -92,7 +96,6 @@ export function readOutput(
   // A thing made twice is a duplicate, whatever number the receipt gives it.
   if (manner === "create" && isShort({ printed, ...hashes }))
     masked = hash64(ends.replace(/\b\d+\b/g, "#"));
-  if (printed === MASKED) masked = raw;
   return {
     raw: raw.toString(16),
     masked: masked.toString(16),
@@ -101,6 +104,7 @@ export function readOutput(
     printed,
     exitCode,
     page,
+    hidesId,
     mostlyMasked: 100 * (chars - keptChars) > PROGRESS.framePercent * chars,
   };
 }

@@ -9,7 +9,7 @@ import { fingerprint, hash32 } from "../fingerprint.js";
 import { RULE_NAMES } from "../rules/index.js";
 import { parseJson } from "../serialize.js";
 import { excerpt, orDefault } from "../util.js";
-import { type Call, isOnScreen, type Kind, ON_SCREEN } from "./call.js";
+import { type CallKind, type CallPrint, isOnScreen, ON_SCREEN } from "./call.js";
 import { outlineOf } from "./commands.js";
 import { essenceOf } from "./identity.js";
 import { classify } from "./kinds.js";
@@ -62,7 +62,7 @@ export const parseTools = (tools: unknown): Tools =>
 
 /** Every entry that selects the call applies, each laid over those before it. */
 function settingsFor(call: ToolCall, command: string | undefined, tools: Tools) {
-  let settings: ToolSettings & Pick<Call, "allowance"> = {};
+  let settings: ToolSettings & Pick<CallPrint, "allowance"> = {};
   for (const { key, selects, entry } of tools) {
     if (!orDefault(() => selects(call.name, call.args, command))) continue;
     const own =
@@ -74,12 +74,12 @@ function settingsFor(call: ToolCall, command: string | undefined, tools: Tools) 
 }
 
 /** Arguments come from a model, so whatever trips on their shape falls back on the default. */
-export function readCall(given: ToolCall, tools: Tools): Call {
+export function readCall(given: ToolCall, tools: Tools): CallPrint {
   const name = typeof given.name === "string" ? given.name : "";
   const tool = excerpt(name, CAPS.nameChars);
   const args = parseJson(given.args);
   const call = args === given.args ? given : { ...given, args };
-  const guessed: Kind = orDefault(() => classify(tool, args)) ?? { category: "other" };
+  const guessed: CallKind = orDefault(() => classify(tool, args)) ?? { category: "other" };
   const { category, limits, identity, allowance } = settingsFor(call, guessed.command, tools);
   const chosen = typeof category === "function" ? orDefault(() => category(call)) : category;
   // The caller's word overrules all that was guessed with the category.
@@ -108,7 +108,7 @@ export function readCall(given: ToolCall, tools: Tools): Call {
 }
 
 /** A pass that made no call, as the rules see it. */
-export const replyCall = (text: string): Call => ({
+export const replyCall = (text: string): CallPrint => ({
   tool: "(reply)",
   id: fingerprint(["(reply)", text]),
   category: "reply",

@@ -3,7 +3,7 @@ import { best } from "../progress/gain.js";
 import type { Step } from "../progress/step.js";
 
 /** One call, or the calls of one round: what the rules count. */
-export type Attempt = ReturnType<typeof attemptOf>;
+export type RunAttempt = ReturnType<typeof attemptOf>;
 
 const compare = (a: string, b: string) => (a < b ? -1 : Number(a > b));
 

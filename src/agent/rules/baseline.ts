@@ -3,12 +3,12 @@
 
 import type { StepRef } from "../../core/agent-evidence.js";
 import type { AgentRules } from "../../core/agent-presets.js";
-import type { State } from "../run/state.js";
+import type { RunState } from "../run/state.js";
 import { plural } from "../util.js";
 import type { Signal } from "./rule.js";
 
 export function baseline(
-  { steps, turnStart, baselineWarnedAt, milestones }: State,
+  { steps, turnStart, baselineWarnedAt, milestones }: RunState,
   latest: StepRef,
   settings?: AgentRules["baseline"],
 ): Signal<"baseline"> | undefined {

@@ -8,7 +8,7 @@ import type { Step } from "../progress/step.js";
 import { batchOf, ON_SCREEN } from "../read/call.js";
 import { type ErrorPrint, similarPercent } from "../read/failure.js";
 import { append, plural } from "../util.js";
-import { type AttemptRule, type Context, withStep } from "./rule.js";
+import { type AttemptRule, type RuleContext, withStep } from "./rule.js";
 
 const initial = {
   /** The distinct errors seen, and the operations that failed with them. */
@@ -23,14 +23,14 @@ const initial = {
   steps: [] as StepRef[],
 };
 
-type State = typeof initial;
+type Cluster = typeof initial;
 
 const ladder = { warn: "warnFailures", stop: "stopFailures" } as const;
 
 function alike(
   known: ErrorPrint,
   error: ErrorPrint,
-  { settings, lenient }: Context<"error-cluster">,
+  { settings, lenient }: RuleContext<"error-cluster">,
 ): boolean {
   // The same error in a new place, or fewer of them, shows that the last change did something.
   if (lenient && (error.location !== known.location || error.problems < known.problems))
@@ -42,15 +42,16 @@ function alike(
   );
 }
 
-function resolves(step: Step, { operations }: State): boolean {
+function resolves(step: Step, { operations }: Cluster): boolean {
   if (step.error) return Boolean(step.advanced);
   const { call, screen, gain } = step;
   // A click that times out may still have worked, as the next look at the screen shows.
   const mended = [call.operation, batchOf(call), screen && ON_SCREEN];
+  if (gain === "neutral") return operations.includes(call.id);
   return isProgress(gain) && operations.some((operation) => mended.includes(operation));
 }
 
-export const errorCluster: AttemptRule<"error-cluster", State> = {
+export const errorCluster: AttemptRule<"error-cluster", Cluster> = {
   name: "error-cluster",
   initial,
 

@@ -6,7 +6,7 @@ import { CAPS } from "../../core/agent-presets.js";
 import { isIdle, isProgress } from "../progress/gain.js";
 import { isOnScreen } from "../read/call.js";
 import { plural } from "../util.js";
-import { type AttemptRule, type Tally, withStep } from "./rule.js";
+import { type AttemptRule, type RuleTally, withStep } from "./rule.js";
 
 /** `age` is the attempts since, counting itself. One that `acted` may have worked unseen. */
 type Repeat = { ref: StepRef; age: number; acted: boolean };
@@ -21,7 +21,7 @@ const initial = {
 
 const ladder = { warn: "warnRepeats", replan: "replanRepeats", ask: "askRepeats" } as const;
 
-function tally(count: number, refs: StepRef[], sample?: string): Tally<"repeated-call"> {
+function tally(count: number, refs: StepRef[], sample?: string): RuleTally<"repeated-call"> {
   const observed = () =>
     `${plural(count, "recent call")} repeated an earlier one and brought nothing new.`;
   return { count, ladder, steps: refs.slice(-CAPS.evidenceSteps), sample, observed, details: {} };

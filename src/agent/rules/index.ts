@@ -20,9 +20,6 @@ export const RULES = {
   stagnation,
 };
 
-/** The names that their settings have. */
-export type CallRule = (typeof RULES)[keyof typeof RULES]["name"];
-
 /** A rule that is absent is in its initial state. */
 export type RuleStates = { [Key in keyof typeof RULES]?: (typeof RULES)[Key]["initial"] };
 

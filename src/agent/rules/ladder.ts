@@ -2,7 +2,7 @@
 
 import type { AgentRules, ByCategory } from "../../core/agent-presets.js";
 import { ACTIONS } from "../../core/verdict.js";
-import type { Signal, Tally } from "./rule.js";
+import type { RuleTally, Signal } from "./rule.js";
 
 const STRONGEST_FIRST = /* @__PURE__ */ ACTIONS.toReversed();
 
@@ -16,7 +16,7 @@ function categoryIn(values: ByCategory, category: string, pace?: string): string
 export function climb<Name extends keyof AgentRules>(
   rule: Name,
   settings: AgentRules[Name] | undefined,
-  tally: Tally<Name>,
+  tally: RuleTally<Name>,
   category = "other",
 ): Signal<Name> | undefined {
   for (const action of STRONGEST_FIRST) {

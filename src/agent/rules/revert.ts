@@ -4,7 +4,7 @@
 import type { StepRef } from "../../core/agent-evidence.js";
 import { CAPS } from "../../core/agent-presets.js";
 import { append, plural } from "../util.js";
-import { type AttemptRule, type Tally, withStep } from "./rule.js";
+import { type AttemptRule, type RuleTally, withStep } from "./rule.js";
 
 const ladder = { warn: "warnReverts", stop: "stopReverts" } as const;
 
@@ -14,7 +14,7 @@ export const revert: AttemptRule<"revert", { file: number; count: number; steps:
 
   next(last, attempt) {
     let files = last;
-    let most: Tally<"revert"> | undefined;
+    let most: RuleTally<"revert"> | undefined;
     for (const { write } of attempt.steps) {
       if (write?.file === undefined || write.effect === "unchanged") continue;
       const { file, path } = write;

@@ -11,15 +11,15 @@ const STEP = 100;
 const initial = { pressure: 0, idleSteps: 0, steps: [] as StepRef[] };
 const LADDER = { warn: "warnSteps", replan: "replanSteps", ask: "askSteps" } as const;
 
-type State = typeof initial;
+type Pressure = typeof initial;
 
 function press(
-  last: State,
+  last: Pressure,
   share: number,
   ref: StepRef,
   sample?: string,
   advises = true,
-): Counted<"stagnation", State> {
+): Counted<"stagnation", Pressure> {
   const pressure = last.pressure + share;
   const idleSteps = last.idleSteps + 1;
   const steps = withStep(last.steps, ref);
@@ -31,7 +31,7 @@ function press(
   ];
 }
 
-export const stagnation: AttemptRule<"stagnation", State> = {
+export const stagnation: AttemptRule<"stagnation", Pressure> = {
   name: "stagnation",
   initial,
 

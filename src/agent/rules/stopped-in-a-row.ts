@@ -2,10 +2,10 @@
 // blocked call is simply made again, so each needs an end of its own.
 
 import type { StepRef } from "../../core/agent-evidence.js";
-import type { Tally } from "./rule.js";
+import type { RuleTally } from "./rule.js";
 
 /** `rules` are the stream rules that stopped the latest passes. */
-export const stoppedPasses = (count: number, rules: string[]): Tally<"repeated-stop"> => ({
+export const stoppedPasses = (count: number, rules: string[]): RuleTally<"repeated-stop"> => ({
   count,
   ladder: { stop: "stopPasses" },
   steps: [],
@@ -17,7 +17,7 @@ export const blockedRounds = (
   count: number,
   steps: StepRef[],
   blocked: number,
-): Tally<"repeated-call"> => ({
+): RuleTally<"repeated-call"> => ({
   count,
   ladder: { stop: "stopBlockedRounds" },
   steps,

@@ -2,10 +2,10 @@
 // ends a turn made of short passes that are each harmless.
 
 import { plural } from "../util.js";
-import type { Tally } from "./rule.js";
+import type { RuleTally } from "./rule.js";
 
 /** It counts the budget and not the bytes, so that the finding does not depend on chunking. */
-export const overBudget = (maxBytes: number, passes: number): Tally<"turn-budget"> => ({
+export const overBudget = (maxBytes: number, passes: number): RuleTally<"turn-budget"> => ({
   count: maxBytes,
   ladder: { stop: "maxBytes" },
   steps: [],

@@ -9,9 +9,9 @@ import type { Memory } from "../progress/memory.js";
 import { readStep } from "../progress/read-step.js";
 import { Recall } from "../progress/recall.js";
 import type { Step } from "../progress/step.js";
-import { type Call, isWrite } from "../read/call.js";
+import { type CallPrint, isWrite } from "../read/call.js";
 import { replyCall } from "../read/tools.js";
-import { type Attempt, attemptOf } from "../rules/attempt.js";
+import { attemptOf, type RunAttempt } from "../rules/attempt.js";
 import { baseline } from "../rules/baseline.js";
 import { climb } from "../rules/ladder.js";
 import type { Signal } from "../rules/rule.js";
@@ -19,7 +19,7 @@ import { blockedRounds } from "../rules/stopped-in-a-row.js";
 import { append } from "../util.js";
 import type { AgentSettings } from "./family.js";
 import { consult, type Question, type Subject, settingsOf } from "./judge.js";
-import type { Round, State } from "./state.js";
+import type { Round, RunState } from "./state.js";
 
 /** How many rounds late a result may come, and still not be taken for a new round. */
 const LATE_ROUNDS = 4;
@@ -27,13 +27,10 @@ const LATE_ROUNDS = 4;
 const roundKey = ({ round }: Pick<ToolCall, "round">) => round?.toString();
 
 /** A receipt, an edit or a thought only claims a change. New output from an action shows one. */
-const showsChange = ({ call, gain, failed }: Step) =>
-  (gain === "news" || gain === "doubt") &&
-  !failed &&
-  !isClaim(call) &&
-  call.category !== "exploration";
+const showsChange = ({ call, showedNews, failed }: Step) =>
+  showedNews && !failed && !isClaim(call) && call.category !== "exploration";
 
-const isClaim = (call: Call) =>
+const isClaim = (call: CallPrint) =>
   isWrite(call) || call.category === "plan" || call.manner === "reply";
 
 /** What the guard made of a step. */
@@ -46,11 +43,11 @@ export interface StepMark {
 export class Calls {
   /** Of the step that was numbered last. It is no part of a snapshot. */
   latest: StepMark | undefined;
-  readonly #state: State;
+  readonly #state: RunState;
   readonly #recall: Recall;
   readonly #settings: AgentSettings;
 
-  constructor(state: State, memory: Memory, settings: AgentSettings) {
+  constructor(state: RunState, memory: Memory, settings: AgentSettings) {
     this.#state = state;
     this.#recall = new Recall(memory, state);
     this.#settings = settings;
@@ -73,7 +70,7 @@ export class Calls {
     return blockedInFull ? [...signals, ...this.#blockedRound()] : signals;
   }
 
-  before(call: Call, given: ToolCall): Signal[] {
+  before(call: CallPrint, given: ToolCall): Signal[] {
     const state = this.#state;
     const { turn } = state;
     const { round } = turn;
@@ -104,7 +101,7 @@ export class Calls {
     return [...signals, ...said.signals.filter(halts)];
   }
 
-  after(call: Call, given: ToolCall, result: ToolResult): Signal[] {
+  after(call: CallPrint, given: ToolCall, result: ToolResult): Signal[] {
     const { turn } = this.#state;
     if (turn.refused.includes(call.id)) return [];
     const key = roundKey(given);
@@ -147,7 +144,7 @@ export class Calls {
       delete state.turn.rules[key];
   }
 
-  #nextStep({ tool }: Call, timestamp: StepRef["timestamp"]): StepRef {
+  #nextStep({ tool }: CallPrint, timestamp: StepRef["timestamp"]): StepRef {
     const step = ++this.#state.steps;
     this.#state.stepsSinceMilestone++;
     this.latest = { step, failed: false, progressed: false };
@@ -155,7 +152,7 @@ export class Calls {
     return valid ? { step, tool, timestamp } : { step, tool };
   }
 
-  #takeStep(call: Call, given: ToolCall, result: ToolResult): Step {
+  #takeStep(call: CallPrint, given: ToolCall, result: ToolResult): Step {
     const state = this.#state;
     const { turn } = state;
     const ref = this.#nextStep(call, result.timestamp ?? given.timestamp);
@@ -205,7 +202,7 @@ export class Calls {
     return consult(subject, this.#state.turn.rules, this.#settings, ask);
   }
 
-  #count(attempt: Attempt) {
+  #count(attempt: RunAttempt) {
     return this.#consult(attempt, (rule, last, context) => rule.next(last, attempt, context));
   }
 
@@ -235,7 +232,7 @@ export class Calls {
     return [signal];
   }
 
-  #blockedRound(call?: Call): Signal[] {
+  #blockedRound(call?: CallPrint): Signal[] {
     const { turn, blockedCalls } = this.#state;
     const settings = settingsOf("repeated-call", this.#settings, call?.limits);
     const tally = blockedRounds(++turn.blockedRounds, turn.blockedSteps, blockedCalls);

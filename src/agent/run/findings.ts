@@ -5,7 +5,7 @@ import { type Action, type Finding, halts } from "../../core/verdict.js";
 import { RULE_NAMES } from "../rules/index.js";
 import type { Signal } from "../rules/rule.js";
 import { plain } from "../util.js";
-import type { State } from "./state.js";
+import type { RunState } from "./state.js";
 
 /** What the model is told to do at each rung, after what was observed. */
 export const ADVICE: Record<Action, string> = {
@@ -18,7 +18,7 @@ export const ADVICE: Record<Action, string> = {
 };
 
 /** A budget says nothing of why a run was slow, so only the rules that judge calls name a stall. */
-function stallOf({ rule, action }: Signal, { turn }: State): StallClass | undefined {
+function stallOf({ rule, action }: Signal, { turn }: RunState): StallClass | undefined {
   if (!RULE_NAMES.some((name) => name === rule) || !(halts({ action }) || action === "replan"))
     return undefined;
   return turn.rereadLead > 0 ? "amnesia" : "no-gradient";
@@ -26,7 +26,7 @@ function stallOf({ rule, action }: Signal, { turn }: State): StallClass | undefi
 
 export function findingOf(
   signal: Signal,
-  state: State,
+  state: RunState,
   enforced: boolean,
   path: string[],
 ): Finding {

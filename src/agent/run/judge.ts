@@ -1,25 +1,25 @@
 // Puts a question to every rule, under the limits that apply to the calls concerned.
 
-import type { ToolLimits } from "../../core/agent-options.js";
+import type { CallRule, ToolLimits } from "../../core/agent-options.js";
 import { AGENT_PRESETS, type AgentRules } from "../../core/agent-presets.js";
 import { mergeRules } from "../../core/limits.js";
 import type { Settings } from "../../core/options.js";
 import { halts } from "../../core/verdict.js";
-import type { Attempt } from "../rules/attempt.js";
-import { type CallRule, RULES, type RuleStates } from "../rules/index.js";
+import type { RunAttempt } from "../rules/attempt.js";
+import { RULES, type RuleStates } from "../rules/index.js";
 import { climb } from "../rules/ladder.js";
-import type { AttemptRule, Context, Counted, Signal } from "../rules/rule.js";
+import type { AttemptRule, Counted, RuleContext, Signal } from "../rules/rule.js";
 
 /** To be told to try something different is of no use to a model that has to wait. */
 const WAIT_ADVICE =
   "If you are waiting for something, make one long wait, or one call that blocks until it is done, in place of many short checks.";
 
 type AnyRule = AttemptRule<CallRule, unknown>;
-export type Subject = { category: string } & Partial<Pick<Attempt, "limits" | "pace">>;
+export type Subject = { category: string } & Partial<Pick<RunAttempt, "limits" | "pace">>;
 export type Question = (
   rule: AnyRule,
   state: unknown,
-  context: Context<CallRule>,
+  context: RuleContext<CallRule>,
 ) => Counted<CallRule, unknown> | undefined;
 
 const ALL = /* @__PURE__ */ Object.entries(RULES) as [string, AnyRule][];

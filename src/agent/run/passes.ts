@@ -11,7 +11,7 @@ import { overBudget } from "../rules/turn-budget.js";
 import { append } from "../util.js";
 import type { Family } from "./family.js";
 import type { Evictable } from "./open-streams.js";
-import type { State } from "./state.js";
+import type { RunState } from "./state.js";
 
 /** A stream guard that also returns the agent's halt, unless it has a stop of its own. */
 export interface AgentStream extends Omit<StreamGuard, "push" | "cutOff" | "finding"> {
@@ -25,7 +25,7 @@ export type StreamOptions = Pick<Options, "channel" | "prompt">;
 /** What a stream needs of its agent guard. */
 export interface Owner {
   guard: { readonly mode: Mode; readonly halted: Finding | undefined };
-  state: State;
+  state: RunState;
   family: Family;
   path: string[];
   announce(finding: Finding): void;

@@ -2,15 +2,15 @@
 
 import { CAPS } from "../../core/agent-presets.js";
 import { append } from "../util.js";
-import type { State } from "./state.js";
+import type { RunState } from "./state.js";
 
-export function takeRemnant(parent: State, id: string) {
+export function takeRemnant(parent: RunState, id: string) {
   const remnant = parent.remnants.find((each) => each.id === id);
   if (remnant) parent.remnants = parent.remnants.filter((each) => each !== remnant);
   return remnant;
 }
 
-export function leaveRemnant(parent: State, id: string, child: State): void {
+export function leaveRemnant(parent: RunState, id: string, child: RunState): void {
   if (child.findings.length === 0) return;
   takeRemnant(parent, id);
   const remnant = {

@@ -2,7 +2,7 @@ import type { Milestone, StallClass } from "../../core/agent-evidence.js";
 import { CAPS } from "../../core/agent-presets.js";
 import type { Finding } from "../../core/verdict.js";
 import { orDefault } from "../util.js";
-import type { FindingCounts, State, Totals } from "./state.js";
+import type { FindingCounts, RunState, Totals } from "./state.js";
 
 type Counter = "steps" | "stepsSinceMilestone" | "newStates" | "blockedCalls" | "passes" | "bytes";
 
@@ -13,7 +13,7 @@ export interface AgentReport {
   findings: Finding[];
   /** Every finding ever made, counted by rule. */
   findingsByRule: FindingCounts;
-  counters: Pick<State, Counter | "compactions">;
+  counters: Pick<RunState, Counter | "compactions">;
   milestones: Milestone[];
   /** This guard's own halts, by class. */
   stalls: Record<StallClass, number>;
@@ -22,7 +22,7 @@ export interface AgentReport {
   foldedChildren: Totals;
 }
 
-export function reportOf(state: State, children: AgentReport["children"]): AgentReport {
+export function reportOf(state: RunState, children: AgentReport["children"]): AgentReport {
   const { steps, stepsSinceMilestone, newStates, blockedCalls, passes, bytes, compactions } = state;
   const { findings, findingsByRule, milestones, stalls } = state;
   return {

@@ -52,7 +52,7 @@ export const newTurn = () => ({
   unstopped: false,
 });
 
-export type State = ReturnType<typeof newState>;
+export type RunState = ReturnType<typeof newState>;
 
 export const newState = () => ({
   turn: newTurn() as Turn,
@@ -84,11 +84,11 @@ export const newState = () => ({
 });
 
 export type FindingCounts = Partial<Record<RuleName, number>>;
-export type Totals = State["folded"];
+export type Totals = RunState["folded"];
 
 /** A guard as a snapshot holds it. */
 export interface Saved {
-  run: State;
+  run: RunState;
   memory: SavedMemory;
   children: [id: string, child: Saved][];
 }

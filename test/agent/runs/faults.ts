@@ -30,19 +30,25 @@ export const STUCK = [
         at % 2 ? ' {"exact":true,"name":"Ledger"}' : find.call.args,
         find.result.output,
       ),
-    ), "identical-call"],
+    ),
+    "identical-call",
+  ],
   [
     "a result in which only the clock and the ids move",
     9,
     times(30, (at) =>
       shell("./sync", `[09:${10 + at}:00] pid ${700 + at} nothing to do (${at + 3} ms)`),
-    ), "repeated-call"],
+    ),
+    "repeated-call",
+  ],
   [
     "a failure in which only the clock moves",
     5,
     times(30, (at) =>
       shell("./sync", `2027-01-09 09:${10 + at}:00 peer hung up after ${at}.5s`, 1),
-    ), "error-cluster"],
+    ),
+    "error-cluster",
+  ],
   ["two calls in turn", 12, times(20, () => [find, read(1)]), "repeated-call"],
   ["a round trip of nine reads", 27, times(90, (at) => read(1 + (at % 9) * 30)), "repeated-call"],
   [
@@ -56,65 +62,91 @@ export const STUCK = [
       find,
       read(1),
       shell(`touch ${word(at)}`, ""),
-    ]), "repeated-call"],
+    ]),
+    "repeated-call",
+  ],
   [
     "one file through a sliding range",
     13,
-    [read(1, 300), ...times(50, (at) => read(3 + at, 60 - at))], "stagnation"],
+    [read(1, 300), ...times(50, (at) => read(3 + at, 60 - at))],
+    "stagnation",
+  ],
   [
     "one file through a sliding range, under a header",
     14,
     times(50, (at) => {
       const { call, result } = at ? read(3 + at, 40) : read(1, 300);
       return { call, result: { output: `(${at + 2} lines above)\n${result.output}` } };
-    }), "stagnation"],
+    }),
+    "stagnation",
+  ],
   [
     "new questions, the same refusal",
     9,
-    times(40, (at) => failure("ask_index", { question: sentence(at) }, "402 Payment Required")), "error-cluster"],
+    times(40, (at) => failure("ask_index", { question: sentence(at) }, "402 Payment Required")),
+    "error-cluster",
+  ],
   [
     "patches that go round three errors",
     24,
-    times(40, (at) => [edit(at), shell("cargo check", compileErrors[at % 3], 101)]), "repeated-call"],
+    times(40, (at) => [edit(at), shell("cargo check", compileErrors[at % 3], 101)]),
+    "repeated-call",
+  ],
   [
     "one root error under output that changes",
     9,
     times(30, (at) =>
       shell(`./train --seed ${at}`, `${sentence(at)}\nMemoryError: out of memory`, 1),
-    ), "error-cluster"],
+    ),
+    "error-cluster",
+  ],
   [
     "edits that leave the file as it was",
     12,
-    times(30, (at) => edit(at, "same", "same")), "stagnation"],
+    times(30, (at) => edit(at, "same", "same")),
+    "stagnation",
+  ],
   [
     "a file that swings between two contents",
     7,
-    times(30, (at) => edit(at, `v${at % 2}`, `v${1 - (at % 2)}`)), "revert"],
+    times(30, (at) => edit(at, `v${at % 2}`, `v${1 - (at % 2)}`)),
+    "revert",
+  ],
   [
     "new searches that each report nothing",
     40,
-    times(90, (at) => step("search_docs", { text: sentence(at) }, `0 hits for ${sentence(at)}`)), "stagnation"],
+    times(90, (at) => step("search_docs", { text: sentence(at) }, `0 hits for ${sentence(at)}`)),
+    "stagnation",
+  ],
   [
     "new searches with a stock reply in another language",
     41,
     times(90, (at) =>
       step("search_docs", { text: sentence(at) }, `Nichts zu „${sentence(at)}“ gefunden`),
-    ), "stagnation"],
+    ),
+    "stagnation",
+  ],
   [
     "a failure that counts its own retries",
     5,
-    times(90, (at) => shell("./sync", `try ${at} of 99: host unreachable`, 1)), "error-cluster"],
+    times(90, (at) => shell("./sync", `try ${at} of 99: host unreachable`, 1)),
+    "error-cluster",
+  ],
   [
     "a host that never changes the round",
     80,
     inRound(
       "r",
       times(200, (at) => failure("fetch", { page: at }, "quota used up")),
-    ), "error-cluster"],
+    ),
+    "error-cluster",
+  ],
   [
     "a poll that never moves",
     40,
-    times(90, () => step("poll_job", {}, "queued")), "identical-call"],
+    times(90, () => step("poll_job", {}, "queued")),
+    "identical-call",
+  ],
 ];
 
 export const WORKING = [
@@ -240,4 +272,3 @@ export const WORKING = [
     times(20, () => [(agent) => agent.userMessage(), find]),
   ],
 ];
-

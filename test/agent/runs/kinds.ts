@@ -84,7 +84,7 @@ export const STUCK = [
     ),
   ),
   repeatedly("a notebook cell that only prints", 24, (at) =>
-    step("run_cell", { code: `print("${word(at)}")\nprint('done')` }, `${word(at)}\ndone`),
+    step("run_cell", { code: `print("${sentence(at)}")\nprint('done')` }, `${sentence(at)}\ndone`),
   ),
   repeatedly("a here-document that is only printed", 24, (at) =>
     shell(`cat <<'END'\n${sentence(at)}\nEND`, sentence(at)),
@@ -191,7 +191,7 @@ export const STUCK = [
       Python: (text) => `python3 -c "print('${text}')"`,
     },
     (name, command) =>
-      repeatedly(`commands that only print, with ${name}`, 12, (at) =>
+      repeatedly(`commands that only print, with ${name}`, 13, (at) =>
         shell(command(sentence(at)), sentence(at)),
       ),
   ),
@@ -611,4 +611,3 @@ export const WORKING = [
   ],
   ["variables printed one by one", times(90, (at) => shell(`echo $${word(at)}`, "1"))],
 ];
-

@@ -1,21 +1,15 @@
 // Routine work that repeats a call, beside the stalls that look most like it.
 
-import {
-  digest,
-  failure,
-  paragraph,
-  read,
-  sentence,
-  shell,
-  step,
-  times,
-  word,
-} from "../steps.js";
+import { digest, failure, paragraph, read, sentence, shell, step, times, word } from "../steps.js";
 
 const rows = (count, make) => times(count, make).join("\n");
 const page = rows(30, (at) => `[${at}] button '${sentence(at)}'`);
 const picture = [{ type: "image", data: Buffer.from(digest(1).repeat(9)).toString("base64") }];
-export const redTests = shell("cargo test", "test ledger::sums ... FAILED\nerror: 1 target failed", 101);
+export const redTests = shell(
+  "cargo test",
+  "test ledger::sums ... FAILED\nerror: 1 target failed",
+  101,
+);
 const token = (at) =>
   BigInt(`0x${digest(at)}`)
     .toString(36)
@@ -54,7 +48,11 @@ const REFUSALS = {
 };
 
 export const STUCK = [
-  ...Object.entries(RELABELLED).map(([name, make]) => [`endless results that differ in ${name}`, 16, times(60, make)]),
+  ...Object.entries(RELABELLED).map(([name, make]) => [
+    `endless results that differ in ${name}`,
+    16,
+    times(60, make),
+  ]),
   ...Object.entries(REFUSALS).map(([language, refusal]) => [
     `one refusal for ever new arguments, in ${language}`,
     16,
@@ -155,7 +153,10 @@ export const STUCK = [
 ];
 
 export const WORKING = [
-  ...Object.entries(RELABELLED).map(([name, make]) => [`a dozen results that differ in ${name}`, times(12, make)]),
+  ...Object.entries(RELABELLED).map(([name, make]) => [
+    `a dozen results that differ in ${name}`,
+    times(12, make),
+  ]),
   [
     "a bisection",
     times(14, (at) => [redTests, shell("git bisect bad", `[${digest(at)}] ${sentence(at)}`)]),
@@ -229,4 +230,3 @@ export const WORKING = [
     ],
   ),
 ];
-
