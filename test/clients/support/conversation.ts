@@ -14,6 +14,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { LAUNCHER } from "../../../src/hook/setup/launcher.js";
 import { BIN, PACKAGE } from "../../hook/support.js";
 import { startModel } from "./model.js";
 
@@ -77,8 +78,9 @@ export async function startConversation(agent, { proxy }: { proxy?: string[] } =
         text(child.stderr),
         once(child, "close"),
       ]);
-      // Copilot CLI wraps its lines.
-      return { status, shown: (stdout + stderr).replace(/\s+/g, " "), passes };
+      // Copilot CLI wraps its lines. Gemini CLI quotes a new hook's command, and the message in it.
+      const shown = (stdout + stderr).replace(/\s+/g, " ").replaceAll(LAUNCHER, "…");
+      return { status, shown, passes };
     },
   };
 }
