@@ -36,8 +36,8 @@ const powerOfTwoAbove = (value: number): number => 2 ** Math.floor(Math.log2(val
 
 function nextLimit(obstacle: Finding, { entries }: Recording): number {
   const met = Math.max(obstacle.evidence.setting.value, obstacle.evidence.limit);
-  const isFar = !isStreamFinding(obstacle) && met >= MAX_DOUBLED_STEPS;
-  return powerOfTwoAbove(isFar ? Math.max(met, entries.length) : met);
+  if (isStreamFinding(obstacle) || met < MAX_DOUBLED_STEPS) return powerOfTwoAbove(met);
+  return powerOfTwoAbove(Math.max(met, entries.filter(({ kind }) => kind === "call").length));
 }
 
 /** The values of `--set` to add to `options`. Each is a power of two, or turns a rule off. */

@@ -43,7 +43,7 @@ test("a limit goes to the next power of two that fits, in the one channel", asyn
 
 test("a very long run gets limits past its length", async () => {
   const { passesWith } = await scanText(jsonLines([{ steps: times(300, () => failingStep) }]));
-  expect(passesWith).toContain("identical-call.stopCalls.other=1024");
+  expect(passesWith).toContain("identical-call.stopCalls.other=512");
 });
 
 test("a run that was not stopped has none", async () => {
