@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { calibrate } from "../calibrate/calibrate.js";
 import { defaultKnobs, parseKnob } from "../calibrate/knobs.js";
 import { collect, groupSamples } from "../calibrate/samples.js";
-import { attempt } from "../hook/files.js";
+import { attempt } from "../files/errors.js";
 import { fields } from "../json/read.js";
 import { Inputs } from "../transcripts/inputs.js";
 import type { Problem } from "../transcripts/records.js";
@@ -80,12 +80,16 @@ function configText(config: object): string {
   return `${marked.replaceAll(': "Infinity"', ": 1e999")}\n`;
 }
 
-/** What a config holds for models, and for tools as `hook allow` writes it, is not calibrated. */
-function untouched(file: string | undefined) {
-  const { models, tools } = fields(
-    file && attempt(() => statSync(file).isFile() && configJson(file)),
-  );
-  return { ...(models !== undefined && { models }), ...(tools !== undefined && { tools }) };
+/** What `files` hold for models, and for tools as `hook allow` writes it, is not calibrated. */
+function withUntouched(config: object, files: (string | undefined)[]) {
+  const read = (file?: string) =>
+    file && attempt(() => statSync(file).isFile() && configJson(file));
+  const configs = [...files.map(read), config].map(fields);
+  const merged = (name: string) =>
+    configs.some((each) => name in each)
+      ? Object.assign({}, ...configs.map((each) => each[name]))
+      : undefined;
+  return { ...config, models: merged("models"), tools: merged("tools") };
 }
 
 async function run(positionals: string[], flags: CalibrateFlags): Promise<void> {
@@ -134,15 +138,7 @@ async function run(positionals: string[], flags: CalibrateFlags): Promise<void> 
   );
   const { config } = calibration;
   if (output) {
-    if (config)
-      await output.write(
-        configText({
-          version: config.version,
-          ...untouched(output.path),
-          ...untouched(start),
-          ...config,
-        }),
-      );
+    if (config) await output.write(configText(withUntouched(config, [output.path, start])));
     process.stderr.write(`${config ? "Wrote" : "Did not write"} ${printable(output.path)}\n`);
   }
   const recommended = calibration.groups.every(({ advice }) => advice.status === "recommended");

@@ -5,7 +5,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, OWNER_ONLY, stateFolder } from "../hook/files.js";
+import { attempt } from "../files/errors.js";
+import { OWNER_ONLY, stateFolder } from "../files/folders.js";
 import type { FileKind } from "./output-file.js";
 
 const notesFolder = (): string => join(stateFolder(), "cleaned");

@@ -1,8 +1,8 @@
 /** `loopbrake hook CLIENT`, as a client runs it. It never exits with 2, which blocks the tool. */
 import { readFileSync, writeSync } from "node:fs";
 import type { Client } from "../clients/index.js";
+import { attempt } from "../files/errors.js";
 import { callHook } from "../hook/call.js";
-import { attempt } from "../hook/files.js";
 import { readHookFlags } from "./hook-flags.js";
 
 export { clientNamed } from "../clients/index.js";

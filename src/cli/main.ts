@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import nodeModule from "node:module";
-import { cacheFolder } from "../hook/files.js";
+import { cacheFolder } from "../files/folders.js";
 import type * as HookCall from "./hook-call.js";
 
 const args = process.argv.slice(2);

@@ -5,13 +5,12 @@
 import { constants, createReadStream, type Stats } from "node:fs";
 import * as fs from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { OWNER_ONLY } from "./folders.js";
 
 type Piece = string | Uint8Array;
 type FileContent = Piece | Iterable<Piece> | AsyncIterable<Piece>;
 
-const OWNER_ONLY = 0o600;
-
-const unless =
+const ignoring =
   (...codes: string[]) =>
   (error: NodeJS.ErrnoException): undefined => {
     if (!codes.includes(error.code ?? "")) throw error;
@@ -19,7 +18,7 @@ const unless =
 
 /** Where a path leads, even if nothing is there yet. */
 async function destination(path: string): Promise<string> {
-  const link = await fs.readlink(path).catch(unless("ENOENT", "EINVAL"));
+  const link = await fs.readlink(path).catch(ignoring("ENOENT", "EINVAL"));
   return link === undefined ? path : destination(resolve(await fs.realpath(dirname(path)), link));
 }
 
@@ -32,7 +31,7 @@ async function takePlace(partial: string, file: string, old: Stats, mode: number
     .then(() => fs.rename(partial, file))
     .then(() => true);
   // The file is another user's, or is mounted by itself into a container.
-  return (await moved.catch(unless("EPERM", "EBUSY"))) ?? false;
+  return (await moved.catch(ignoring("EPERM", "EBUSY"))) ?? false;
 }
 
 /**
@@ -40,7 +39,7 @@ async function takePlace(partial: string, file: string, old: Stats, mode: number
  * but with `ownerOnly` no one else may read it. The folder must exist.
  */
 export async function replaceFile(path: string, content: FileContent, { ownerOnly = false } = {}) {
-  const old = await fs.stat(path).catch(unless("ENOENT"));
+  const old = await fs.stat(path).catch(ignoring("ENOENT"));
   if (old && !old.isFile()) return fs.writeFile(path, content);
   if (old) await fs.access(path, constants.W_OK);
   const file = await destination(path);
@@ -48,11 +47,12 @@ export async function replaceFile(path: string, content: FileContent, { ownerOnl
   try {
     await fs.writeFile(partial, content, {
       flag: "wx",
-      mode: old || ownerOnly ? OWNER_ONLY : 0o666,
+      mode: old || ownerOnly ? OWNER_ONLY.file : 0o666,
     });
     if (!old) return await fs.rename(partial, file);
-    if (await takePlace(partial, file, old, ownerOnly ? old.mode & OWNER_ONLY : old.mode)) return;
-    if (ownerOnly) await fs.chmod(file, old.mode & OWNER_ONLY);
+    if (await takePlace(partial, file, old, ownerOnly ? old.mode & OWNER_ONLY.file : old.mode))
+      return;
+    if (ownerOnly) await fs.chmod(file, old.mode & OWNER_ONLY.file);
     await fs.writeFile(file, createReadStream(partial));
   } catch (error) {
     // The partial file's name would mean nothing to the user.

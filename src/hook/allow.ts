@@ -9,8 +9,8 @@ import {
   PROJECT_CONFIG,
   projectRoot,
 } from "../files/project.js";
+import { readExactly } from "../files/read.js";
 import { replaceFile } from "../files/replace.js";
-import { readExactly } from "./files.js";
 import { append, expect, parse, property, prune, replace, VERSION_ONLY } from "./jsonc-edits.js";
 import { readLog } from "./log.js";
 import { targetsFrom } from "./targets.js";

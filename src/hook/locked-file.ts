@@ -20,7 +20,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { attempt, codeOf, OWNER_ONLY, unless } from "./files.js";
+import { attempt, codeOf, unless } from "../files/errors.js";
+import { OWNER_ONLY } from "../files/folders.js";
 
 /** A claim this old is dead whatever its process id says, since ids are reused. */
 const CLAIM_MS = 5_000;

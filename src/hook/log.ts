@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { selectorOf } from "../agent/read/selector.js";
 import type { HookCall, HookEvent } from "../clients/client.js";
 import type { Action, Finding } from "../core/verdict.js";
+import { unless } from "../files/errors.js";
+import { stateFolder } from "../files/folders.js";
 import { fields, parseJson } from "../json/read.js";
-import { stateFolder, unless } from "./files.js";
 import { changeFile } from "./locked-file.js";
 
 const VERSION = 1;

@@ -2,7 +2,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fingerprint } from "../agent/fingerprint.js";
-import { codeOf, OWNER_ONLY } from "./files.js";
+import { codeOf } from "../files/errors.js";
+import { OWNER_ONLY } from "../files/folders.js";
 import { conversationsFolder } from "./state.js";
 
 /**

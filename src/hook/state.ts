@@ -4,8 +4,8 @@ import { fingerprint } from "../agent/fingerprint.js";
 import { type AgentGuard, createAgentGuard } from "../agent/guard.js";
 import type { AgentSnapshot } from "../core/agent-options.js";
 import type { Options } from "../core/options.js";
+import { stateFolder } from "../files/folders.js";
 import { fields, items, parseJson } from "../json/read.js";
-import { stateFolder } from "./files.js";
 import { type Ledger, newLedger, Rounds } from "./rounds.js";
 
 const VERSION = 1;

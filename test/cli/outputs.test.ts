@@ -56,6 +56,14 @@ test.each([[[]], [["--no-config"]]])("calibrate %j keeps a config's models and t
   });
 });
 
+test("calibrate keeps a file's allowances beside the tools of the config that it starts from", () => {
+  const configOf = (tool) => JSON.stringify({ version: 1, tools: { [tool]: { allowCalls: 9 } } });
+  const cwd = folderWith({ runs: RUNS, old: configOf("*(a)"), start: configOf("b") });
+  loopbrake([...COMMANDS.calibrate, "old", "runs", "--config", "start"], { cwd });
+  const { tools } = JSON.parse(readFileSync(join(cwd, "old"), "utf8"));
+  expect(Object.keys(tools)).toEqual(["*(a)", "b"]);
+});
+
 describe("a report", () => {
   const secret = { ...readingStep(1), args: { path: ".env" }, result: "KEY=hunter2" };
   const runs = jsonLines([{ steps: [secret] }, { steps: times(40, () => failingStep) }]);

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import type { Client } from "../../clients/client.js";
-import { attempt } from "../files.js";
+import { attempt } from "../../files/errors.js";
 import { LAUNCHER, type Launch } from "./launcher.js";
 
 const START = `node -e "${LAUNCHER}" `;

@@ -2,9 +2,9 @@
 import { cpSync, createReadStream, existsSync, mkdirSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
+import { OWNER_ONLY, stateFolder } from "../../files/folders.js";
 import { findInProject } from "../../files/project.js";
 import { replaceFile } from "../../files/replace.js";
-import { OWNER_ONLY, stateFolder } from "../files.js";
 
 const require = createRequire(import.meta.url);
 

@@ -1,8 +1,9 @@
 /** Puts the hook into a client's settings or plugins, and takes it out again. */
 import { lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { unless } from "../../files/errors.js";
+import { readExactly } from "../../files/read.js";
 import { replaceFile } from "../../files/replace.js";
-import { readExactly, unless } from "../files.js";
 import type { Target } from "../targets.js";
 import { commandOf, isInstalled, runsHook } from "./command.js";
 import { isProjectCopy, lastingCopy } from "./copy.js";

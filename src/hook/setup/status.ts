@@ -12,10 +12,11 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { attempt } from "../../files/errors.js";
 import { foldersUp } from "../../files/project.js";
+import { readExactly } from "../../files/read.js";
 import { fields, parseJson, string } from "../../json/read.js";
 import { reason } from "../../transcripts/errors.js";
-import { attempt, readExactly } from "../files.js";
 import { conversationsFolder, type Origin } from "../state.js";
 import type { Target } from "../targets.js";
 import { hooksIn } from "./install.js";

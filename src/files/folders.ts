@@ -1,37 +1,12 @@
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+/** Where loopbrake keeps a user's files. */
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
+import { attempt } from "./errors.js";
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
 
 export const OWNER_ONLY = { folder: 0o700, file: 0o600 };
-
-export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? "";
-
-/** Gives `undefined` in place of a system error with one of these codes. */
-export function unless<T>(codes: string[], work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (codes.includes(codeOf(error))) return undefined;
-    throw error;
-  }
-}
-
-/** For work that may as well be left undone: gives `undefined` in place of any error. */
-export function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
-
-/** A file that is to be edited, if it exists. A byte that could not be written back is an error. */
-export function readExactly(file: string): string | undefined {
-  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-  return unless(["ENOENT"], () => decoder.decode(readFileSync(file)));
-}
 
 /** By the XDG convention, or on Windows under the local application data. */
 function userFolder(variable: string, underHome: string): string {
