@@ -1,13 +1,25 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { examplesIn, runExample } from "./support/examples.js";
+import { endless, startUpstream } from "./support/upstream.js";
 
-const [streamExample, agentExample, ...untested] = examplesIn("README.md");
+const [fetchExample, streamExample, agentExample, ...untested] = examplesIn("README.md");
 const loop = readFileSync("examples/loop.txt", "utf8");
 
-test("the first example stops a loop early and says why", async () => {
+test("the SDK's line cancels a loop, and leaves one copy", async () => {
+  const sentence = "Let me check that once more.";
+  const { origin, requests } = await startUpstream(endless({ text: `${sentence} `.repeat(900) }));
+  vi.stubEnv("OPENAI_BASE_URL", `${origin}/v1`).stubEnv("OPENAI_API_KEY", "none");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const ask = 'return client.chat.completions.create({ model: "m", messages: [] });';
+  const { choices } = await runExample(fetchExample + ask, {});
+  expect(choices[0].message.content.trim()).toBe(sentence);
+  expect(await requests[0].cancelled).toBe(true);
+});
+
+test("the stream example stops a loop early and says why", async () => {
   const log = vi.fn();
   const tokens = loop.match(/.{1,4}/gs).values();
   await runExample(streamExample, { tokens, console: { log } });
@@ -28,14 +40,18 @@ test("no example goes untested", () => {
   expect(untested).toEqual([]);
 });
 
-test("the first command scans the bundled loop", () => {
-  const [, scan] = examplesIn("README.md", "sh")[0].trim().split(" && node ");
+test("the command for a clone scans the bundled loop", () => {
+  const [, scan] = /^npm ci && node (.*)/m.exec(readFileSync("README.md", "utf8"));
   const { status, stdout } = spawnSync(process.execPath, scan.split(" "), { encoding: "utf8" });
   expect(status).toBe(1);
   expect(stdout).toMatch(/stop +period/);
 });
 
-test("every link between the pages leads to a file and a heading", () => {
+test("every link leads to a heading, or to a file that the package ships", () => {
+  const { files } = JSON.parse(readFileSync("package.json", "utf8"));
+  const isShipped = (path) =>
+    ["README.md", ...files].some((entry) => path.startsWith(entry)) &&
+    !files.some((entry) => `!${path}`.startsWith(entry));
   const anchors = (page) =>
     [...readFileSync(page, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
       title
@@ -43,13 +59,13 @@ test("every link between the pages leads to a file and a heading", () => {
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
-  const docs = readdirSync("docs").filter((name) => name.endsWith(".md"));
-  for (const page of ["README.md", "CONTRIBUTING.md", ...docs.map((name) => join("docs", name))]) {
+  const docs = readdirSync("docs").map((name) => join("docs", name));
+  for (const page of [...readdirSync("."), ...docs].filter((name) => name.endsWith(".md"))) {
     for (const [, file, anchor] of readFileSync(page, "utf8").matchAll(
       /\]\(([\w./-]*)(?:#(.+?))?\)/g,
     )) {
       const target = file ? join(dirname(page), file) : page;
-      expect(existsSync(target), `${page} links to ${target}`).toBe(true);
+      expect(existsSync(target) && isShipped(target), `${page} links to ${target}`).toBe(true);
       if (anchor) expect(anchors(target), `${page} links into ${target}`).toContain(anchor);
     }
   }

@@ -34,7 +34,7 @@ test.each([
 
     const command = join(cwd, "node_modules/.bin/loopbrake");
     await expect(
-      run(command, ["scan", resolve("examples/loop.txt")], { cwd }),
+      run(command, ["scan", "node_modules/loopbrake/examples/loop.txt"], { cwd }),
     ).rejects.toMatchObject({
       code: 1,
       stdout: expect.stringContaining("period 203 bytes"),
