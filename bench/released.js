@@ -1,7 +1,7 @@
 // An earlier release, built, for benchmarks that measure this tree beside it in one run.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -17,8 +17,7 @@ export function releasedBuild(commit = "81bcd3b") {
   execFileSync("tar", ["-x", "-C", folder, "--exclude=biome.json", "--exclude=test"], {
     input: archive,
   });
-  const modules = join(folder, "node_modules");
-  if (!existsSync(modules)) symlinkSync(join(root, "node_modules"), modules, "junction");
-  execFileSync("npm", ["run", "build"], { cwd: folder, stdio: "pipe" });
+  // It has dependencies of its own, and builds itself once they are installed.
+  execFileSync("npm", ["ci", "--prefer-offline", "--no-audit"], { cwd: folder, stdio: "pipe" });
   return folder;
 }
