@@ -30,8 +30,8 @@ function output(answer: HookAnswer, eventName: string): Json[] {
 export const copilot: Client = {
   name: "copilot",
   title: "GitHub Copilot CLI",
-  // Its User-Agent is that of OpenAI's SDK.
-  signature: ["x-interaction-type", /^conversation-/],
+  // Its User-Agent is that of OpenAI's SDK, and only a turn's first request has `x-interaction-type`.
+  signature: ["x-initiator", /^(user|agent)$/],
   ending: finishWithNotice,
   events: {
     UserPromptSubmit: promptEvent,

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { clientOf } from "../../src/clients/index.js";
 import { newUser, QUICK } from "./support.js";
 
 let shells = 0;
@@ -61,3 +62,9 @@ test.each([[[]], [["--user"]]])(
     expect(loop(user, "claude")).toEqual([{}, {}, {}]);
   },
 );
+
+test("the proxy knows it by every request of a turn, and not OpenAI's SDK by itself", () => {
+  const named = (headers) => clientOf({ "user-agent": "OpenAI/JS 5.20.1", ...headers })?.name;
+  const requests = [{ "x-initiator": "user" }, { "x-initiator": "agent" }, {}];
+  expect(requests.map(named)).toEqual(["copilot", "copilot", undefined]);
+});
