@@ -15,6 +15,12 @@ import { shareOf } from "./totals.js";
 
 const DROPPED = Buffer.alloc(0);
 
+const scratch = Buffer.allocUnsafe(1024 * 1024);
+
+/** Valid until the next call. A new buffer for each row would keep the garbage collector busy. */
+const encode = (text: string): Buffer =>
+  text.length * 3 > scratch.length ? Buffer.from(text) : scratch.subarray(0, scratch.write(text));
+
 export function parseRow(line: string): Json | undefined {
   // Trimming takes off a byte-order mark.
   const row = parseJson(line) ?? parseJson(withFiniteNumbers(line.trim()));
@@ -42,7 +48,7 @@ function cleanRow(line: Buffer, job: CleanJob): Buffer | string {
   const sizes = { bytes: 0, loopBytes: 0 };
   let isDoubtful = false;
   for (const { path, text, prompt, ending = job.ending } of texts) {
-    const bytes = Buffer.from(text);
+    const bytes = encode(text);
     const { kept, trimmed, doubtful } = collapse(
       bytes,
       prompt ? { ...options, prompt } : options,
