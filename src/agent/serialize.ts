@@ -16,7 +16,7 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
 
 /** An integer too long for a double would make neighbouring ids alike, so it is read as a string. */
 function quoteLongIntegers(json: string): string {
-  if (!/\d{16}/.test(json)) return json;
+  if (!/[^\d.]\d{16}/.test(json)) return json;
   const isLong = (token: string) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
   return json.replace(STRING_OR_NUMBER, (token) => (isLong(token) ? `"${token}"` : token));
 }
@@ -52,6 +52,12 @@ function writeBytes(bytes: Uint8Array, write: Write): void {
 /** One step of a 32-bit hash, for items too small to repay the 137 ns of a call into wasm. */
 export const mix = (hash: number, item: number): number =>
   Math.imul(((hash << 5) | (hash >>> 27)) ^ item, 0x9e3779b1);
+
+export function quickHash(text: string): number {
+  let hash = 1;
+  for (let at = 0; at < text.length; at++) hash = mix(hash, text.charCodeAt(at));
+  return hash;
+}
 
 const identities = /* @__PURE__ */ new WeakMap<object, number>();
 

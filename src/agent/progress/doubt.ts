@@ -2,11 +2,10 @@
 // That may be ten stashes dropped, or one job restarted for ever, so it is neither equal nor new.
 
 import { PROGRESS } from "../../core/agent-presets.js";
-import { hash32 } from "../fingerprint.js";
 import { echoesOf } from "../read/echo.js";
 import { hashLines } from "../read/lines.js";
 import type { Output } from "../read/output.js";
-import { mix } from "../serialize.js";
+import { mix, quickHash } from "../serialize.js";
 import type { SeenLines } from "./recall.js";
 import type { StepReading } from "./step.js";
 
@@ -41,7 +40,9 @@ function swapsIn(words: string[], key: number, { output, recall }: StepReading):
   const swaps = words.flatMap((word, at): Swap[] => {
     const [, digits, whole] = NUMBER.exec(word) ?? [];
     // A number is kept as its digits, and any other word as a hash below zero.
-    const value = digits ? Number(digits.replaceAll(".", "")) % 2 ** 31 : hash32(word) | (1 << 31);
+    const value = digits
+      ? Number(digits.replaceAll(".", "")) % 2 ** 31
+      : quickHash(word) | (1 << 31);
     const last = recall.swap(mix(key, at + 1), value) ?? 0;
     if (last === value) return [];
     if (value < 0 || last < 0 || /id$/i.test(words[at - 1] ?? "")) return [{ word, kind: "label" }];
@@ -70,7 +71,7 @@ export function isRelabelled(reading: StepReading, seen: SeenLines, inRow: boole
   // One more row of a log or a table is content, however like the others it is.
   const isRow = (shape = 0) => shape !== 0 && shapes.indexOf(shape) !== shapes.lastIndexOf(shape);
   if (words.length === 0 || fresh.some((at) => isRow(shapes[at]))) return false;
-  const swaps = swapsIn(words, hash32(`words ${newArgs ? call.tool : call.id}`), reading);
+  const swaps = swapsIn(words, quickHash(`words ${newArgs ? call.tool : call.id}`), reading);
   if (swaps.length === 0 || swaps.length > PROGRESS.labelWords) return false;
 
   const labels = swaps.filter(({ kind }) => kind === "label").map(({ word }) => word);

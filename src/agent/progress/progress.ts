@@ -13,7 +13,7 @@ import {
 } from "../read/answers.js";
 import { isOnScreen, isWrite } from "../read/call.js";
 import { echoesOf, unquotedLines, withoutEchoes } from "../read/echo.js";
-import { mix } from "../serialize.js";
+import { mix, quickHash } from "../serialize.js";
 import { orDefault } from "../util.js";
 import { isRelabelled, showsFreshId } from "./doubt.js";
 import { best, type Gain, isFresh, isIdle } from "./gain.js";
@@ -45,11 +45,10 @@ function contentOf({ step, args, output, recall }: StepReading): SeenLines {
 function stockGain(reading: StepReading): Gain {
   const { step, args, output, recall } = reading;
   const { call } = step;
-  const answer = withoutEchoes(output.printed, echoesOf(args));
-  const [again, againButForItem] = [output.printed, answer].map((text, form) =>
-    recall.repeats(`answer ${form} ${call.tool}`, hash32(text)),
-  );
-  if (againButForItem && !call.shell && refuses(output, call.category === "action")) return "doubt";
+  const refused = !call.shell && refuses(output, call.category === "action");
+  const answer = refused ? withoutEchoes(output.printed, echoesOf(args)) : output.printed;
+  const again = recall.repeats(`answer ${call.tool}`, answer);
+  if (again && refused) return "doubt";
   if (again && !isWrite(call) && orDefault(() => isReworded(reading))) return "empty";
   // A batch of actions gets one receipt. One sentence for every question has stopped answering.
   if (again && call.category === "exploration" && !call.shell && isSentence(output))
@@ -82,7 +81,7 @@ function questionGain(reading: StepReading, content: Gain): Gain {
   // A count or a "yes" answers a search. Words that other words also brought do not.
   // So does a word or two, such as "in stock", as long as it is not always the same.
   if (call.manner === "search" && !isCountOrTruth(output)) {
-    if (isTerse(output) && !recall.repeats(`terse ${call.tool}`, hash32(printed))) return "change";
+    if (isTerse(output) && !recall.repeats(`terse ${call.tool}`, printed)) return "change";
     const answer = recall.see(hash32(withoutEchoes(printed, echoesOf(args))));
     if (!isFresh(answer)) return output.lines.length > PROGRESS.answerLines ? answer : "empty";
   }
@@ -159,9 +158,11 @@ export function progressOf(reading: StepReading, since: Since): Progress {
   if (unused && onlyWrote && write?.effect === "changed") return { gain: "empty" };
   if (write?.file !== undefined) return { gain: write.effect === "changed" ? "change" : "idle" };
   if (call.manner === "echo" || orDefault(() => printsOwnWords(reading))) return { gain: "idle" };
-  if (call.category === "plan") return { gain: newArgs || since.progress ? "neutral" : "idle" };
+  // The receipt of a hand-over often quotes its reason, which is worded afresh each time.
+  if (call.category === "plan" || (call.manner === "handover" && step.short && !newArgs))
+    return { gain: newArgs || since.progress ? "neutral" : "idle" };
   // The lines are as before, so what is new is only in their numbering or under a mask.
-  const sameLines = !isFresh(recall.see(output.lines.reduce(mix, hash32(`lines ${call.id}`))));
+  const sameLines = !newArgs && !isFresh(recall.see(output.lines.reduce(mix, quickHash(call.id))));
   if ((sameLines && isFresh(outcome)) || isRelabelled(reading, content, since.nothing))
     return { gain: "doubt" };
   if (!newArgs) return repeatOf(reading, content, outcome, since);

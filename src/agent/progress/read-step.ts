@@ -8,11 +8,10 @@ import { foundNothing, isBareReceipt, saysNotYet } from "../read/answers.js";
 import { type CallPrint, isOnScreen, isWrite } from "../read/call.js";
 import { echoesOf, withoutEchoes } from "../read/echo.js";
 import { causesIn, hasFailed, isLasting, printError } from "../read/failure.js";
-import { asidesOf } from "../read/identity.js";
 import { isShort, type Output, readOutput } from "../read/output.js";
 import type { Stamps } from "../read/stamps.js";
 import { parseJson } from "../serialize.js";
-import { excerpt, orDefault } from "../util.js";
+import { excerpt } from "../util.js";
 import { isFresh, isProgress } from "./gain.js";
 import { progressOf } from "./progress.js";
 import type { Recall } from "./recall.js";
@@ -54,8 +53,7 @@ export function readStep(
   { redact, stamps }: { redact: boolean; stamps: Stamps },
 ): Step {
   const args = parseJson(given);
-  const asides = echoesOf(orDefault(() => asidesOf(args, call)));
-  const output = readOutput(result.output, stamps, call.manner, recall.counterMask(call), asides);
+  const output = readOutput(result.output, stamps, call, recall.counterMask(call));
   const reads = call.category === "exploration";
   const acts = call.category === "action";
   // A search that finds nothing exits with 1, and has not failed.
@@ -102,7 +100,7 @@ export function readStep(
     step.error = printError(bare, output.ends);
     step.refusedItem = newArgs && !isWrite(call) && (namesItem || recall.hasThrived(call));
   }
-  if (!redact) step.sample = excerpt(causes?.join("\n") ?? output.ends, CAPS.sampleChars);
+  if (!redact) step.sample = causes?.join("\n") ?? output.ends;
   step.pace = paceOf(reading);
   Object.assign(step, progressOf(reading, since));
   // To fail or to act as before the compaction is not to read what it dropped.

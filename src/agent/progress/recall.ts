@@ -6,7 +6,7 @@ import { fingerprint, hash32 } from "../fingerprint.js";
 import { type Allowance, batchOf, type CallPrint } from "../read/call.js";
 import { blankCounters, type Numbers } from "../read/counters.js";
 import type { Lines } from "../read/lines.js";
-import { mix } from "../serialize.js";
+import { mix, quickHash } from "../serialize.js";
 import { best, type Gain, isFresh } from "./gain.js";
 import type { Memory } from "./memory.js";
 
@@ -119,9 +119,10 @@ export class Recall {
     };
   }
 
-  /** Keeps `value` under `name`, and says whether it was there already. */
-  repeats(name: string, value: number): boolean {
-    return this.swap(hash32(name), value) === value;
+  /** Keeps `text` under `name`, and says whether it was there already. */
+  repeats(name: string, text: string): boolean {
+    const hash = quickHash(text);
+    return this.swap(quickHash(name), hash) === hash;
   }
 
   /** Notes whether a call's result says "not yet", and says whether its last one did. */

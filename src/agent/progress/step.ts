@@ -40,6 +40,7 @@ export interface Step {
   unseen?: boolean;
   /** Whether it is a repeat that a person asked for, or allowed. */
   excused?: boolean;
+  /** Few are ever quoted, so it is cut to an excerpt only when it is quoted or kept. */
   sample?: string;
 }
 

@@ -1,8 +1,7 @@
 // Blanks a harness's count of steps, such as "Moves: 12" or "You have 3 steps left". It is known by
 // how it moves: by one with every step, whatever the call.
 
-import { hash32 } from "../fingerprint.js";
-import { mix } from "../serialize.js";
+import { mix, quickHash } from "../serialize.js";
 
 /** The numbers at the edges of the latest result, each hashed with the word before it. */
 export interface Numbers {
@@ -18,7 +17,7 @@ const AFTER_WORD = /(?<![a-z])([a-z\u0080-\uffff]{1,12}[^\w\n]{1,4})(\d{1,6})\b/
 export function blankCounters(text: string, last: Numbers | undefined, now: Numbers): string {
   const earlier = last?.call === now.call ? last.counters : (last?.seen ?? []);
   const blank = (match: string, label: string, digits: string) => {
-    const [word, number] = [hash32(label), Number(digits)];
+    const [word, number] = [quickHash(label), Number(digits)];
     now.seen.push(mix(word, number));
     if (!earlier.includes(mix(word, number - 1)) && !earlier.includes(mix(word, number + 1)))
       return match;

@@ -2,7 +2,6 @@
 
 import type { ToolResult } from "../../core/agent-options.js";
 import { hash32 } from "../fingerprint.js";
-import { saysNotYet } from "./answers.js";
 import type { Output } from "./output.js";
 
 /** Hashes, so that a guard holds no content. */
@@ -57,15 +56,13 @@ const CLOSED_PIPE = 141;
 /** From here up, a shell's exit code says that the program could not run, or was killed. */
 const SHELL_CODES = 126;
 
-/** Many programs answer "no", "they differ" or "not yet" with an exit code. */
+/** Many programs answer "no" or "they differ" with an exit code. */
 function isAnswerByCode(exitCode: number, output: Output, reading: boolean): boolean {
   const { printed } = output;
   if (exitCode === CLOSED_PIPE) return true;
-  if (printed === "" || REFUSAL.test(printed)) return false;
-  if (exitCode < 0 || exitCode >= SHELL_CODES || REPORT.test(printed)) return false;
-  if (saysNotYet(output)) return true;
+  if (printed === "" || exitCode < 0 || exitCode >= SHELL_CODES) return false;
   const saysNo = /^\S+$/.test(printed) ? exitCode !== TROUBLE : reading && exitCode === 1;
-  return saysNo && !CAUSE.test(printed);
+  return saysNo && ![CAUSE, REFUSAL, REPORT].some((pattern) => pattern.test(printed));
 }
 
 /** `reading` says that the output may be a file's content, in which an error is only text. */
@@ -75,7 +72,8 @@ export function hasFailed(result: ToolResult, output: Output, reading: boolean):
   if (isError) return true;
   if (exitCode === 0 || isError === false) return false;
   const text = output.ends;
-  return REFUSAL.test(text) || (!reading && (REJECTION.test(text) || REPORT.test(text)));
+  const isContent = reading || output.page;
+  return REFUSAL.test(text) || (!isContent && (REJECTION.test(text) || REPORT.test(text)));
 }
 
 /** Whether it is a program's own report of a fault, which no waiting will mend. */

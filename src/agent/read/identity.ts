@@ -9,7 +9,7 @@ const RETRY_KEY = /^(?:x-)?(?:idempoten\w*|dedup\w*|nonce$|client_?token$)/i;
 const COMMENTARY =
   /^(?:reason(?:ing)?|rationale|explanation|justification|why|purpose|thoughts?)$/i;
 const REQUEST_KEY = /^(?:client|request|trace|correlation)\w{0,9}id$/i;
-const RANDOM = /[\da-f]{8}/i;
+const RANDOM_ID_CHARS = 20;
 const COMMENT_LINES = /^(?:[ \t]*#(?!!).*\n)+(?=\s*\S)/;
 
 function isIncidental(key: string, value: unknown, alone: boolean, kind: CallKind): boolean {
@@ -17,17 +17,10 @@ function isIncidental(key: string, value: unknown, alone: boolean, kind: CallKin
   if (RETRY_KEY.test(key)) return true;
   if (kind.manner === "handover") return COMMENTARY.test(key) || isProse(value);
   if (alone) return false;
-  // To a tool that makes a thing, a description is the thing.
-  if (kind.manner === "create") return REQUEST_KEY.test(key) && RANDOM.test(value);
-  return COMMENTARY.test(key) || key === "description";
-}
-
-/** The texts that are left out, which a result may still quote. */
-export function asidesOf(args: unknown, kind: CallKind): string[] {
-  const given = Object.entries(isRecord(args) && kind.category !== "plan" ? args : {});
-  return given
-    .filter(([key, value]) => isProse(value) && isIncidental(key, value, given.length === 1, kind))
-    .map(([, value]) => value as string);
+  // To a tool that makes a thing, the reason may be the thing.
+  if (kind.manner === "create") return REQUEST_KEY.test(key) && value.length >= RANDOM_ID_CHARS;
+  if (key === "description") return kind.command !== undefined || kind.category === "exploration";
+  return COMMENTARY.test(key);
 }
 
 export function essenceOf(args: unknown, kind: CallKind): unknown {

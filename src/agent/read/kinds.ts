@@ -36,8 +36,6 @@ const VERBS: [verbs: Set<string>, category: string, manner?: CallManner][] = [
 const KEYS = words("key keys keystroke keystrokes keyboard");
 const SCREEN = words("browser computer navigate mouse select");
 const HANDOVER = /hand (?:off|over)|hando(?:ff|ver)|transfer to|(?:transfer|switch) agent/;
-/** Nouns as often as verbs, but beside a `description` they make the thing described. */
-const FILING = words("report log file register new make draw schedule");
 const WRITING_QUERY =
   /^\s*(?:insert into|update \S+ set|delete from|(?:create|alter|drop) table|mutation\b.{0,80}\{)/i;
 const KEY_PRESS: CallKind = { category: "action", manner: "key" };
@@ -60,16 +58,13 @@ function verbIn(parts: string[]): CallKind | undefined {
   return undefined;
 }
 
-/** `name` is read without the server's name that may come before it. */
+/** A plan is prose or a list, and a call with an id keeps someone's records. */
 function isPlan(name: string, args: Fields): boolean {
+  // The name of a server may come before the tool's.
   const parts = wordsIn(name.split(/__|[.:/]/).at(-1) as string);
   if (hasAny(parts, THOUGHT)) return true;
-  const planning = parts.every((part) => PLAN.has(part) || PLANNING.has(part));
-  if (!planning || parts[0] === "list" || !hasAny(parts, PLAN)) return false;
-  // A plan is prose or a list. A call with an id or with neither keeps someone's records.
-  if (Object.keys(args).some((key) => /^id$|_id$|Id$/.test(key))) return false;
-  const values = Object.values(args);
-  return values.length === 0 || values.some((value) => typeof value === "object" || isProse(value));
+  if ("id" in args || !parts.every((part) => PLAN.has(part) || PLANNING.has(part))) return false;
+  return Object.values(args).some((value) => typeof value === "object" || isProse(value));
 }
 
 /** An editor or a browser may take its verb as an argument: `view`, `left_click` or `click("12")`. */
@@ -83,34 +78,18 @@ function verbInArguments({ action, command }: Fields): CallKind | undefined {
 
 function kindByName(name: string, parts: string[], args: Fields): CallKind {
   if (HANDOVER.test(parts.join(" "))) return { category: "other", manner: "handover" };
+  if ((hasAny(parts, THOUGHT) || hasAny(parts, PLAN)) && isPlan(name, args))
+    return { category: "plan" };
   const verb = verbInArguments(args) ?? verbIn(parts);
-  const mayPlan = verb?.manner !== "create" && (hasAny(parts, THOUGHT) || hasAny(parts, PLAN));
-  if (mayPlan && isPlan(name, args)) return { category: "plan" };
-  const sends = parts.includes("send");
-  if (hasAny(parts, KEYS) ? sends || !verb : sends && parts.includes("input")) return KEY_PRESS;
+  if (parts.includes("send") && (hasAny(parts, KEYS) || parts.includes("input"))) return KEY_PRESS;
   if (verb?.category === "action") return verb;
-  if (!verb && "description" in args && hasAny(parts, FILING))
-    return { category: "action", manner: "create" };
-  if (typeof args.query === "string" && verb?.manner !== "search" && WRITING_QUERY.test(args.query))
+  if (typeof args.query === "string" && WRITING_QUERY.test(args.query))
     return { category: "action" };
   // A tool such as `BashOutput` or `task_output` polls a job in the background.
   if (hasAny(parts, WAIT) || parts.at(-1) === "output") return { category: "wait" };
-  const manner = verb?.manner ?? ("q" in args || "query" in args ? "search" : undefined);
-  if (verb || manner) return { category: verb?.category ?? "other", manner };
-  if (parts.includes("echo")) return { category: "other", manner: "echo" };
-  return { category: "other", manner: hasAny(parts, SCREEN) ? "screen" : undefined };
-}
-
-/** What a call that names a file does to it. To create a file is to write all of it. */
-function mannerOnFile(
-  manner: CallManner | undefined,
-  parts: string[],
-  args: Fields,
-): CallManner | undefined {
-  const creates = manner === "create" && (parts.includes("create") || args.command === "create");
-  if (!creates && manner !== "overwrite") return manner;
-  const appends = args.append === true || args.mode === "a" || args.mode === "append";
-  return appends ? "edit" : "overwrite";
+  if (!verb?.manner && "query" in args)
+    return { category: verb?.category ?? "other", manner: "search" };
+  return verb ?? { category: "other", manner: hasAny(parts, SCREEN) ? "screen" : undefined };
 }
 
 export function classify(name: string, args: unknown): CallKind {
@@ -122,7 +101,8 @@ export function classify(name: string, args: unknown): CallKind {
   if ((fields.keystrokes ?? fields.chars) === "") return { category: "wait" };
   const { category, manner } = kindByName(name, parts, fields);
   const path = fields.path ?? fields.file_path ?? fields.filePath ?? fields.filename ?? fields.file;
-  if (typeof path === "string")
-    return { category, manner: mannerOnFile(manner, parts, fields), path };
-  return { category, manner: manner === "overwrite" ? undefined : manner };
+  if (typeof path !== "string")
+    return { category, manner: manner === "overwrite" ? undefined : manner };
+  const appends = fields.append === true || fields.mode === "a" || fields.mode === "append";
+  return { category, manner: appends ? "edit" : manner, path };
 }

@@ -53,11 +53,13 @@ const ROLES =
 /** Text that names this many roles of elements is a page. */
 const PAGE_ROLES = 4;
 
-export function isPage(text: string): boolean {
-  ROLES.lastIndex = 0;
-  for (let roles = 0; roles < PAGE_ROLES; roles++) if (!ROLES.test(text)) return false;
+function matchesAtLeast(pattern: RegExp, text: string, times: number): boolean {
+  pattern.lastIndex = 0;
+  for (let found = 0; found < times; found++) if (!pattern.test(text)) return false;
   return true;
 }
+
+export const isPage = (text: string): boolean => matchesAtLeast(ROLES, text, PAGE_ROLES);
 
 /** On a page: a browser numbers the elements anew each time that it looks. */
 export const blankElements = (text: string): string => text.replace(ELEMENT_NUMBERS, "#");
@@ -67,4 +69,4 @@ const SCORES =
 
 /** In the hits of a search. A lone score is an answer. */
 export const blankScores = (text: string): string =>
-  (text.match(SCORES)?.length ?? 0) > 1 ? text.replace(SCORES, "#") : text;
+  matchesAtLeast(SCORES, text, 2) ? text.replace(SCORES, "#") : text;

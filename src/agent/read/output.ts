@@ -5,8 +5,7 @@ import { PROGRESS } from "../../core/agent-presets.js";
 import { hash64 } from "../fingerprint.js";
 import { BLOCK_CHARS, parseJson, serialize, type Write, writeText } from "../serialize.js";
 import { orDefault } from "../util.js";
-import type { CallManner } from "./call.js";
-import { withoutEchoes } from "./echo.js";
+import type { CallPrint } from "./call.js";
 import { hashLines, type Lines } from "./lines.js";
 import { blankElements, blankScores, isPage, mask, namesAnId } from "./mask.js";
 import { joinTextBlocks, type Stamps } from "./stamps.js";
@@ -54,9 +53,8 @@ function writeOutput(output: unknown, stamps: Stamps, write: Write): void {
 export function readOutput(
   output: unknown,
   stamps: Stamps,
-  manner?: CallManner,
+  { manner, target }: Partial<CallPrint> = {},
   blankCounters?: (text: string) => string,
-  asides: string[] = [],
 ): Output {
   const hashes: Lines = { lines: [], shapes: [] };
   let raw = 0n;
@@ -70,15 +68,16 @@ export function readOutput(
 
   function take(length: number): void {
     const block = stamps.remove(pending.slice(0, length));
-    const steady = mask(withoutEchoes(block, asides));
+    const steady = mask(block);
     hidesId = chars + block.length < PROGRESS.answerChars && steady !== block && namesAnId(block);
-    page ||= isPage(steady);
+    page ||= target === undefined && isPage(steady);
     let text = page ? blankElements(steady) : steady;
     if (manner === "search") text = blankScores(text);
     pending = pending.slice(length);
     if (blankCounters && (chars === 0 || pending === "")) text = blankCounters(text);
+    const unmasked = text === block && masked === raw;
     raw = hash64(block, raw);
-    masked = hash64(text, masked);
+    masked = unmasked ? raw : hash64(text, masked);
     chars += block.length;
     keptChars += steady.length;
     hashLines(text, hashes);

@@ -1,7 +1,8 @@
 // Compares what a rule counted with its limits.
 
-import type { AgentRules, ByCategory } from "../../core/agent-presets.js";
+import { type AgentRules, type ByCategory, CAPS } from "../../core/agent-presets.js";
 import { ACTIONS } from "../../core/verdict.js";
+import { excerpt } from "../util.js";
 import type { RuleTally, Signal } from "./rule.js";
 
 const STRONGEST_FIRST = /* @__PURE__ */ ACTIONS.toReversed();
@@ -18,15 +19,17 @@ export function climb<Name extends keyof AgentRules>(
   settings: AgentRules[Name] | undefined,
   tally: RuleTally<Name>,
   category = "other",
+  pace?: string,
 ): Signal<Name> | undefined {
   for (const action of STRONGEST_FIRST) {
     const name = tally.ladder[action];
     if (!name || !settings) continue;
     const given = settings[name] as number | ByCategory;
-    const key = typeof given === "number" ? undefined : categoryIn(given, category, tally.pace);
+    const key = typeof given === "number" ? undefined : categoryIn(given, category, pace);
     const limit = (key ? (given as ByCategory)[key] : given) as number;
     if (tally.count < limit) continue;
     const { ladder: _ladder, pace: _pace, observed, ...measure } = tally;
+    measure.sample &&= excerpt(measure.sample, CAPS.sampleChars);
     const setting = { name: `${rule}.${name}${key ? `.${key}` : ""}`, value: limit };
     return { rule, action, limit, setting, observed: observed(), ...measure };
   }

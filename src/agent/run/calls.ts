@@ -16,9 +16,9 @@ import { baseline } from "../rules/baseline.js";
 import { climb } from "../rules/ladder.js";
 import type { Signal } from "../rules/rule.js";
 import { blockedRounds } from "../rules/stopped-in-a-row.js";
-import { append } from "../util.js";
+import { append, excerpt } from "../util.js";
 import type { AgentSettings } from "./family.js";
-import { consult, type Question, type Subject, settingsOf } from "./judge.js";
+import { BLOCKING, consult, type Question, type Subject, settingsOf } from "./judge.js";
 import type { Round, RunState } from "./state.js";
 
 /** How many rounds late a result may come, and still not be taken for a new round. */
@@ -77,7 +77,7 @@ export class Calls {
     if (round) round.calls++;
     const refuses: Question = (rule, last) =>
       rule.before && [last, rule.before(last, call, state.blockedCalls + 1)];
-    const [block] = this.#consult(call, refuses).signals;
+    const [block] = consult(call, turn.rules, this.#settings, refuses, BLOCKING).signals;
     if (!block) {
       if (round) round.allowed++;
       turn.blockedRounds = 0;
@@ -190,6 +190,7 @@ export class Calls {
     if (!round || !inRound || round.results >= CAPS.roundCalls) {
       return [...this.settle(), ...this.#commit([step])];
     }
+    step.sample &&= excerpt(step.sample, CAPS.sampleChars);
     if (!step.excused) round.open.push(step);
     round.results++;
     // The last result may be the one that brings progress, so the round waits for those it expects.

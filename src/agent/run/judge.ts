@@ -22,7 +22,12 @@ export type Question = (
   context: RuleContext<CallRule>,
 ) => Counted<CallRule, unknown> | undefined;
 
-const ALL = /* @__PURE__ */ Object.entries(RULES) as [string, AnyRule][];
+const ALL = /* @__PURE__ */ Object.entries(RULES).map(([key, rule]) => ({
+  key,
+  rule: rule as AnyRule,
+}));
+
+export const BLOCKING = /* @__PURE__ */ ALL.filter(({ rule }) => rule.before);
 
 /** A rule's settings with a tool's own laid over them. Undefined if the rule is off for it. */
 export function settingsOf<Name extends CallRule>(rule: Name, all: Settings, own?: ToolLimits) {
@@ -32,20 +37,26 @@ export function settingsOf<Name extends CallRule>(rule: Name, all: Settings, own
 }
 
 /** The rules' states after `ask` is put to each, and what they say. `last` is left as it was. */
-export function consult(subject: Subject, last: RuleStates, all: Settings, ask: Question) {
+export function consult(
+  subject: Subject,
+  last: RuleStates,
+  all: Settings,
+  ask: Question,
+  rules = ALL,
+) {
   const { lenient } = AGENT_PRESETS[all.preset];
   const states: RuleStates & Record<string, unknown> = { ...last };
   const signals: Signal[] = [];
-  for (const [key, rule] of ALL) {
+  for (const { key, rule } of rules) {
     const settings = settingsOf(rule.name, all, subject.limits);
     const answer = settings && ask(rule, states[key] ?? rule.initial, { settings, lenient });
     if (!answer) continue;
-    const [state, tally] = answer;
-    states[key] = state;
+    states[key] = answer[0];
+    const tally = answer[1];
     if (!tally) continue;
-    tally.pace ??= subject.pace;
-    const signal = climb(rule.name, settings, tally, subject.category);
-    if (signal && tally.pace === "wait" && !halts(signal)) signal.advice = WAIT_ADVICE;
+    const pace = tally.pace ?? subject.pace;
+    const signal = climb(rule.name, settings, tally, subject.category, pace);
+    if (signal && pace === "wait" && !halts(signal)) signal.advice = WAIT_ADVICE;
     if (signal) signals.push(signal);
   }
   return { states, signals };

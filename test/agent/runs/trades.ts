@@ -327,6 +327,22 @@ export const STUCK = [
 
 export const WORKING = [
   [
+    "a description that is revised",
+    times(12, (at) => step("update_issue", { id: 4, description: sentence(at) }, "Updated.")),
+  ],
+  [
+    "a log appended to by a tool that writes",
+    times(90, (at) => step("write", { path: "b", mode: "a", text: word(at) }, "ok")),
+  ],
+  [
+    "a screen waited for",
+    times(12, () => step("computer", { action: "wait" }, "The screen is as it was.")),
+  ],
+  [
+    "a key that shows the same screen",
+    times(12, () => step("computer", { action: "key", text: "Tab" }, page)),
+  ],
+  [
     "a quiet job, waited for through an argument vector",
     times(20, () => step("shell", { command: ["bash", "-lc", "sleep 9; tail -1 log"] }, "linking")),
   ],
