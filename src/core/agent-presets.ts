@@ -160,8 +160,6 @@ export const PROGRESS = {
   promiseChars: 200,
   /** A failure that shows this many unseen lines has still got somewhere. */
   advanceLines: 3,
-  /** An action on a screen that prints this many lines shows the screen. */
-  screenLines: 20,
   /** An argument this long that appears in an answer is an echo of the question. */
   echoChars: 4,
   /** The share of a result's lines that may be a frame, such as "lines 5-60 of 200". */

@@ -1,5 +1,5 @@
 /** Options that one request gives for its own guards, under `--allow-overrides`. */
-import { checkTools } from "../agent/read/tools.js";
+import { parseTools } from "../agent/read/tools.js";
 import { badOption, checkKeys, isRecord } from "../core/checks.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import { parseJson } from "../json/read.js";
@@ -42,7 +42,7 @@ function parse(json: string, base: Options): Options {
   if (isRecord(given)) checkKeys("options", given, ALLOWED);
   resolveOptions(given);
   checkCosts("rules", given.rules as Rules, base);
-  for (const [tool, settings] of Object.entries(checkTools(given.tools))) {
+  for (const { key: tool, entry: settings } of parseTools(given.tools)) {
     if ("limits" in settings) checkCosts(`tools.${tool}.limits`, settings.limits as Rules, base);
   }
   if (base.redact && given.redact === false) throw badOption("redact", "true here", false);

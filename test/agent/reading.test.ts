@@ -120,7 +120,6 @@ describe("a failure told only in text", () => {
     "done\nExit code: 2",
     "<tool_use_error>File has not been read yet</tool_use_error>",
     "404 Not Found",
-    "No replacement was performed, as the text is not in the file",
     { error: { message: "rate limited" } },
     { content: [], isError: true },
     '{"stdout":"","exit_code":1}',

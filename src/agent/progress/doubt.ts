@@ -15,16 +15,9 @@ const WORD = /\d+(?: of |\/)\d+\b|[\w./~@%-]*[\w%]|\P{ASCII}/gu;
 const NUMBER = /^(\d[\d.]{0,11})(?:(%|(?: of |\/)\d+)|[a-z]{0,3})$/i;
 const ID = /^(?=.{7})(?:.*\d.*[a-z]|.*[a-z].*\d)/i;
 
-/**
- * A word that has replaced another. A `counter` has moved by one, or has crept up as a serial number
- * does; any other number is a `measure`. One that `ends` is on its way to zero or to a total.
- */
-type Swap = {
-  word: string;
-  kind: "label" | "counter" | "measure";
-  ends?: boolean;
-  share?: boolean;
-};
+/** A `counter` has moved by one, or crept up as a serial number does; any other is a `measure`. */
+type WordRole = "label" | "counter" | "measure";
+type Swap = { word: string; kind: WordRole; share?: boolean; falls?: boolean };
 
 function freshWords({ lines, printed }: Output, { fresh }: SeenLines): string[] {
   if (fresh.length === 0 || fresh.length > PROGRESS.labelWords) return [];
@@ -48,11 +41,8 @@ function swapsIn(words: string[], key: number, { output, recall }: StepReading):
     if (value < 0 || last < 0 || /id$/i.test(words[at - 1] ?? "")) return [{ word, kind: "label" }];
     const rise = value - last;
     const counts = Math.abs(rise) === 1 || (word === `${value}` && rise > 0 && 200 * rise < value);
-    const [share, kind] = [
-      Boolean(whole),
-      counts && whole !== "%" ? "counter" : "measure",
-    ] as const;
-    return [{ word, kind, share, ends: share || rise < 0 }];
+    const kind = counts && whole !== "%" ? "counter" : "measure";
+    return [{ word, kind, share: Boolean(whole), falls: rise < 0 }];
   });
   return comparable ? swaps : [];
 }
@@ -60,9 +50,8 @@ function swapsIn(words: string[], key: number, { output, recall }: StepReading):
 export const showsFreshId = (output: Output, seen: SeenLines): boolean =>
   seen.unseen > 0 && freshWords(output, seen).some((word) => ID.test(word));
 
-/** `inRow` says that no other call has come since this one last ran. */
-export function isRelabelled(reading: StepReading, seen: SeenLines, inRow: boolean): boolean {
-  const { step, args, output } = reading;
+export function isRelabelled(reading: StepReading, seen: SeenLines): boolean {
+  const { step, args, output, since } = reading;
   const { call, newArgs, short } = step;
   const { lines, shapes } = output;
   const { fresh, inBody } = seen;
@@ -87,8 +76,9 @@ export function isRelabelled(reading: StepReading, seen: SeenLines, inRow: boole
   const frames = !inBody && !swaps.some(({ kind, share }) => share && kind === "measure");
   if (newArgs) return frames && seen.gain === "news";
   if (!short) return areCounters || frames;
-  // A count is the answer if another call may have moved it, or if it is nearly all that is said.
+  // A count is the answer if another call may have moved it, or if it is what the one line says.
   const isBeside = fresh.length < lines.length;
-  const isAside = words.length >= PROGRESS.sentenceWords && !swaps.some(({ ends }) => ends);
-  return areCounters && inRow && (isBeside || isAside);
+  const hasEnd = swaps.some(({ share, falls }) => share || falls);
+  const isAside = words.length >= PROGRESS.sentenceWords && !hasEnd;
+  return areCounters && since.nothing && (isBeside || isAside);
 }

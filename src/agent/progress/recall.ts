@@ -49,11 +49,6 @@ export class Recall {
     this.#ages = ages;
   }
 
-  /** Whether the last attempt was a wait. */
-  get waited(): boolean {
-    return this.#ages.turn.waited;
-  }
-
   /** Keeps `value` under `key`, and returns what was there. */
   swap(key: number, value: number): number | undefined {
     const last = this.#memory.get(key);
@@ -108,9 +103,10 @@ export class Recall {
 
   /** Notes that the call is running, and says what has come since it last ran. */
   seeRun(id: string) {
-    const { attempts, progressAt, changedAt, movedAt, migratedAt } = this.#ages;
+    const { attempts, progressAt, changedAt, movedAt, migratedAt, turn } = this.#ages;
     const ran = this.swap(hash32(`ran ${id}`), attempts) ?? 0;
     return {
+      waited: turn.waited,
       nothing: ran === attempts - 1,
       progress: progressAt > ran && attempts - progressAt <= PROGRESS.checkSteps,
       change: changedAt > ran,
@@ -123,11 +119,6 @@ export class Recall {
   repeats(name: string, text: string): boolean {
     const hash = quickHash(text);
     return this.swap(quickHash(name), hash) === hash;
-  }
-
-  /** Notes whether a call's result says "not yet", and says whether its last one did. */
-  wasWaiting({ id }: CallPrint, waits: boolean): boolean {
-    return this.swap(hash32(`waited ${id}`), Number(waits)) === 1;
   }
 
   /** What blanks the step counters in this call's result. */

@@ -3,7 +3,7 @@ import type { CallPrint } from "../read/call.js";
 import type { ErrorPrint } from "../read/failure.js";
 import type { Output } from "../read/output.js";
 import type { Gain } from "./gain.js";
-import type { FileWrite, Recall } from "./recall.js";
+import type { FileWrite, Recall, Since } from "./recall.js";
 
 /** Why a call may rightly be made many times over: it waits for something, or it presses a key. */
 export type Pace = "wait" | "key";
@@ -50,4 +50,5 @@ export interface StepReading {
   args: unknown;
   output: Output;
   recall: Recall;
+  since: Since;
 }

@@ -7,7 +7,6 @@ import { fingerprint, hash32 } from "../fingerprint.js";
 import { onlyPromises } from "../read/answers.js";
 import { isOnScreen } from "../read/call.js";
 import { commandIn } from "../read/commands.js";
-import { withoutEchoes } from "../read/echo.js";
 import { mix } from "../serialize.js";
 import { isProse } from "../util.js";
 import { best, type Gain, isFresh } from "./gain.js";
@@ -35,13 +34,16 @@ export function replyGain(text: string, recall: Recall): Gain {
   return freshPercent(gains) > PROGRESS.framePercent ? gain : "empty";
 }
 
-/** Whether a program printed only sentences of its own source, and is otherwise an earlier one. */
+/** Whether a program printed only texts of its own source, and is otherwise an earlier one. */
 export function printsOwnWords({ step, args, output, recall }: StepReading): boolean {
   const source = step.call.shell ? commandIn(args) : isRecord(args) && args.code;
-  if (!step.short || typeof source !== "string") return false;
+  if (!step.short || !step.newArgs || typeof source !== "string") return false;
   const lines = output.printed.split("\n");
-  if (!lines.every((line) => source.includes(line)) || !lines.some(isProse)) return false;
-  return !isFresh(recall.see(hash32(withoutEchoes(source, lines))));
+  // A bare word that comes back is a receipt, as `docker rm NAME` gives.
+  const isText = (line: string) =>
+    isProse(line) || source.includes(`"${line}"`) || source.includes(`'${line}'`);
+  if (!lines.every((line) => line && source.includes(line)) || !lines.some(isText)) return false;
+  return !isFresh(recall.see(hash32(lines.reduce((rest, line) => rest.replace(line, ""), source))));
 }
 
 /** The fields of the arguments, with those of an object among them in its place. */

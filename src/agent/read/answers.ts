@@ -60,11 +60,6 @@ export const saysNotYet = (output: Output): boolean =>
 /** Nothing, or one word such as "ok" or "Clicked". */
 export const isBareReceipt = ({ printed }: Output): boolean => /^\p{L}{0,12}\.?$/u.test(printed);
 
-export const isTerse = ({ printed }: Output): boolean => /^[\p{L} _"]{1,24}\.?$/u.test(printed);
-
-export const isCountOrTruth = ({ printed }: Output): boolean =>
-  /^\P{L}*$|^\W*(?:[a-z_]+\W+)?(?:yes|no|true|false|\d+)\W*$/iu.test(printed);
-
 /** More than a word or two, such as "not in stock". A character of East Asia counts as three. */
 export const isSentence = ({ printed }: Output): boolean =>
   printed.replace(/[\u3000-\ud7af]/g, "...").length >= PROGRESS.sentenceChars;

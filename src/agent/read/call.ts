@@ -10,11 +10,10 @@ import type { ToolLimits } from "../../core/agent-options.js";
  * - `create`: makes a thing, which gets a number
  * - `edit`, `overwrite`: changes a part of a file, or replaces all of it
  * - `handover`: passes the conversation to another agent
- * - `echo`: prints its own words
  * - `reply`: is no call, but a pass that made none
  */
 export type CallManner =
-  "search" | "screen" | "key" | "create" | "edit" | "overwrite" | "handover" | "echo" | "reply";
+  "search" | "screen" | "key" | "create" | "edit" | "overwrite" | "handover" | "reply";
 
 /** What is guessed from a call's name and arguments. */
 export interface CallKind {

@@ -5,11 +5,10 @@ import { edges, words } from "../util.js";
 import type { CallKind } from "./call.js";
 
 const READERS = words(
-  "grep egrep rg ag find fd cat head tail less ls tree wc nl sed awk cut sort uniq diff cmp stat file du df ps pwd which jq",
+  "grep egrep rg ag find fd cat head tail less ls tree wc nl sed awk cut sort uniq diff cmp stat file du df ps pwd which echo printf jq",
 );
 const GIT_READERS = words("status diff log show blame grep ls-files");
 const WAITS = words("wait sleep watch");
-const PRINTERS = words("echo printf : Write-Host Write-Output");
 const PREAMBLE = words("cd pushd export source set true");
 
 /** Of each end: the middle of a longer command is nearly always a script or a file's content. */
@@ -41,14 +40,13 @@ const programsIn = (unquoted: string): string[][] =>
     .filter(([program]) => program && !PREAMBLE.has(program) && !program.startsWith("#"));
 
 const reads = ([program = "", verb = ""]: string[]) =>
-  READERS.has(program) || PRINTERS.has(program) || (program === "git" && GIT_READERS.has(verb));
+  READERS.has(program) || (program === "git" && GIT_READERS.has(verb));
 
 export function commandKind(whole: string): CallKind {
   const command = edges(whole, COMMAND_CHARS);
   const unquoted = unquote(command);
   const programs = programsIn(unquoted);
-  const runs = (set: Set<string>) => programs.filter(([program = ""]) => set.has(program)).length;
-  if (runs(WAITS) > 0) return { category: "wait" };
+  if (programs.some(([program = ""]) => WAITS.has(program))) return { category: "wait" };
   if (PRESSES_KEY.test(command)) return { category: "action", manner: "key" };
   const path = programs.length === 1 ? programs[0]?.slice(1).at(-1) : undefined;
   if (WRITES.test(unquoted)) {
@@ -57,10 +55,7 @@ export function commandKind(whole: string): CallKind {
     const edits = programs[0]?.[0] === "sed";
     return edits ? { category: "action", manner: "edit", path } : { category: "action" };
   }
-  if (!programs.every(reads)) return { category: "action" };
-  const echoes =
-    programs.length > 0 && runs(PRINTERS) === programs.length && !/[$`*]/.test(command);
-  return { category: "exploration", manner: echoes ? "echo" : undefined, path };
+  return programs.every(reads) ? { category: "exploration", path } : { category: "action" };
 }
 
 /** What the commands of one batch have in common: the program, and their length. */

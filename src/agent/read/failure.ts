@@ -34,16 +34,9 @@ const REPORT = new RegExp(
 const REFUSAL =
   /^\W{0,4}(?:tool_use_error|(?:\w{0,40}error|exception|fatal|failure)"?(?::(?!null|false|0|""|\[\])|>| \w)|failed\b|invalid \w|could not |cannot |unable to |usage: |permission denied|(?:HTTP\S{0,4} )?[45]\d\d (?:bad|unauth|forbid|not |too many|internal|service|gateway)|[\w./-]{1,40}: .{0,200}(?:no such file|permission denied|not found))|^\{.{0,200}"(?:is_?error":true|(?:success|ok)":false|status":"(?:error|fail))/i;
 
-/** How an editor or a runner says, in its first line, that it did not do as asked. */
-const REJECTION = /^.{0,120}\b(?:syntax error|not (?:applied|performed)|no replacement|timed out)/i;
-
 /** Within output known to be a failure: a line that says something about the cause. */
 const CAUSE =
   /error\b|exception\b|\bfail|\bfatal|\bpanic|\bcannot |\bcould not |\bunable to |not found|no such |denied|refused|invalid|^E |^\S+\.\w+:\d+:\d+: /i;
-
-/** Lines that a tool prints whatever the cause. */
-const BOILERPLATE =
-  /\*\*\* |\bwarn(?:ing)?\b|Warning:|exit(?:ed with)? (?:code|status)|build fail|compilation (?:fail|terminated)|could not compile|aborting due to|complete log|for more information|^\s*(?:raise|except|throw|at|compiling|collecting|download\w+) |exception occurred|following exception/i;
 
 const CODE =
   /\b(?:[A-Z]{1,4}\d{3,5}|E(?!RROR)[A-Z]{4,14}(?=[:,\]]| \d)|ERR_[A-Z_]{3,40}|Errno \d+|[45]\d\d(?= [A-Z][a-z]))\b/;
@@ -57,12 +50,10 @@ const CLOSED_PIPE = 141;
 const SHELL_CODES = 126;
 
 /** Many programs answer "no" or "they differ" with an exit code. */
-function isAnswerByCode(exitCode: number, output: Output, reading: boolean): boolean {
-  const { printed } = output;
-  if (exitCode === CLOSED_PIPE) return true;
-  if (printed === "" || exitCode < 0 || exitCode >= SHELL_CODES) return false;
+function isAnswerByCode(exitCode: number, { printed }: Output, reading: boolean): boolean {
+  if (exitCode >= SHELL_CODES) return exitCode === CLOSED_PIPE;
   const saysNo = /^\S+$/.test(printed) ? exitCode !== TROUBLE : reading && exitCode === 1;
-  return saysNo && ![CAUSE, REFUSAL, REPORT].some((pattern) => pattern.test(printed));
+  return saysNo && printed !== "" && !CAUSE.test(printed);
 }
 
 /** `reading` says that the output may be a file's content, in which an error is only text. */
@@ -71,9 +62,7 @@ export function hasFailed(result: ToolResult, output: Output, reading: boolean):
   if (exitCode) return !isAnswerByCode(exitCode, output, reading);
   if (isError) return true;
   if (exitCode === 0 || isError === false) return false;
-  const text = output.ends;
-  const isContent = reading || output.page;
-  return REFUSAL.test(text) || (!isContent && (REJECTION.test(text) || REPORT.test(text)));
+  return REFUSAL.test(output.ends) || (!reading && REPORT.test(output.ends));
 }
 
 /** Whether it is a program's own report of a fault, which no waiting will mend. */
@@ -86,7 +75,7 @@ export function causesIn(text: string): string[] {
     .split("\n")
     .map((line) => line.slice(0, MAX_LINE_CHARS))
     .filter((line) => line.trim() !== "");
-  const causes = lines.filter((line) => CAUSE.test(line) && !BOILERPLATE.test(line));
+  const causes = lines.filter((line) => CAUSE.test(line));
   return [...new Set(causes.length > 0 ? causes : lines)];
 }
 

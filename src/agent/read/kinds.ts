@@ -63,8 +63,14 @@ function isPlan(name: string, args: Fields): boolean {
   // The name of a server may come before the tool's.
   const parts = wordsIn(name.split(/__|[.:/]/).at(-1) as string);
   if (hasAny(parts, THOUGHT)) return true;
-  if ("id" in args || !parts.every((part) => PLAN.has(part) || PLANNING.has(part))) return false;
-  return Object.values(args).some((value) => typeof value === "object" || isProse(value));
+  if (
+    "id" in args ||
+    parts[0] === "list" ||
+    !parts.every((part) => PLAN.has(part) || PLANNING.has(part))
+  )
+    return false;
+  const values = Object.values(args);
+  return values.length === 0 || values.some((value) => typeof value === "object" || isProse(value));
 }
 
 /** An editor or a browser may take its verb as an argument: `view`, `left_click` or `click("12")`. */

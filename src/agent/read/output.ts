@@ -7,7 +7,7 @@ import { BLOCK_CHARS, parseJson, serialize, type Write, writeText } from "../ser
 import { orDefault } from "../util.js";
 import type { CallPrint } from "./call.js";
 import { hashLines, type Lines } from "./lines.js";
-import { blankElements, blankScores, isPage, mask, namesAnId } from "./mask.js";
+import { blankElements, blankScores, isPage, mask } from "./mask.js";
 import { joinTextBlocks, type Stamps } from "./stamps.js";
 
 export interface Output extends Lines {
@@ -21,16 +21,12 @@ export interface Output extends Lines {
   exitCode?: number;
   /** Whether it lists the elements of a page. */
   page: boolean;
-  /** Whether masking took so much of it that what was masked must be the point. */
-  mostlyMasked: boolean;
-  /** Whether it is a receipt from which an id was masked, which may be that of a new thing. */
-  hidesId: boolean;
 }
 
 const END_CHARS = 8 * 1024;
 
 /** A short output is an answer to a question, or a receipt for an action. A longer one is content. */
-export const isShort = ({ printed, lines }: Pick<Output, "printed" | "lines">): boolean =>
+export const isShort = ({ printed, lines }: Output): boolean =>
   printed.length <
   (lines.length > PROGRESS.answerLines ? PROGRESS.listChars : PROGRESS.answerChars);
 
@@ -59,27 +55,21 @@ export function readOutput(
   const hashes: Lines = { lines: [], shapes: [] };
   let raw = 0n;
   let masked = 0n;
-  let chars = 0;
-  let keptChars = 0;
   let page = false;
-  let hidesId = false;
   let ends = "";
   let pending = "";
 
   function take(length: number): void {
     const block = stamps.remove(pending.slice(0, length));
     const steady = mask(block);
-    hidesId = chars + block.length < PROGRESS.answerChars && steady !== block && namesAnId(block);
     page ||= target === undefined && isPage(steady);
     let text = page ? blankElements(steady) : steady;
     if (manner === "search") text = blankScores(text);
     pending = pending.slice(length);
-    if (blankCounters && (chars === 0 || pending === "")) text = blankCounters(text);
+    if (blankCounters && (ends === "" || pending === "")) text = blankCounters(text);
     const unmasked = text === block && masked === raw;
     raw = hash64(block, raw);
     masked = unmasked ? raw : hash64(text, masked);
-    chars += block.length;
-    keptChars += steady.length;
     hashLines(text, hashes);
     ends += text;
     if (ends.length > 2 * END_CHARS)
@@ -91,19 +81,12 @@ export function readOutput(
     if (pending.length > BLOCK_CHARS) take(pending.lastIndexOf("\n") + 1 || pending.length);
   });
   take(pending.length);
-  const { printed, exitCode } = stamps.splitExitCode(ends);
-  // A thing made twice is a duplicate, whatever number the receipt gives it.
-  if (manner === "create" && isShort({ printed, ...hashes }))
-    masked = hash64(ends.replace(/\b\d+\b/g, "#"));
   return {
     raw: raw.toString(16),
     masked: masked.toString(16),
     ...hashes,
     ends,
-    printed,
-    exitCode,
+    ...stamps.splitExitCode(ends),
     page,
-    hidesId,
-    mostlyMasked: 100 * (chars - keptChars) > PROGRESS.framePercent * chars,
   };
 }

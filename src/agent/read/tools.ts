@@ -46,19 +46,14 @@ function checkTool(tool: string, settings: unknown): ToolSettings {
   return settings;
 }
 
-export function checkTools(tools: unknown = {}): Given {
+export function parseTools(tools: unknown = {}): Tools {
   if (!isRecord(tools)) throw badOption("tools", "an object keyed by tool name", tools);
-  for (const [key, settings] of Object.entries(tools)) {
-    parseSelector(key);
-    if (typeof settings !== "function") checkTool(key, settings);
-  }
-  return tools as Given;
+  const parsed = Object.entries(tools as Given).map(([key, given]) => {
+    const selects = parseSelector(key);
+    return { key, selects, entry: typeof given === "function" ? given : checkTool(key, given) };
+  });
+  return parsed.sort((a, b) => Number(a.key.endsWith(")")) - Number(b.key.endsWith(")")));
 }
-
-export const parseTools = (tools: unknown): Tools =>
-  Object.entries(checkTools(tools))
-    .map(([key, entry]) => ({ key, entry, selects: parseSelector(key) }))
-    .sort((a, b) => Number(a.key.endsWith(")")) - Number(b.key.endsWith(")")));
 
 /** Every entry that selects the call applies, each laid over those before it. */
 function settingsFor(call: ToolCall, command: string | undefined, tools: Tools) {

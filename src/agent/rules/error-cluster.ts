@@ -8,7 +8,7 @@ import type { Step } from "../progress/step.js";
 import { batchOf, ON_SCREEN } from "../read/call.js";
 import { type ErrorPrint, similarPercent } from "../read/failure.js";
 import { append, plural } from "../util.js";
-import { type AttemptRule, type RuleContext, withStep } from "./rule.js";
+import { type AttemptRule, withStep } from "./rule.js";
 
 const initial = {
   /** The distinct errors seen, and the operations that failed with them. */
@@ -27,19 +27,13 @@ type Cluster = typeof initial;
 
 const ladder = { warn: "warnFailures", stop: "stopFailures" } as const;
 
-function alike(
-  known: ErrorPrint,
-  error: ErrorPrint,
-  { settings, lenient }: RuleContext<"error-cluster">,
-): boolean {
+function alike(known: ErrorPrint, error: ErrorPrint, percent: number, lenient: boolean): boolean {
   // The same error in a new place, or fewer of them, shows that the last change did something.
   if (lenient && (error.location !== known.location || error.problems < known.problems))
     return false;
   if (known.location !== undefined && known.location === error.location) return true;
-  return (
-    (known.code !== undefined && known.code === error.code) ||
-    similarPercent(known, error) >= settings.similarPercent
-  );
+  if (known.code !== undefined && known.code === error.code) return true;
+  return similarPercent(known, error) >= percent;
 }
 
 function resolves(step: Step, { operations }: Cluster): boolean {
@@ -55,7 +49,7 @@ export const errorCluster: AttemptRule<"error-cluster", Cluster> = {
   name: "error-cluster",
   initial,
 
-  next(last, attempt, context) {
+  next(last, attempt, { settings, lenient }) {
     const varied = last.varied || attempt.steps.some((step) => step.newArgs);
     // A new command that fails in silence, such as `test -f`, has answered a question.
     const failed = attempt.steps.filter((step) => step.error && step.gain !== "empty");
@@ -65,17 +59,12 @@ export const errorCluster: AttemptRule<"error-cluster", Cluster> = {
     let { errors } = last;
     for (const step of failed) {
       const error = step.error as ErrorPrint;
-      if (!errors.some((known) => alike(known, error, context)))
+      if (!errors.some((known) => alike(known, error, settings.similarPercent, lenient)))
         errors = append(errors, error, CAPS.errors);
     }
-    const { settings, lenient } = context;
     const before = errors === last.errors && last.quiet < settings.quietCalls ? last : initial;
-    const operations = [
-      ...new Set([
-        ...before.operations,
-        ...failed.map((step) => (step.newArgs ? batchOf(step.call) : step.call.operation)),
-      ]),
-    ].slice(-CAPS.errors);
+    const failing = failed.map(({ call, newArgs }) => (newArgs ? batchOf(call) : call.operation));
+    const operations = [...new Set([...before.operations, ...failing])].slice(-CAPS.errors);
     const failures = before.failures + 1;
     const isVerbatim = last.quiet === 0 && attempt.gain === "idle";
     let weight = varied ? FAILURE_WEIGHTS[lenient && isVerbatim ? "verbatim" : "varied"] : 1;

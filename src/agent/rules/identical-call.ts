@@ -43,12 +43,9 @@ export const identicalInRound: AttemptRule<"identical-call", undefined> = {
 
   next(state, attempt) {
     if (attempt.steps.length < 2) return [state];
-    const equal = attempt.steps
-      .map((step) =>
-        attempt.steps.filter(
-          ({ call, masked }) => call.id === step.call.id && masked === step.masked,
-        ),
-      )
+    const prints = attempt.steps.map(printOf);
+    const equal = prints
+      .map((print) => attempt.steps.filter((_, at) => prints[at] === print))
       .reduce((most, next) => (next.length > most.length ? next : most));
     const [{ call, raw, sample }] = equal as [Step];
     const count = equal.reduce((sum, step) => sum + (step.raw === raw ? 1 : HALF_STEP), 0);

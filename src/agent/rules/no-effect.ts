@@ -2,7 +2,6 @@
 // the file reads the same, or clicks after which the screen does. New output starts the count again.
 
 import type { StepRef } from "../../core/agent-evidence.js";
-import { isFresh } from "../progress/gain.js";
 import { plural } from "../util.js";
 import { type AttemptRule, withStep } from "./rule.js";
 
@@ -20,7 +19,8 @@ export const noEffect: AttemptRule<"no-effect", typeof initial> = {
   initial,
 
   next(last, attempt) {
-    if (attempt.gain === "news") return [initial];
+    const learnt = attempt.steps.some((step) => step.gain === "change" && !step.write);
+    if (attempt.gain === "news" || learnt) return [initial];
     let state = last;
     const action = attempt.steps.find((step) => step.gain === "change" && step.write);
     if (action) {
@@ -30,14 +30,9 @@ export const noEffect: AttemptRule<"no-effect", typeof initial> = {
       state = { ...(target === last.target ? last : initial), target, looked: false };
     }
     const look = attempt.steps.find(
-      ({ call, short, error, newArgs, gain }) =>
-        call.category === "exploration" &&
-        call.target === state.target &&
-        (call.target !== undefined || !short) &&
-        !error &&
-        !(newArgs && isFresh(gain)),
+      ({ call }) => call.category === "exploration" && call.target === state.target,
     );
-    if (!look || state.looked || attempt.pace === "wait") return [state];
+    if (!look || state.looked || (look.short && state.target === undefined)) return [state];
 
     const count = state.count + 1;
     const steps = withStep(state.steps, attempt.ref);

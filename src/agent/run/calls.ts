@@ -60,10 +60,8 @@ export class Calls {
     const key = roundKey(call);
     if (key === round?.key) return [];
     const signals = this.settle();
-    turn.round =
-      key === undefined
-        ? undefined
-        : { key, calls: 0, allowed: 0, results: 0, open: [], judged: true };
+    const counts = { calls: 0, allowed: 0, results: 0 };
+    turn.round = key === undefined ? undefined : { key, ...counts, open: [], judged: true };
     if (!round) return signals;
     turn.endedRounds = append(turn.endedRounds, round.key, LATE_ROUNDS);
     const blockedInFull = round.calls > 0 && round.allowed === 0;
@@ -136,10 +134,8 @@ export class Calls {
     state.compactedAt = state.steps;
     if (!state.graceEarned) return;
     const { agentRules, preset } = this.#settings;
-    state.graceEarned = false;
-    state.graceSteps = (
-      agentRules.stagnation ?? AGENT_PRESETS[preset].limits.stagnation
-    ).graceSteps;
+    const { graceSteps } = agentRules.stagnation ?? AGENT_PRESETS[preset].limits.stagnation;
+    Object.assign(state, { graceSteps, graceEarned: false });
     for (const key of ["identical-call", "idle-repeats", "call-window"] as const)
       delete state.turn.rules[key];
   }
@@ -187,9 +183,8 @@ export class Calls {
   #judge(step: Step, inRound: boolean): Signal[] {
     const { turn } = this.#state;
     const { round } = turn;
-    if (!round || !inRound || round.results >= CAPS.roundCalls) {
+    if (!round || !inRound || round.results >= CAPS.roundCalls)
       return [...this.settle(), ...this.#commit([step])];
-    }
     step.sample &&= excerpt(step.sample, CAPS.sampleChars);
     if (!step.excused) round.open.push(step);
     round.results++;

@@ -24,12 +24,7 @@ function stallOf({ rule, action }: Signal, { turn }: RunState): StallClass | und
   return turn.rereadLead > 0 ? "amnesia" : "no-gradient";
 }
 
-export function findingOf(
-  signal: Signal,
-  state: RunState,
-  enforced: boolean,
-  path: string[],
-): Finding {
+export function findingOf(signal: Signal, state: RunState, enforced: boolean, path: string[]) {
   const { rule, action: asked, observed, advice, details, ...measure } = signal;
   const { stepsSinceMilestone, newStates } = state;
   // The top of the ladder: a person has already been asked, and nothing has come of it.

@@ -7,6 +7,8 @@ import { type Finding, isStreamFinding, type StreamFinding } from "../../core/ve
 import { Generation } from "../progress/memory.js";
 import type { Saved } from "../run/state.js";
 
+type Fields = Record<string, unknown>;
+
 export interface SavedV1 extends Pick<Saved, "run"> {
   /** Each generation as its hashes and their values in turn. */
   memory: [older: number[], newer: number[]];
@@ -48,10 +50,8 @@ function streamSetting({ rule, evidence }: StreamFinding): Setting {
 
 function withSetting(finding: Finding): Finding {
   const setting = isStreamFinding(finding) ? streamSetting(finding) : agentSetting(finding);
-  return {
-    ...finding,
-    evidence: { ...finding.evidence, setting, limit: setting.value },
-  } as Finding;
+  const evidence = { ...finding.evidence, setting, limit: setting.value };
+  return { ...finding, evidence } as Finding;
 }
 
 export function fromVersion1({ run, memory: [older, newer], children }: SavedV1): Saved {
@@ -66,17 +66,12 @@ export function fromVersion1({ run, memory: [older, newer], children }: SavedV1)
 
 /** Version 2 kept the window and the idle repeats as one rule's state. */
 export function fromVersion2({ run, memory, children }: Saved): Saved {
-  const { "repeated-call": both, ...rules } = run.turn.rules as Record<
-    string,
-    Record<string, unknown>
-  >;
+  const { "repeated-call": both, ...rules } = run.turn.rules as Record<string, Fields>;
   if (both) {
     const { window, matches, repeats, retraced = [] } = both;
     const inRow = (retraced as unknown[]).length;
-    Object.assign(rules, {
-      "call-window": { window, matches },
-      "idle-repeats": { repeats, inRow, retraced },
-    });
+    rules["call-window"] = { window, matches };
+    rules["idle-repeats"] = { repeats, inRow, retraced };
   }
   return {
     run: { ...run, migratedAt: run.attempts, turn: { ...run.turn, rules } },

@@ -137,7 +137,7 @@ export const STUCK = [
         step("notify", { to: "ops" }, receipt(at)),
       ),
   ),
-  repeatedly("one comment posted under rising numbers", 9, (at) =>
+  repeatedly("one comment posted under rising numbers", 14, (at) =>
     step("add_comment", { text: "On it" }, `https://example.com/issues/4#comment-${900 + at}`),
   ),
   ...each(ELEMENTS, (name, element) =>

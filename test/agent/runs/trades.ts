@@ -98,6 +98,28 @@ const RECEIPTS = {
 
 export const STUCK = [
   [
+    "one test run, whose lines come in any order",
+    8,
+    times(90, (at) =>
+      shell(
+        "npm test",
+        rows(12, (row) => `ok ${sentence((row + at) % 12)}`),
+      ),
+    ),
+  ],
+  ["commands that only print a word", 14, times(90, (at) => shell(`echo "${word(at)}"`, word(at)))],
+  [
+    "edits that an editor declines in plain words",
+    16,
+    times(90, (at) =>
+      step(
+        "str_replace",
+        { path: "a", old: word(at) },
+        `No replacement was performed: ${word(at)} did not appear in a.`,
+      ),
+    ),
+  ],
+  [
     "edits, a look at the diff, and the same failure",
     30,
     times(90, (at) => [edit(at), shell("git diff", `+${sentence(at)}`), red]),
@@ -326,6 +348,29 @@ export const STUCK = [
 ];
 
 export const WORKING = [
+  ["files tested for, and none is there", times(25, (at) => shell(`test -f ${word(at)}`, "", 1))],
+  [
+    "a failure traced, with one more line printed each time",
+    times(8, (at) => [
+      edit(at),
+      shell("./app", `${rows(9, sentence)}\n${word(at)} is set\nKeyError: 'k'`, 1),
+    ]),
+  ],
+  [
+    "a server that refuses connections while it starts",
+    times(15, () => [
+      shell("sleep 2", ""),
+      shell("node ping.js", "Error: connect ECONNREFUSED ::1:80", 1),
+    ]),
+  ],
+  [
+    "a dozen numbers generated",
+    times(12, (at) => step("generate_number", {}, String(dice(at, 9000)))),
+  ],
+  [
+    "files converted, and each named",
+    times(60, (at) => shell(`convert "${word(at)}" out/ && echo "${word(at)}"`, word(at))),
+  ],
   [
     "a description that is revised",
     times(12, (at) => step("update_issue", { id: 4, description: sentence(at) }, "Updated.")),
