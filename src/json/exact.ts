@@ -27,9 +27,8 @@ function valueAt(node: Node, text: string): unknown {
   return type === "number" && !survives(source) ? new Verbatim(source) : node.value;
 }
 
-/** `parse` is for the usual text, of which nothing would be lost. */
-export function parseExactly(text: string, parse = parseJson): unknown {
-  const value = parse(text);
+export function parseExactly(text: string): unknown {
+  const value = parseJson(text);
   if (value === undefined) return undefined;
   for (const [, number] of text.matchAll(NUMBER_OR_NUMERIC_KEY)) {
     if (!survives(number)) return valueAt(parseTree(text) as Node, text);

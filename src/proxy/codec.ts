@@ -1,6 +1,5 @@
 import { isAscii } from "node:buffer";
 import type { Codec } from "../reply/frames.js";
-import { createEnvelopeParser } from "./envelope.js";
 
 /** Holds bytes as latin1, one a character: such strings are sliced and joined without copying. */
 export function createCodec(): Codec {
@@ -17,6 +16,5 @@ export function createCodec(): Codec {
       if (start === undefined) return Buffer.from(held, "latin1").toString();
       return ascii ? held : chunk.toString("utf8", start, start + held.length);
     },
-    parse: createEnvelopeParser(),
   };
 }

@@ -45,7 +45,7 @@ export class HoldBack<Item> {
   #held: Held<Item>[] = [];
   #size = 0;
   /** Each lane's text as it came, with any reasoning that is inline. Calls are never trimmed. */
-  readonly #written = new Map<string, string>();
+  readonly #written = new Map<string, string[]>();
   #writtenChars = 0;
   /** For the items that repeat the whole text of a lane that was trimmed. */
   readonly #echoEdits: TextEdit[] = [];
@@ -94,7 +94,9 @@ export class HoldBack<Item> {
   #record(deltas: readonly Delta[]): void {
     for (const { lane, channel, text } of deltas) {
       if (channel === "tool-input") continue;
-      this.#written.set(lane, (this.#written.get(lane) ?? "") + text);
+      const pieces = this.#written.get(lane);
+      if (pieces) pieces.push(text);
+      else this.#written.set(lane, [text]);
       this.#writtenChars += text.length;
     }
   }
@@ -102,7 +104,7 @@ export class HoldBack<Item> {
   #trim(loop: LaneStop): void {
     const lane = sourceLane(loop.lane);
     const isOwn = (delta: Delta) => delta.lane === lane;
-    const written = this.#written.get(lane);
+    const written = this.#written.get(lane)?.join("");
     const first = this.#held.findIndex(({ deltas }) => deltas.some(isOwn));
     if (written === undefined || first === -1) return;
     const tail = this.#held.slice(first);
