@@ -71,7 +71,7 @@ export function define(command: Command): void {
     )
     .option(
       "--rescue <style>",
-      `after a loop in reasoning, ask once more for the answer: ${RESCUE_STYLES.join(", ")}`,
+      `after a loop, ask once more for the answer: ${RESCUE_STYLES.join(", ")}`,
     )
     .option("--allow-overrides", `let a request set its own options, in ${OVERRIDES_HEADER}`)
     .option("--streamed-only", "pass requests that are not streamed as they are, unguarded")

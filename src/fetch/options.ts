@@ -7,7 +7,7 @@ import { FINISH_REASONS } from "../reply/ending.js";
 export interface FetchOptions extends Options {
   /** What sends the requests. Default: the global `fetch`. */
   fetch?: typeof fetch;
-  /** After a loop in reasoning, how to ask this server for the answer. Default: no second request. */
+  /** How to ask this server for the answer after a loop. Default: no second request. */
   rescue?: RescueStyle;
   /** What the agent rules do with a request's history. Default `"observe"`: they tell `onFinding`. */
   agentRules?: RequestRules["agentRules"];

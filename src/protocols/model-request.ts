@@ -120,13 +120,16 @@ export class ModelRequest {
   }
 
   #rescueEdits(rescue: Rescue): Edit[] {
-    const { continuation, messagesField = "" } = this.#protocol;
+    const { continuation, carryOn, messagesField = "" } = this.#protocol;
     const given = this.#body?.[messagesField];
     const last = [messagesField, this.#messages.length - 1];
     // A message that the model was continuing is replaced: servers refuse two of its own in a row.
     const begun = openReasoningIn(this.#protocol, this.#messages.at(-1));
     const reasoning = begun ? `${begun} ${rescue.reasoning}` : rescue.reasoning;
-    const added = continuation?.({ ...rescue, reasoning });
+    const added =
+      rescue.answer === undefined
+        ? continuation?.({ ...rescue, reasoning })
+        : carryOn?.(rescue, this.#body ?? {});
     if (!added) return [];
     const flags = Object.entries(added.fields ?? {}).map(([name, set]) => ({ path: [name], set }));
     // A string in the list's place is short for one message from the user.

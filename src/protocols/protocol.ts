@@ -39,6 +39,8 @@ export interface RequestFormat extends Omit<PromptFormat, keyof HistoryFormat> {
   shapingOf?(body: Readonly<Json>): Json;
   /** What asks for the answer after a stop in reasoning, if the protocol has a form for the style. */
   continuation?(rescue: Rescue): Continuation | undefined;
+  /** What has the model go on with `rescue.answer`, if this request can be made to. */
+  carryOn?(rescue: Rescue, body: Readonly<Json>): Continuation | undefined;
   /** The styles whose partial message a server may answer with a new turn on this route. */
   notContinued?: readonly RescueStyle[];
 }

@@ -15,6 +15,8 @@ export interface Rescue {
   /** Whether it has to go in the text, between tags, because a field for it would be ignored. */
   inline: boolean;
   feedback: string;
+  /** If the loop was in the answer: that answer as the client has it, for the model to go on with. */
+  answer?: string;
 }
 
 /** What a second request adds to the first. */

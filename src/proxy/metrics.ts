@@ -22,7 +22,7 @@ export class Metrics {
     "enforced",
     "model",
   ]);
-  readonly rescues = this.#counter("rescues", "Second requests after a stop in reasoning.", [
+  readonly rescues = this.#counter("rescues", "Second requests after a stop.", [
     "outcome",
     "model",
   ]);

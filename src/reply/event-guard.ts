@@ -34,8 +34,12 @@ export class EventGuard {
     return this.#reader.callOpen;
   }
 
+  get called(): boolean {
+    return this.#reader.called;
+  }
+
   get answered(): boolean {
-    return this.pass.answered || this.#reader.called;
+    return this.pass.answered || this.called;
   }
 
   get texts(): Delta[] {

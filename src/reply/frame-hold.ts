@@ -30,7 +30,12 @@ export class FrameHold {
   constructor(protocol: Protocol, pass: PassGuard, receiver: Receiver) {
     this.#protocol = protocol;
     this.#receiver = receiver;
-    this.#hold = new HoldBack(pass, { ...FRAMES, takeBack: (edit) => receiver.takeBack?.(edit) });
+    this.#hold = new HoldBack(pass, { ...FRAMES, takeBack: receiver.takeBack?.bind(receiver) });
+  }
+
+  /** The text that the client is left with, in the lane that was trimmed. */
+  get kept(): string | undefined {
+    return this.#hold.kept;
   }
 
   /** The frames that may go on, now that this one has been judged. */

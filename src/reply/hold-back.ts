@@ -40,6 +40,8 @@ export const isSigned = (value: unknown): boolean =>
   (Boolean(fields(value).signature) || Object.values(value).some(isSigned));
 
 export class HoldBack<Item> {
+  /** The text of the lane that was last trimmed, as its reader is to have it. */
+  kept: string | undefined;
   readonly #pass: PassGuard;
   readonly #holding: Holding<Item>;
   #held: Held<Item>[] = [];
@@ -114,8 +116,11 @@ export class HoldBack<Item> {
     const shown = own.reduce((length, { text }) => length - text.length, written.length);
     const stretches = this.#pass.stretchesOf(lane, written);
     const trimmed = trimmedText(stretches, loop, shown);
-    this.#holding.takeBack?.((text) => text.replace(trimmed, () => trimmedText(stretches, loop)));
-    const kept = shareOut(trimmed.slice(shown), own);
+    const { takeBack } = this.#holding;
+    const kept = takeBack ? trimmedText(stretches, loop) : trimmed;
+    takeBack?.((text) => text.replace(trimmed, () => kept));
+    this.kept = kept;
+    const shares = shareOut(trimmed.slice(shown), own);
     const echoEdit: TextEdit = (text) =>
       text.endsWith(written) ? text.slice(0, -written.length) + trimmed : text;
     this.#echoEdits.push(echoEdit);
@@ -123,10 +128,10 @@ export class HoldBack<Item> {
     const left = tail.flatMap((held) => {
       const { item, deltas } = held;
       // The last item stays even if it is empty, since it may say how the pass ends.
-      const isGone = deltas.length > 0 && deltas.every((delta) => kept.get(delta) === "");
+      const isGone = deltas.length > 0 && deltas.every((delta) => shares.get(delta) === "");
       if (isGone && held !== tail.at(-1)) return [];
       const edit: TextEdit = (text) =>
-        kept.get(deltas.find((delta) => isOwn(delta) && delta.text === text)) ?? text;
+        shares.get(deltas.find((delta) => isOwn(delta) && delta.text === text)) ?? text;
       return { ...held, item: this.#holding.rewrite(item, deltas.length > 0 ? edit : echoEdit) };
     });
     this.#held = [...this.#held.slice(0, first), ...left];

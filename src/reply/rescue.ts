@@ -1,15 +1,16 @@
 /**
  * A model that loops while it reasons has usually done the work and cannot leave. A second request
- * that holds the reasoning, trimmed and closed, gets the answer.
+ * that holds the reasoning, trimmed and closed, gets the answer. One that loops in its answer can
+ * often finish it, if it goes on from the trimmed text under a penalty on what it has said.
  */
 
 import { markFeedback } from "../conversation/feedback.js";
 import { THINK_OPEN, withoutThinkTags } from "../conversation/think.js";
 import { type Finding, isStreamFinding } from "../core/verdict.js";
-import type { Protocol } from "../protocols/protocol.js";
+import type { Delta, Protocol } from "../protocols/protocol.js";
 import type { Rescue, RescueStyle } from "../protocols/rescue.js";
 import type { EventGuard } from "./event-guard.js";
-import { type PartialReply, trimmedReply } from "./partial.js";
+import { type PartialReply, partialReply, trimmedReply } from "./partial.js";
 import type { LaneStop } from "./pass-guard.js";
 import { isInlineLane } from "./think-tags.js";
 
@@ -37,16 +38,38 @@ function rescueOf(
   return { style, reasoning, inline, feedback: markFeedback(finding.feedback) };
 }
 
-/** For a second pass that the client gets as part of the first reply, if there can be one. */
+/** Only llama.cpp is known to go on with an answer, and to count its text toward a penalty. */
+function carryingOn(
+  { finding }: LaneStop,
+  lanes: readonly Delta[],
+  answer: string,
+): Rescue | undefined {
+  const inAnswer = isStreamFinding(finding) && finding.evidence.channel === "text";
+  if (!inAnswer || finding.rule === "pass-budget") return undefined;
+  // Reasoning that came in the text is part of `answer`.
+  const { reasoning } = partialReply(lanes.filter(({ lane }) => lane.endsWith(".reasoning")));
+  return { style: "llama.cpp", reasoning, inline: false, feedback: "", answer };
+}
+
+/**
+ * For a second pass that the client gets as part of the first reply, if there can be one. With
+ * `trim`, `kept` is what the client has of the lane that looped.
+ */
 export function rescueAfter(
   stop: LaneStop,
   pass: EventGuard,
   protocol: Protocol,
   style: RescueStyle,
+  kept?: string,
 ): Rescue | undefined {
   const lanes = pass.textsBeside(stop);
   const hasOneChoice = lanes.length === pass.texts.length;
-  if (!hasOneChoice || !isRescuable(stop.finding, pass.answered)) return undefined;
+  if (!hasOneChoice || pass.called) return undefined;
+  if (!isRescuable(stop.finding, pass.answered)) {
+    return kept && style === "llama.cpp" && protocol.carryOn
+      ? carryingOn(stop, lanes, kept)
+      : undefined;
+  }
   const rescue = rescueOf(style, stop.finding, trimmedReply(lanes, stop), isInlineLane(stop.lane));
   return protocol.continuation?.(rescue) && rescue;
 }

@@ -104,7 +104,7 @@ export class ReplySession {
     const stop = this.#stop;
     const style = this.#style;
     if (!stop || !style || this.#second) return undefined;
-    return rescueAfter(stop, this.#guard, this.#protocol, style);
+    return rescueAfter(stop, this.#guard, this.#protocol, style, this.#hold?.kept);
   }
 
   /** The frames that follow are the second pass's. */

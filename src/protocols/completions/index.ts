@@ -14,6 +14,7 @@ export const completions: Protocol = {
   // llama.cpp's bare /completions speaks a protocol of its own.
   route: /\/(v1|deployments\/[^/]+)\/completions\/?$/,
   continuation: undefined,
+  carryOn: undefined,
   plainPromptOf: ({ prompt }) => prompt,
   createReply: (options) => new ChoiceReply("text", options),
   opening: (id, model, text) => [firstChunk("text_completion", id, model, { text })],

@@ -40,6 +40,13 @@ const ANY = "";
 
 export const loopingModel = (): Buffer => tableModel(chain([ANY, ...LOOP]));
 
+/** Loops in its answer. Its second choice after each cycle is to finish, which takes a penalty. */
+export function wearyModel(): Buffer {
+  const answer = tokensOf(ANSWER);
+  const wayOut = [tokensOf(CYCLE).at(-1), answer[0], 4];
+  return tableModel([...chain([ANY, ...LOOP]), wayOut, ...chain([...answer, END])]);
+}
+
 /** Loops for as long as its reasoning is open. Straight after `</think>` it answers, and ends. */
 export function reasoningModel(): Buffer {
   const answer = tokensOf(ANSWER);
@@ -54,7 +61,8 @@ const hex = (byte: number) => byte.toString(16).toUpperCase().padStart(2, "0");
 const row = (valueAt: (dimension: number) => number) =>
   Array.from({ length: WIDTH }, (_, dimension) => valueAt(dimension));
 
-function tableModel(table: string[][], metadata: Metadata = {}): Buffer {
+/** A row is a token, the next, and how strongly the one leads to the other. */
+function tableModel(table: [string, string, number?][], metadata: Metadata = {}): Buffer {
   const states = table.map(([token]) => token);
   const vocabulary = [
     { text: "<unk>", type: TOKEN_TYPES.unknown },
@@ -64,7 +72,7 @@ function tableModel(table: string[][], metadata: Metadata = {}): Buffer {
       text: `<0x${hex(byte)}>`,
       type: TOKEN_TYPES.byte,
     })),
-    ...states
+    ...[...new Set(states)]
       .filter((text) => text !== ANY)
       .map((text) => ({
         text,
@@ -74,7 +82,8 @@ function tableModel(table: string[][], metadata: Metadata = {}): Buffer {
   // Each state has a dimension. A token lights its own, and scores highly after those that lead to it.
   const embedding = ({ text }) =>
     row((state) => Number(states[state] === (states.includes(text) ? text : ANY)));
-  const outputWeights = ({ text }) => row((state) => (table[state]?.[1] === text ? 5 : 0));
+  const outputWeights = ({ text }) =>
+    row((state) => (table[state]?.[1] === text ? (table[state][2] ?? 5) : 0));
   const identityNorm: Tensor = [row(() => 1)];
   const zeros: Tensor = Array(WIDTH).fill(row(() => 0));
   return encodeGguf(
