@@ -8,7 +8,14 @@ import { createStreamGuard } from "../stream/guard.js";
 import { cutPoint } from "../stream/trim.js";
 import { LF } from "../transcripts/bytes.js";
 import type { Ending } from "../transcripts/ending.js";
-import { CONTEXT_BYTES, cycleOf, isInCharacter, type Repeat, recycledIn, seam } from "./extent.js";
+import {
+  CONTEXT_BYTES,
+  cycleOf,
+  isInCharacter,
+  type RepeatedBytes,
+  recycledIn,
+  seam,
+} from "./extent.js";
 
 export interface Collapsed {
   kept: Buffer;
@@ -48,7 +55,11 @@ function firstLoop(bytes: Buffer, options: Options, askEnd: boolean): StreamFind
 }
 
 /** Where `trimLoop` would cut, in bytes. */
-function endOfFirstCopy(bytes: Buffer, loop: StreamFinding, { start, period = 1 }: Repeat): number {
+function endOfFirstCopy(
+  bytes: Buffer,
+  loop: StreamFinding,
+  { start, period = 1 }: RepeatedBytes,
+): number {
   let from = start;
   while (from > 0 && isInCharacter(bytes[from])) from--;
   const text = bytes.toString("utf8", from, start + period + REACH_BYTES);
@@ -57,7 +68,7 @@ function endOfFirstCopy(bytes: Buffer, loop: StreamFinding, { start, period = 1 
 }
 
 /** A text that ends a few whole lines into a copy may be closing a block with them, so they stay. */
-function endOfClosingLines(bytes: Buffer, { start, end, period = 1 }: Repeat): number {
+function endOfClosingLines(bytes: Buffer, { start, end, period = 1 }: RepeatedBytes): number {
   const extra = (end - start) % period;
   return extra > 0 && extra < period / 2 && bytes[start + extra] === LF
     ? start + period + extra
@@ -74,7 +85,7 @@ interface Cut {
   to: number;
 }
 
-function cutOf(bytes: Buffer, loop: StreamFinding, repeat: Repeat, textEnd: TextEnd): Cut {
+function cutOf(bytes: Buffer, loop: StreamFinding, repeat: RepeatedBytes, textEnd: TextEnd): Cut {
   const { start, period } = repeat;
   let { end } = repeat;
   if (isNothing(bytes.subarray(end))) {
@@ -93,7 +104,7 @@ function cutOf(bytes: Buffer, loop: StreamFinding, repeat: Repeat, textEnd: Text
 
 /** In order. New words are taken out only of a loop that has no repeats to lose, such as word salad. */
 function cutsOf(bytes: Buffer, loop: StreamFinding, textEnd: TextEnd): Cut[] {
-  const cutting = (repeats: Repeat[]) =>
+  const cutting = (repeats: RepeatedBytes[]) =>
     repeats
       .map((repeat) => cutOf(bytes, loop, repeat, textEnd))
       .filter(({ from, to }) => from < to);

@@ -7,7 +7,7 @@
  * Text that repeats earlier text, from `start` to `end`. With a `period` it is an exact cycle: each
  * byte after the first `period` is the byte `period` before it.
  */
-export interface Repeat {
+export interface RepeatedBytes {
   start: number;
   end: number;
   period?: number;
@@ -30,7 +30,7 @@ const repeatsFor = (bytes: Buffer, at: number, period: number, length: number): 
 export function cycleOf(
   bytes: Buffer,
   loop: { start: number; offset: number },
-): Repeat | undefined {
+): RepeatedBytes | undefined {
   const middle = (loop.start + loop.offset) >> 1;
   const before = bytes.lastIndexOf(bytes.subarray(middle, loop.offset), Math.max(0, middle - 1));
   const period = middle - before;
@@ -57,9 +57,12 @@ const LEAST_RECYCLED_BYTES = 256;
  * all numbers for the same. What lies between them is new, as speech is between two runs of a stuck
  * caption. Past `offset`, the first new byte ends the loop.
  */
-export function recycledIn(bytes: Uint8Array, loop: { start: number; offset: number }): Repeat[] {
+export function recycledIn(
+  bytes: Uint8Array,
+  loop: { start: number; offset: number },
+): RepeatedBytes[] {
   const seen = new Set<number>();
-  const repeats: Repeat[] = [];
+  const repeats: RepeatedBytes[] = [];
   let { start } = loop;
   let hash = 0;
   for (let at = Math.max(0, start - CONTEXT_BYTES); at < bytes.length; at++) {
