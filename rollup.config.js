@@ -46,14 +46,20 @@ const stripTypes = {
   },
 };
 
-/**
- * Makes the default export of a .wasm file its bytes in hex, which gzip makes a fifth smaller than
- * it does base64. The tests use it too.
- */
+/** As src/kernel/spelling.ts reads it. */
+function spell(byte) {
+  const digit = String.fromCharCode(38 + (byte % 86));
+  return ["", "|", "}"][Math.floor(byte / 86)] + digit;
+}
+
+/** Makes the default export of a .wasm file its bytes, as text. The tests use it too. */
 export const inlineWasm = {
   name: "inline-wasm",
   enforce: "pre",
-  load: (id) => (id.endsWith(".wasm") ? `export default "${readFileSync(id, "hex")}";` : null),
+  load: (id) =>
+    id.endsWith(".wasm")
+      ? `export default ${JSON.stringify(Array.from(readFileSync(id), spell).join(""))};`
+      : null,
 };
 
 const EMBED = "?embed";

@@ -4,20 +4,28 @@ import { runnerImport } from "vite";
 const presets = fileURLToPath(new URL("../src/core/stream-presets.ts", import.meta.url));
 const { STREAM_PRESETS, limitFor } = (await runnerImport(presets)).module;
 
-/** `rules` for text, with every limit of `balanced` times `scale`: bytes, copies, rows and caps. */
-export function scaledRules(scale) {
-  const { limits, off } = STREAM_PRESETS.balanced;
-  const scaled = ([name, limit]) => [
-    name,
-    Math.max(2, Math.floor(limitFor("text", limit) * scale)),
-  ];
-  const isLimit = ([name]) => name !== "maxPeriodBytes" && name !== "growthPercent";
-  return Object.fromEntries(
-    Object.entries(limits)
-      .filter(([rule]) => !off.includes(rule))
-      .map(([rule, settings]) => [
-        rule,
-        Object.fromEntries(Object.entries(settings).filter(isLimit).map(scaled)),
-      ]),
+const { limits, off } = STREAM_PRESETS.balanced;
+const isLimit = (name) => name !== "maxPeriodBytes" && name !== "growthPercent";
+
+/** The limits of `balanced`, as `rule.setting`: bytes, copies, rows and caps. */
+export const LIMITS = Object.entries(limits)
+  .filter(([rule]) => !off.includes(rule))
+  .flatMap(([rule, settings]) =>
+    Object.keys(settings)
+      .filter(isLimit)
+      .map((name) => `${rule}.${name}`),
   );
+
+/** `rules` for text, with each of those times `scaleOf(limit)`. */
+export function scaledRules(scaleOf) {
+  const rules = {};
+  for (const limit of LIMITS) {
+    const [rule, name] = limit.split(".");
+    rules[rule] ??= {};
+    rules[rule][name] = Math.max(
+      2,
+      Math.floor(limitFor("text", limits[rule][name]) * scaleOf(limit)),
+    );
+  }
+  return rules;
 }

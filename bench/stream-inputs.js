@@ -30,7 +30,9 @@ export const looping = () => generation(writing(4, BYTES - 20_000) + writing(5, 
 
 // By default most pathological inputs are stopped within a few kilobytes, and cost nothing after.
 // These limits leave every search and score running, on schedule, to the end.
-export const NEVER_STOP = { rules: { ...scaledRules(Infinity), period: { stopCopies: Infinity } } };
+export const NEVER_STOP = {
+  rules: { ...scaledRules(() => Infinity), period: { stopCopies: Infinity } },
+};
 
 const roll = dice(6);
 const ofKind = (kind) => (bytes) => fill(kind, bytes);

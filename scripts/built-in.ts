@@ -45,5 +45,6 @@ export const BUILT_IN = {
       off.reduce((bits, rule) => bits | (1 << rules.indexOf(rule)), 0),
     ),
     HEEDS_PROMPT: presets.map(({ heedsPrompt }) => heedsPrompt),
+    TAKES_SHORTCUTS: presets.map(({ takesShortcuts }) => takesShortcuts),
   },
 };

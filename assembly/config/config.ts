@@ -8,6 +8,7 @@ import {
   RULES_OFF,
   SETTING_NAMES,
   SETTINGS,
+  TAKES_SHORTCUTS,
 } from "./presets";
 
 const LIMITS_PER_PRESET = SETTINGS * Channel.Count;
@@ -39,6 +40,10 @@ export class Config extends Shared {
 
   get heedsPrompt(): bool {
     return HEEDS_PROMPT[this.preset];
+  }
+
+  get takesShortcuts(): bool {
+    return TAKES_SHORTCUTS[this.preset];
   }
 
   isOn(rule: string): bool {

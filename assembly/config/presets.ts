@@ -24,6 +24,7 @@ export declare const LIMITS: StaticArray<f64>;
 /** By preset, a bit for each rule. */
 export declare const RULES_OFF: StaticArray<u32>;
 export declare const HEEDS_PROMPT: StaticArray<bool>;
+export declare const TAKES_SHORTCUTS: StaticArray<bool>;
 
 /** As they stand in CHANNELS. */
 export enum Channel {

@@ -13,7 +13,8 @@ export declare const suspectBytes: i32;
 export declare const suspectPercent: f64;
 export declare const warnPercent: f64;
 
-/** An exemption's limit is far off, so its text is surveyed only this often. */
+/** Text whose limit is an exemption's, or as far off as this, is surveyed only this often. */
+const FAR_BYTES = 128 * 1024;
 const EXEMPT_SURVEY_BYTES = 8 * SURVEY_BYTES;
 /** A stretch that has lost this much of its score is suspected no longer. */
 const ENDED_BYTES = 4 * SURVEY_BYTES;
@@ -88,7 +89,14 @@ export class Gauge {
     this.isExempt = isExempt;
     this.pressure += <f64>(this.score - this.charged) / this.limit;
     this.charged = this.score;
-    this.chargeAt = this.score + (isExempt ? EXEMPT_SURVEY_BYTES : SURVEY_BYTES);
+    this.chargeAt =
+      this.score + (isExempt || this.limit > FAR_BYTES ? EXEMPT_SURVEY_BYTES : SURVEY_BYTES);
+  }
+
+  /** Takes back the score's rise since the last charge. */
+  waive(now: i64): void {
+    this.score = min(this.score, this.charged);
+    if (!this.score) this.restart(now);
   }
 
   /** Whether a warning is due, or has been given. */
@@ -96,15 +104,11 @@ export class Gauge {
     return this.charged !== 0 && this.outlook >= warnPercent / 100;
   }
 
-  /** Whether the stretch still goes on, and is long enough to be taken for a loop. */
-  get isSuspect(): bool {
-    if (!this.charged || this.charged - this.score >= ENDED_BYTES) return false;
-    return this.outlook >= (this.isExempt ? warnPercent : suspectPercent) / 100;
-  }
-
-  /** As a rule's `suspect`. */
-  suspect(now: i64, tells: bool): i64 {
-    if (!this.isSuspect) return NEVER;
+  /** As a rule's `suspect`: the stretch goes on, and has `enoughBytes` or much of its limit. */
+  suspect(now: i64, tells: bool, enoughBytes: i64 = NEVER): i64 {
+    if (!this.charged || this.charged - this.score >= ENDED_BYTES) return NEVER;
+    const isFarOn = this.outlook >= (this.isExempt ? warnPercent : suspectPercent) / 100;
+    if (!isFarOn && this.score < enoughBytes) return NEVER;
     return this.rule.suspectFrom(
       this.start,
       now,

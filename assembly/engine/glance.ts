@@ -11,11 +11,16 @@ import { Rule } from "./rule";
 declare const closeBytes: i32;
 declare const mostBytes: i32;
 declare const relief: i32;
+export declare const stalePercent: i32;
 
-/** Looks grow rarer as the stream grows longer, unless there is reason to look closely. */
-export function nextLook(now: i64, isClose: bool): i64 {
+/**
+ * Looks grow rarer as the stream grows longer, unless there is reason to look closely. Each rule has
+ * a `turn` of its own, so that no tile pays for them all.
+ */
+export function nextLook(now: i64, isClose: bool, turn: i32): i64 {
   const apart = <i32>min<i64>(mostBytes, max<i64>(2 * closeBytes, now >> 1));
-  return nextMultiple(now, isClose ? closeBytes : 1 << (31 - clz(apart)));
+  const early = turn * TILE_BYTES;
+  return nextMultiple(now + early, isClose ? closeBytes : 1 << (31 - clz(apart))) - early;
 }
 
 /**
@@ -27,6 +32,8 @@ export function nextLook(now: i64, isClose: bool): i64 {
 @unmanaged
 export class Look {
   ring: Ring;
+  /** See `nextLook`. */
+  turn: i32;
   /** Where the text began that this look speaks for. It may find that to be earlier. */
   from: i64;
   /** Whether earlier looks found the same. */
@@ -37,23 +44,32 @@ export class Look {
   unitBytes: u32;
   isVerbatim: bool;
   isExempt: bool;
+  /** Of exempt text, only records are not suspected until their limit is near. */
+  isRecords: bool;
   /** Whether it keeps nothing between looks and finds its own `from`, so may be taken anywhere. */
   standsAlone: bool;
 }
 
 /** A rule that adds up what its looks find. */
 @unmanaged
-export class Glancing<T extends Look> extends Rule {
-  look: T;
+export class Glancing extends Rule {
+  look: Look;
+  /** Calls `at` on the class that extends `Look`. */
+  lookAt: (look: Look, now: i64) => Setting | null;
   gauge: Gauge;
   lookedAt: i64;
 
   open(): void {
     this.gauge = Gauge.open(this, this.growthSettings());
-    this.look = this.create<T>();
-    this.look.ring = this.ring;
-    this.look.open(this);
-    this.due = nextLook(0, false);
+  }
+
+  lookFor<T extends Look>(): void {
+    const look = this.create<T>();
+    this.look = look;
+    this.lookAt = (self: Look, now: i64): Setting | null => changetype<T>(self).at(now);
+    look.ring = this.ring;
+    look.open(this);
+    this.due = nextLook(0, false, look.turn);
   }
 
   read(now: i64): void {
@@ -71,7 +87,7 @@ export class Glancing<T extends Look> extends Rule {
       if (gauge.score <= 0) gauge.restart(now);
     }
     this.lookedAt = now;
-    this.due = nextLook(now, gauge.score > 0 || look.isUnsure);
+    this.due = nextLook(now, gauge.score > 0 || look.isUnsure, look.turn);
   }
 
   suspect(now: i64, tells: bool): i64 {
@@ -81,7 +97,8 @@ export class Glancing<T extends Look> extends Rule {
     const setting = this.takeLook(now);
     if (!setting) return NEVER;
     const start = look.goesOn ? min(gauge.start, look.from) : look.from;
-    if (look.isExempt) return gauge.suspect(now, tells);
+    if (look.isExempt && (look.isRecords || now - start < closeBytes))
+      return gauge.suspect(now, tells);
     return this.suspectFrom(start, now, setting, look.unitBytes, look.isVerbatim, tells);
   }
 
@@ -89,6 +106,6 @@ export class Glancing<T extends Look> extends Rule {
     const look = this.look;
     look.goesOn = this.gauge.score > 0;
     look.from = look.goesOn ? this.lookedAt : now - TILE_BYTES;
-    return look.at(now);
+    return this.lookAt(look, now);
   }
 }

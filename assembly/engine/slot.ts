@@ -8,6 +8,7 @@ import { Ring } from "../memory/ring";
 import { Latches } from "../period/latch";
 import { Excuses } from "../prompt/excuses";
 import { watchRules } from "../rules/index";
+import { Glancing, Look } from "./glance";
 import { NEVER, nextMultiple, TILE_BYTES } from "./offsets";
 import { Rule } from "./rule";
 import { Stream } from "./stream";
@@ -26,17 +27,25 @@ export class Slot {
   /** The earliest of the rules' `due`; NEVER after a stop. */
   due: i64;
 
-  open(arena: Arena, config: Config, channel: Channel, excuses: Excuses | null): void {
+  open(
+    arena: Arena,
+    config: Config,
+    channel: Channel,
+    excuses: Excuses | null,
+    expectedBytes: i32 = 0,
+  ): void {
     const stream = arena.create<Stream>();
     stream.arena = arena;
     stream.config = config;
     stream.channel = channel;
     stream.redact = config.redact;
     stream.excuses = excuses;
+    stream.expectedBytes = expectedBytes;
     stream.scratch = Latches.open(arena);
     stream.ring = this.ring = Ring.open(arena);
     this.stream = stream;
     this.startRules();
+    this.ring.reserve(expectedBytes);
   }
 
   /** Opens the rules afresh, and has them read whatever has come. The ring must hold it all. */
@@ -49,9 +58,20 @@ export class Slot {
     this.readTiles(this.length);
   }
 
-  /** Puts a rule last, if it is on. `T` extends `Rule`. */
+  /** Puts a rule last, if it is on. */
   watch<T extends Rule>(name: string): void {
+    if (this.stream.config.isOn(name)) this.append(this.openRule<T>(name));
+  }
+
+  /** The same for a rule that only glances. */
+  glance<T extends Look>(name: string): void {
     if (!this.stream.config.isOn(name)) return;
+    const rule = this.openRule<Glancing>(name);
+    rule.lookFor<T>();
+    this.append(rule);
+  }
+
+  private openRule<T extends Rule>(name: string): T {
     const rule = this.stream.arena.create<T>();
     // Unmanaged classes have no virtual methods.
     rule.dispatch = (self: Rule, to: i64): void => changetype<T>(self).read(to);
@@ -64,8 +84,11 @@ export class Slot {
     rule.ring = this.ring;
     rule.advice = "Do not go over it again. Continue from what you have established, or conclude.";
     rule.open();
-    this.due = min(this.due, rule.due);
+    return rule;
+  }
 
+  private append(rule: Rule): void {
+    this.due = min(this.due, rule.due);
     rule.laterDue = NEVER;
     let last: Rule | null = null;
     for (let earlier = this.rules; earlier; earlier = earlier!.next) {

@@ -28,6 +28,8 @@ export class Stream {
   config: Config;
   channel: Channel;
   redact: bool;
+  /** Memory for so much text is taken at the start, and not as it comes. */
+  expectedBytes: i32;
   /** The finding that was made last. */
   latest: Finding;
   /** The offset of the last one that the host was given. */
@@ -60,6 +62,11 @@ export class Stream {
     if (!finding.isStop || finding.offset >= this.stoppedAt) return;
     this.stoppedAt = finding.offset;
     this.stoppedLoop = finding.rule === "pass-budget" ? -1 : finding.start;
+  }
+
+  /** Dates the stop that was just found from an earlier byte. */
+  moveStart(start: i64): void {
+    this.stoppedLoop = this.latest.start = min(start, this.latest.start);
   }
 
   /** Forgets what was found up to an offset. */

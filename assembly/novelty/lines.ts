@@ -10,7 +10,8 @@ import { extend, finish } from "./hash";
 import { Tally } from "./tally";
 
 const MAX_TALLY_BYTES = 16 * 1024;
-const TALLY_BYTES_PER_LINE = 8;
+/** So many fit a new tally. */
+const FEW_LINES = 512;
 
 @unmanaged
 export class Lines {
@@ -88,7 +89,7 @@ export class Lines {
   count(): i32 {
     this.hashHeld();
     const rest = load<u64>(this.buffer) << (64 - 8 * this.held);
-    this.tally.fit(<i32>min<f64>(++this.counted * TALLY_BYTES_PER_LINE, MAX_TALLY_BYTES));
+    if (++this.counted > FEW_LINES) this.tally.fit(MAX_TALLY_BYTES);
     return this.tally.count(finish(extend(this.hash, rest), this.length - 1), 2);
   }
 

@@ -5,6 +5,8 @@
 
 import { TILE_BYTES } from "../engine/offsets";
 import { Ring } from "../memory/ring";
+import { ZERO } from "../text/ascii";
+import { matching } from "../text/characters";
 import { SWEEP_BYTES, sweepBits } from "../text/vectors";
 import { finish } from "./hash";
 
@@ -17,8 +19,10 @@ const MAX_SAMPLES = (TILE_BYTES / SWEEP_BYTES) * MAX_SAMPLES_PER_BLOCK;
 const folded = memory.data(SWEEP_BYTES + TILE_BYTES, 64) + SWEEP_BYTES;
 /** Where in that tile each sampled window has its last byte. */
 const places = memory.data(MAX_SAMPLES, 16);
-/** Two for each sample: of the text as it is, and of a wider window, blind to its digits. */
-export const hashes = memory.data(2 * MAX_SAMPLES * sizeof<u32>(), 16);
+/** Two for each sample, side by side: its wording's, and its template's. */
+export const PAIR_BYTES: i32 = 8;
+export const wordings = memory.data(MAX_SAMPLES * PAIR_BYTES, 16);
+export const templates = wordings + sizeof<u32>();
 
 /** Copies 16 bytes to `folded`, and returns them as they are there. */
 function fold(from: usize, to: usize): v128 {
@@ -67,7 +71,7 @@ function placeFour(to: usize, block: i32, chosen: u64): u64 {
 }
 
 /** Chooses the samples of the tile at `start`, and returns how many there are. */
-function sampleTile(ring: Ring, start: i64): i32 {
+export function sampleTile(ring: Ring, start: i64): i32 {
   const before = ring.at(start - TEMPLATE_BYTES);
   const tile = ring.at(start);
   inline.always(fold(before, folded - 48));
@@ -98,30 +102,46 @@ function digest(hash: v128): u32 {
   return inline.always(finish(i64x2.extract_lane(hash, 0), i64x2.extract_lane(hash, 1)));
 }
 
-/** How far into the tile that was hashed last a sample's windows end. */
+/** How far into the last tile a sample's windows end. */
 export function sampleEnd(index: i32): i32 {
   return <i32>load<u8>(places + index) + 1;
 }
 
-/**
- * Hashes the tile at `start`, and returns how many samples it has. Counting each as soon as it is
- * hashed, in one loop, measured an eighth slower.
- */
-export function hashTile(ring: Ring, start: i64): i32 {
-  const count = sampleTile(ring, start);
+/** Whether the last tile's windows have a digit. */
+export function hasDigits(): bool {
+  let zeros = i8x16.splat(0);
+  for (let at = folded - TEMPLATE_BYTES + 16; at < folded + TILE_BYTES; at += 32) {
+    zeros = v128.or(
+      zeros,
+      v128.or(matching(v128.load(at), ZERO), matching(v128.load(at, 16), ZERO)),
+    );
+  }
+  return v128.any_true(zeros);
+}
+
+/** Hashes the tile's samples as they are. Counting each in the same loop measured an eighth slower. */
+export function hashWording(ring: Ring, start: i64, count: i32): void {
   const base = ring.base;
   const mask = <usize>ring.size - 1;
   const first = <usize>start - WORDING_BYTES;
   for (let i = 0; i < count; i++) {
+    const text = base + ((first + sampleEnd(i)) & mask);
+    store<u32>(
+      i * PAIR_BYTES,
+      inline.always(digest(chain(v128.load(text), v128.load(text, 16)))),
+      wordings,
+    );
+  }
+}
+
+/** Hashes a wider window at each sample, blind to its digits. */
+export function hashTemplates(count: i32): void {
+  for (let i = 0; i < count; i++) {
     const end = <usize>sampleEnd(i);
-    const text = base + ((first + end) & mask);
-    const wording = chain(v128.load(text), v128.load(text, 16));
     const template = chain(
       chain(v128.load(end, folded - 48), v128.load(end, folded - 32)),
       v128.load(end, folded - 16),
     );
-    store<u32>(i * 8, inline.always(digest(wording)), hashes);
-    store<u32>(i * 8, inline.always(digest(template)), hashes + 4);
+    store<u32>(i * PAIR_BYTES, inline.always(digest(template)), templates);
   }
-  return count;
 }

@@ -8,17 +8,21 @@
 // shingles would be cheaper, but either lets some periods through. The first scale's stride is as
 // long as the limits allow, so the smaller scales fall away as those grow.
 //
+// A scale with a long stride spreads its work: it searches one slice of its band every kilobyte, so
+// each distance still has its turn once a stride, and no byte costs much more than another.
+//
 // When the block is itself periodic (a row of zeros, say), a longer period may be hiding behind
 // it. Such a period must repeat the place where the short run starts or the place where it ends.
 // So the scale seeks the first of these, sleeps through the run, and then seeks the second.
 
 import { Ring } from "../memory/ring";
 import { SWEEP_BYTES } from "../text/vectors";
-import { GRAMS_NEEDLE_BYTES, noteGrams } from "./grams";
+import { GRAMS_NEEDLE_BYTES, noteGrams, skipBlocks } from "./grams";
 import { Latches, shortestPeriod } from "./latch";
 import { mayRecurNearby, search } from "./search";
 
-const MAX_FIRST_STRIDE = 2048;
+/** The longest first stride, and how often a longer scale takes its next slice. */
+const SLICE_STRIDE = 1024;
 /** Searches of this many distances in all repay the noting of grams. */
 const WIDE_BAND = 512;
 
@@ -56,7 +60,7 @@ export class Finder {
    * that is, the fewer and rarer the searches can be. No scale may be asleep.
    */
   pace(leadBytes: f64, mostStride: i32): void {
-    const most = min(mostStride, min(MAX_FIRST_STRIDE, this.lastStride));
+    const most = min(mostStride, min(SLICE_STRIDE, this.lastStride));
     const lead = <i32>min<f64>(leadBytes, 2 * most);
     // A needle of over half the stride is still rare enough.
     const stride = min(most, 1 << (31 - clz(max(1, (2 * lead) / 3))));
@@ -71,7 +75,8 @@ export class Finder {
 
   /** Of the scales whose stride ends at `now`, those that a quick look does not rule out. */
   @inline scalesDue(ring: Ring, now: i64): i32 {
-    let due = <i32>(now ^ (now - 1)) & this.scales;
+    const strides = <i32>(now ^ (now - 1));
+    let due = (strides & SLICE_STRIDE ? -1 : strides) & this.scales;
     // `strict` comes here every eight bytes, and a call to `search` would double its cost.
     const first = this.firstStride;
     if (this.firstBandEnd >= SWEEP_BYTES) return due;
@@ -88,7 +93,8 @@ export class Finder {
     return due;
   }
 
-  run(ring: Ring, latches: Latches, now: i64, strides: i32): void {
+  /** The scales that have `woken` search their whole band. */
+  run(ring: Ring, latches: Latches, now: i64, strides: i32, woken: i32): void {
     const isWide = min<i64>(now, strides * this.bandStart) >= WIDE_BAND;
     if (isWide) noteGrams(ring, now);
     for (let due = strides; due; due &= due - 1) {
@@ -96,17 +102,33 @@ export class Finder {
       const isFirst = stride === this.firstStride;
       const needle = isFirst ? this.firstNeedle : stride;
       const from = isFirst ? 1 : stride * this.bandStart;
+      if (now < from + needle) return;
       const bandEnd = stride === this.lastStride ? this.maxPeriod : 2 * from - 1;
       const to = min(isFirst ? this.firstBandEnd : bandEnd, this.maxPeriod);
 
+      let shortPeriod = 0;
+      let sliceFrom = from;
+      let sliceTo = to;
+      if (stride & ~woken & -(2 * SLICE_STRIDE)) {
+        const slices = stride / SLICE_STRIDE;
+        const width = ((to - from) >> ctz(slices)) + 1;
+        sliceFrom += width * (<i32>(now / SLICE_STRIDE) & (slices - 1));
+        sliceTo = min(to, sliceFrom + width - 1);
+        // A slice may be too narrow to show that the needle is periodic.
+        shortPeriod = latches.periodSince(now - needle, needle >> 1);
+      }
       const byGrams = isWide && needle >= GRAMS_NEEDLE_BYTES;
-      const shortPeriod = search(ring, latches, now, needle, from, to, needle >> 1, byGrams);
+      if (byGrams)
+        sliceFrom = skipBlocks(ring, now, sliceFrom, <i32>min<i64>(sliceTo, now - needle));
+      if (!shortPeriod && sliceFrom <= sliceTo) {
+        shortPeriod = search(ring, latches, now, needle, sliceFrom, sliceTo, needle >> 1, byGrams);
+      }
       if (!shortPeriod) continue;
       const run = latches.hold(ring, now, shortestPeriod(ring, now, shortPeriod));
       latches.sleep(stride, run);
       const withRunStart = now - run.start + 1;
       if (withRunStart < ring.reach(now)) {
-        search(ring, latches, now, <i32>withRunStart, from, to, needle >> 1);
+        search(ring, latches, now, <i32>withRunStart, from, to, needle >> 1, byGrams);
       }
     }
   }

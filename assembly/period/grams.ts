@@ -32,17 +32,15 @@ export function noteGrams(ring: Ring, now: i64): void {
   }
 }
 
-/**
- * Passes over the blocks of 64 distances at which the bytes before `now` cannot recur. A block is
- * known by its farthest distance: from `farthest` on, and ending once that is `end` or more.
- */
-export function skipBlocks(ring: Ring, now: i64, farthest: i32, end: i32): i32 {
+/** Passes over the blocks of 64 distances in `from`..`to` at which the last bytes cannot recur. */
+export function skipBlocks(ring: Ring, now: i64, from: i32, to: i32): i32 {
   const base = ring.base;
   const mask = <usize>ring.size - 1;
-  const last = <usize>now - GRAM_BYTES;
+  // The gram of each block is at its farthest distance.
+  const last = <usize>now - GRAM_BYTES - (SWEEP_BYTES - 1);
   const present = stamp;
-  while (farthest < end && <i32>load<u8>(placeOf(base + ((last - farthest) & mask))) !== present) {
-    farthest += SWEEP_BYTES;
+  while (from <= to && <i32>load<u8>(placeOf(base + ((last - from) & mask))) !== present) {
+    from += SWEEP_BYTES;
   }
-  return farthest;
+  return from;
 }

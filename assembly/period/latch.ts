@@ -73,6 +73,14 @@ export class Latches {
     return latch;
   }
 
+  /** A period of `most` or less that has held from `start` on; 0 if there is none. */
+  periodSince(start: i64, most: i32): i32 {
+    for (let latch = this.first; latch; latch = latch!.next) {
+      if (latch.start <= start && latch.period <= most) return latch.period;
+    }
+    return 0;
+  }
+
   /** The caller has compared every byte from `start` on. */
   add(period: i32, start: i64): Latch {
     let latch = this.spare;

@@ -66,13 +66,10 @@ function nextCandidate(
   const tail = v128.load(ring.at(now - 16));
   const outsideNeedle = max(16 - length, 0);
 
-  for (
-    let farthest = from + SWEEP_BYTES - 1;
-    farthest < to + SWEEP_BYTES;
-    farthest += SWEEP_BYTES
-  ) {
-    if (byGrams) farthest = skipBlocks(ring, now, farthest, to + SWEEP_BYTES);
-    if (farthest >= to + SWEEP_BYTES) break;
+  for (let nearest = from; nearest <= to; nearest += SWEEP_BYTES) {
+    if (byGrams) nearest = skipBlocks(ring, now, nearest, to);
+    if (nearest > to) break;
+    const farthest = nearest + SWEEP_BYTES - 1;
     const a = ring.at(probeA - farthest);
     const b = ring.at(probeB - farthest);
     const c = ring.at(probeC - farthest);

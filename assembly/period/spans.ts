@@ -62,9 +62,10 @@ export class Spans {
     return setting === this.dataCopies || setting === this.blankCopies;
   }
 
-  /** Whether a latch's block is words that only a quotation in the prompt excuses. */
+  /** Whether a latch's block is words or formulas, which only a quotation in the prompt excuses. */
   isVerbatim(latch: Latch): bool {
-    return latch.setting === this.text || latch.setting === this.equation;
+    const setting = latch.setting;
+    return setting === this.text || setting === this.equation || setting === this.notation;
   }
 
   /** Gives a latch its span, and the setting that this comes from. */
@@ -81,22 +82,23 @@ export class Spans {
       return kind;
     }
     const isRow = isGrid(block);
-    if (block.letters >= wordLetters) this.allowWords(latch, hasMarkup(ring, end, bytes));
-    else if (isRow) this.allowGrid(latch);
-    else this.allow(latch, block.hasEquals ? this.equation : this.notation);
+    const hasSigns = block.signs > 0;
+    if (isRow) this.allowGrid(latch);
+    else {
+      const isWords = block.letters >= wordLetters;
+      const usual = isWords ? this.text : block.hasEquals ? this.equation : this.notation;
+      const isRoomier = kind === BlockKind.Words && this.markup.value > usual.value;
+      this.allow(latch, isRoomier && hasMarkup(ring, end, bytes) ? this.markup : usual);
+    }
 
     const seenBytes = <i32>min<i64>(end - latch.start, CENSUS_BYTES);
-    if (hasBlank(ring, end, seenBytes)) raiseToCopies(latch, this.blankCopies);
+    if (hasSigns && hasBlank(ring, end, seenBytes)) raiseToCopies(latch, this.blankCopies);
     return isRow ? BlockKind.Grid : kind;
   }
 
   private allow(latch: Latch, span: Setting): void {
     latch.setting = span;
     latch.span = this.growth.limit(span.value, latch.start);
-  }
-
-  private allowWords(latch: Latch, isMarkup: bool): void {
-    this.allow(latch, isMarkup && this.markup.value > this.text.value ? this.markup : this.text);
   }
 
   /** A narrow grid outgrows any plausible height long before it has a wide grid's bytes. */
@@ -109,7 +111,9 @@ export class Spans {
 
 function hasMarkup(ring: Ring, end: i64, bytes: i32): bool {
   for (let back = 0; back < bytes; back += SURVEY_BYTES) {
-    if (survey(ring, end - back).isMarkup) return true;
+    const text = survey(ring, end - back);
+    // A long passage of prose may quote a tag or a call.
+    if (text.isMarkup || (text.punctuation.closers && bytes < 2 * SURVEY_BYTES)) return true;
   }
   return false;
 }

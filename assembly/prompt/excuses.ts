@@ -12,6 +12,7 @@ import { Arena } from "../memory/arena";
 import { Ring } from "../memory/ring";
 import { cycleSince } from "../period/cycle";
 import { Latches } from "../period/latch";
+import { ZERO } from "../text/ascii";
 import { GRAM_BYTES, Matches, SAMPLE_BYTES } from "./matches";
 import { largestNumber, placeIn } from "./numerals";
 import { countRows } from "./prompt";
@@ -22,14 +23,13 @@ declare const quotedBytes: f64;
 declare const mostCopiedBytes: f64;
 declare const mostBytes: f64;
 
+const ROOM = roomPercent / 100;
 /** A quotation is two thirds of what repeats, or this much of it if its length is unknown. */
 const QUOTATION_BYTES = 32;
 /** A number stands beside a quotation if no more than this lies between them. */
 const BESIDE_BYTES = 96;
-/** People ask at the start of a message or at its end, so only there does any number count. */
+/** People ask at the start of a message or at its end, and copies that they ask for come as soon. */
 const ASKING_BYTES = 8192;
-/** An item of unknown size is taken to be no smaller than this. */
-const LEAST_ITEM_BYTES = 8;
 
 /** A repetition is read again twice in each doubling, and at least this often. */
 const REREAD_BYTES = 4096;
@@ -105,7 +105,7 @@ export class Excuses {
     if (this.isHindsight) return min(question.bytes, question.cap);
     // A passage that is quoted may have its count in words, which are not read.
     const least = question.isHeld ? quotedBytes : 0;
-    return min(max(ceil((question.bytes * roomPercent) / 100), least), question.cap);
+    return min(max(ceil(question.bytes * ROOM), least), question.cap);
   }
 
   private question(index: u32): Question {
@@ -127,7 +127,8 @@ function answer(question: Question, prompt: Input, ring: Ring, scratch: Latches)
   const isCopied =
     unit > 0 && unit + compared <= end && ring.matchBefore(end, unit, compared) === compared;
   const cap = isCopied ? mostCopiedBytes : mostBytes;
-  const mostItems = cap / (unit || LEAST_ITEM_BYTES);
+  const parts = countParts(ring, from, end);
+  const mostItems = cap / (isCopied ? unit : (<f64>(end - from) * ROOM) / max(1, parts));
 
   let heldBytes: f64 = 0;
   let items: f64 = 0;
@@ -147,7 +148,8 @@ function answer(question: Question, prompt: Input, ring: Ring, scratch: Latches)
     items = max(items, largestNumber(min(after, searchedTo), searchedTo, mostItems));
   }
   const isQuoted = searchedTo > prompt.start;
-  if (!question.isVerbatim && (isQuoted || isCountable(ring, from, end))) {
+  const isCountable = parts > 0 && !(isCopied && question.start > ASKING_BYTES);
+  if (!question.isVerbatim && (isQuoted || isCountable)) {
     items = max(items, namedItems(prompt, mostItems));
   }
   question.bytes = max(heldBytes, items * item);
@@ -155,14 +157,18 @@ function answer(question: Question, prompt: Input, ring: Ring, scratch: Latches)
   question.isHeld = heldBytes > 0;
 }
 
-/** Whether it has numbers, lines, strings, tags or cells, or is one byte. Bare words are not. */
-function isCountable(ring: Ring, from: i64, to: i64): bool {
+/** What a request may count: numbers, lines, strings, tags, cells, or one byte over and over. */
+function countParts(ring: Ring, from: i64, to: i64): i32 {
+  let parts = 0;
+  let wasDigit = false;
   let isOneByte = true;
   for (let offset = from; offset < to; offset++) {
-    if (placeIn('0123456789\n\\"<|', ring.byte(offset)) >= 0) return true;
+    const isDigit = <u32>(ring.byte(offset) - ZERO) < 10;
+    parts += i32(isDigit ? !wasDigit : placeIn('\n\\"<|', ring.byte(offset)) >= 0);
+    wasDigit = isDigit;
     isOneByte = isOneByte && ring.byte(offset) === ring.byte(from);
   }
-  return isOneByte;
+  return isOneByte ? <i32>(to - from) : parts;
 }
 
 function namedItems(prompt: Input, most: f64): f64 {

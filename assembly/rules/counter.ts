@@ -9,8 +9,8 @@ import { NEWLINE } from "../text/ascii";
 import { asciiLetters, matching } from "../text/characters";
 import { survey } from "../text/kinds";
 
-/** Every ring reaches this far. */
-const SENTENCE_REACH_BYTES = 12 * 1024;
+/** The start of a line is sought no farther back than this. */
+const LINE_BYTES = 20 * 1024;
 
 @unmanaged
 export class Counter extends Look {
@@ -19,6 +19,7 @@ export class Counter extends Look {
   trials: Setting;
 
   open(rule: Rule): void {
+    this.turn = 1;
     rule.says = "changes in nothing but its numbers in the {span} bytes from byte {start}";
     rule.tells = "repeated itself at length with only the numbers changing";
     this.sentences = rule.setting("sentenceBytes");
@@ -33,12 +34,13 @@ export class Counter extends Look {
     this.from = pattern.start;
     this.unitBytes = pattern.recordBytes;
     const text = survey(this.ring, now);
+    this.isRecords = text.isRecords;
     if (!pattern.counts) {
       this.isExempt = false;
       return text.isEquations ? this.trials : null;
     }
-    // The signs in a caption's times do not make it code.
-    const isMarkup = pattern.hasTimes ? text.isRecords : text.isMarkup;
+    // The signs around a caption's times do not make it code.
+    const isMarkup = text.hasStops ? text.isRecords || text.isIndented : text.isMarkup;
     this.isExempt = text.census.letters ? isMarkup : !this.interruptsSentence(now);
     return this.isExempt ? this.records : this.sentences;
   }
@@ -46,7 +48,8 @@ export class Counter extends Look {
   /** Whether bare numbers are on a line that began with words. */
   private interruptsSentence(now: i64): bool {
     const ring = this.ring;
-    for (let end = now; end > max<i64>(16, now - SENTENCE_REACH_BYTES); end -= 16) {
+    const first = max<i64>(16, now - min(LINE_BYTES, ring.maxSize >> 1));
+    for (let end = now; end > first; end -= 16) {
       const bytes = v128.load(ring.at(end - 16));
       if (v128.any_true(matching(bytes, NEWLINE))) break;
       if (i8x16.bitmask(v128.or(bytes, asciiLetters(bytes)))) return survey(ring, end).isWords;

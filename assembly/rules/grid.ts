@@ -14,6 +14,9 @@ import { isGrid } from "../text/kinds";
 
 declare const rowBytes: i32;
 
+/** See `nextLook`. */
+const TURN = 7;
+
 @unmanaged
 export class Grid extends Rule {
   stopRows: Setting;
@@ -32,7 +35,7 @@ export class Grid extends Rule {
     this.tells = "gone on adding the same rows to a grid";
     this.stopRows = this.setting("stopRows");
     this.warning = this.create<Warning>();
-    this.due = nextLook(0, false);
+    this.due = nextLook(0, false, TURN);
   }
 
   read(now: i64): void {
@@ -40,7 +43,7 @@ export class Grid extends Rule {
     if (inGrid) this.readRows(now);
     else this.restart(now);
     this.lookedAt = now;
-    this.due = nextLook(now, inGrid);
+    this.due = nextLook(now, inGrid, TURN);
     if (2 * this.repeats > this.rows) this.judge(now);
   }
 

@@ -19,6 +19,7 @@ export class GrowingRuns extends Look {
   grewAt: i64;
 
   open(rule: Rule): void {
+    this.turn = 6;
     rule.says = "is runs of one character that keep growing in the {span} bytes from byte {start}";
     rule.tells = "written ever longer runs of one character";
     this.stop = rule.setting("stopBytes");

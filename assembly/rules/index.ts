@@ -1,4 +1,3 @@
-import { Glancing } from "../engine/glance";
 import { Slot } from "../engine/slot";
 import { Counter } from "./counter";
 import { Drift } from "./drift";
@@ -15,11 +14,11 @@ import { Stutter } from "./stutter";
 export function watchRules(slot: Slot): void {
   slot.watch<Period>("period");
   slot.watch<Drift>("drift");
-  slot.watch<Glancing<Counter>>("counter");
-  slot.watch<Glancing<Phrases>>("phrases");
-  slot.watch<Glancing<Stutter>>("stutter");
-  slot.watch<Glancing<RunOn>>("run-on");
-  slot.watch<Glancing<GrowingRuns>>("growing-runs");
+  slot.glance<Counter>("counter");
+  slot.glance<Phrases>("phrases");
+  slot.glance<Stutter>("stutter");
+  slot.glance<RunOn>("run-on");
+  slot.glance<GrowingRuns>("growing-runs");
   slot.watch<Grid>("grid");
   slot.watch<DuplicateLines>("duplicate-lines");
   slot.watch<PassBudget>("pass-budget");

@@ -1,9 +1,9 @@
-import { suspectBytes, suspectPercent } from "../engine/gauge";
 // The `period` rule: the tail of the stream is back-to-back copies of a block. The finder
 // proposes, the latches verify, and this file decides when a latched run is long enough.
 
 import { Setting } from "../config/settings";
-import { NEVER, nextMultiple, TILE_BYTES, toOffset } from "../engine/offsets";
+import { suspectBytes, suspectPercent } from "../engine/gauge";
+import { NEVER, nextMultiple, toOffset } from "../engine/offsets";
 import { Rule } from "../engine/rule";
 import { cycleSince } from "../period/cycle";
 import { Finder } from "../period/finder";
@@ -45,7 +45,7 @@ export class Period extends Rule {
     // A short block has its multiples in good time, unless its span is tiny.
     const isShortEarly = this.warnSpan(this.spans.least(1, 0)) < 8 * blockBytes;
     this.finder.open(this.ring, maxPeriod, this.leastCopies, isShortEarly ? 1 : blockBytes);
-    this.finder.pace(this.leadBytes(0), TILE_BYTES);
+    this.finder.pace(this.leadBytes(0), PACE_BYTES);
     this.due = this.nextWork = this.finder.firstStride;
   }
 
@@ -70,10 +70,10 @@ export class Period extends Rule {
     const bytes = <f64>(now - start);
     const block = spans.assign(cycle, this.ring, now);
     // A few hundred bytes of equal numbers or signs are ordinary, and a grid has far more.
-    const percent =
-      block === BlockKind.Words ? 0 : block === BlockKind.Grid ? warnPercent : suspectPercent;
+    let least: f64 = block === BlockKind.Signs ? 4 * suspectBytes : 0;
+    if (block === BlockKind.Grid) least = (cycle.span * suspectPercent) / 100;
     if (max(cycle.span, this.stopCopies.value) === Infinity) return NEVER;
-    if (100 * bytes < percent * cycle.span) return NEVER;
+    if (bytes < least) return NEVER;
     if (bytes <= this.askedBytes(start, now, cycle.period, spans.isVerbatim(cycle))) return NEVER;
     if (tells) this.tell(cycle, false, now);
     return start;
@@ -91,7 +91,7 @@ export class Period extends Rule {
     const latches = this.latches;
     const finder = this.finder;
     const strides = (finder.scalesDue(this.ring, now) & ~latches.sleepers) | woken;
-    if (strides) finder.run(this.ring, latches, now, strides);
+    if (strides) finder.run(this.ring, latches, now, strides, woken);
     if (!(now & (PACE_BYTES - 1)) && !latches.sleepers) this.slowDown(now);
     this.readTo = now;
     this.nextWork = nextMultiple(now, finder.firstStride);

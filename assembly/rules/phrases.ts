@@ -2,15 +2,13 @@
 // may be too short for `drift`, whose every shingle then spans a new pair of them.
 
 import { Setting } from "../config/settings";
-import { Look } from "../engine/glance";
+import { Look, stalePercent } from "../engine/glance";
 import { Rule } from "../engine/rule";
 import { Arena } from "../memory/arena";
 import { finish } from "../novelty/hash";
 import { Tally } from "../novelty/tally";
 import { LINE, SENTENCE, unitsOf } from "../novelty/units";
 import { survey } from "../text/kinds";
-
-declare const stalePercent: i32;
 
 @unmanaged
 export class Phrases extends Look {
@@ -22,6 +20,7 @@ export class Phrases extends Look {
   lines: Setting;
 
   open(rule: Rule): void {
+    this.turn = 2;
     rule.says = "goes round a few phrases in the {span} bytes from byte {start}";
     rule.tells = "gone round the same few phrases at length";
     this.sentences = rule.setting("sentenceBytes");
@@ -53,8 +52,9 @@ export class Phrases extends Look {
   /** The lines of code, records and grids come back in healthy text, and are left to `drift`. */
   private limitOf(now: i64): Setting | null {
     const text = survey(this.ring, now);
-    this.isVerbatim = text.isSentences;
-    if (text.isSentences) return this.sentences;
+    // Sentences that mostly have numbers are moves, which come back in a good plan.
+    this.isVerbatim = text.isSentences && 2 * text.census.numbers < text.punctuation.stops;
+    if (this.isVerbatim) return this.sentences;
     if (text.isEquations) return this.formulas;
     return text.isWords && !text.isMarkup ? this.lines : null;
   }

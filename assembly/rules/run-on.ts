@@ -17,6 +17,7 @@ export class RunOn extends Look {
   salad: Setting;
 
   open(rule: Rule): void {
+    this.turn = 5;
     rule.says = "never ends a sentence in the {span} bytes from byte {start}";
     rule.tells = "run on at length without ending a sentence";
     this.speech = rule.setting("speechBytes");
@@ -30,11 +31,11 @@ export class RunOn extends Look {
     // Speech and lists have joints: short words, and commas.
     let joints = 0;
     while (units.next()) {
-      if (units.ender & (SENTENCE | LINE)) return null;
-      if (units.ender === Role.Sign) signs++;
+      if (units.enderRole & (SENTENCE | LINE)) return null;
+      if (units.enderRole === Role.Sign) signs++;
       if (!units.hash) continue;
       words++;
-      if (units.characters <= shortLetters || units.ender === Role.Comma) joints++;
+      if (units.characters <= shortLetters || units.enderRole === Role.Comma) joints++;
     }
     // Code and encoded data have a sign or a digit for most words.
     if (words < leastWords || 3 * signs >= 2 * words) return null;

@@ -2,38 +2,40 @@
 // times and moves on, so that no block and no phrase recurs, or it has only a few words left.
 
 import { Setting } from "../config/settings";
-import { Look } from "../engine/glance";
+import { Look, stalePercent } from "../engine/glance";
 import { TILE_BYTES } from "../engine/offsets";
 import { Rule } from "../engine/rule";
 import { finish } from "../novelty/hash";
+import { Recent } from "../novelty/recent";
 import { unitsOf, WORD } from "../novelty/units";
+import { Numbers, readColumns } from "../series/columns";
+import { NEWLINE, ZERO } from "../text/ascii";
 import { survey } from "../text/kinds";
 
-declare const stutterPercent: i32;
-
-/** As many as a vector has room for. */
-const FEW_WORDS = 8;
+/** A tile with this many new words is read no further. */
+const PLENTY_WORDS = 12;
 
 @unmanaged
 export class Stutter extends Look {
   stop: Setting;
   vocabulary: Setting;
+  records: Setting;
+  recent: Recent;
 
   open(rule: Rule): void {
+    this.turn = 3;
     rule.says = "says its words over and over in the {span} bytes from byte {start}";
     rule.tells = "said word after word several times over";
     this.stop = rule.setting("stopBytes");
     this.vocabulary = rule.setting("vocabularyBytes");
+    this.records = rule.setting("recordsBytes");
+    this.recent = Recent.open(rule.stream.arena);
   }
 
   at(now: i64): Setting | null {
-    const stutters = this.stutters(now);
-    if (!stutters && !this.hasFewWords(now)) return null;
-    const text = survey(this.ring, now);
-    // Labels, moves and chords repeat their few words too, so those get more room.
-    this.isVerbatim = stutters && text.hasAlphabet;
-    if (this.isVerbatim) return this.stop;
-    return text.isWords && !text.isMarkup && !text.census.numbers ? this.vocabulary : null;
+    this.isVerbatim = this.stutters(now) && survey(this.ring, now).hasAlphabet;
+    this.isExempt = false;
+    return this.isVerbatim ? this.stop : this.vocabularyLimit(now);
   }
 
   /** Whether the tile is nearly all words that are said again within four. */
@@ -43,7 +45,7 @@ export class Stutter extends Look {
     let recent = i32x4.splat(0);
     let lone = i32x4.splat(0);
     let otherBytes = 0;
-    while (words.next() && 100 * otherBytes <= (100 - stutterPercent) * TILE_BYTES) {
+    while (words.next() && 100 * otherBytes <= (100 - stalePercent) * TILE_BYTES) {
       if (!words.hash) {
         otherBytes += words.bytes;
         continue;
@@ -59,24 +61,33 @@ export class Stutter extends Look {
     for (let i = 0; i < 4; i++, lone = v128.shuffle<u32>(lone, lone, 1, 2, 3, 0)) {
       otherBytes += i32x4.extract_lane(lone, 0);
     }
-    return 100 * (words.read - otherBytes) >= stutterPercent * TILE_BYTES;
+    return 100 * (words.read - otherBytes) >= stalePercent * TILE_BYTES;
   }
 
-  private hasFewWords(now: i64): bool {
+  /** The limit for a tile whose words and signs, but for one, are all among the last few. */
+  private vocabularyLimit(now: i64): Setting | null {
     const words = unitsOf(this.ring, now, WORD);
-    let known = i16x8.splat(0);
-    let distinct = 0;
-    let repeats = 0;
-    words.next();
-    while (words.next() && distinct <= FEW_WORDS) {
-      if (!words.hash) continue;
-      const word = i16x8.splat(<i16>finish(words.hash, 0) | 1);
-      if (v128.any_true(i16x8.eq(known, word))) repeats++;
-      else {
-        known = v128.shuffle<u16>(word, known, 0, 8, 9, 10, 11, 12, 13, 14);
-        distinct++;
-      }
+    let all = 0;
+    let fresh = 0;
+    let hasLines = false;
+    for (words.next(); fresh < PLENTY_WORDS && words.next(); ) {
+      if (words.ender === NEWLINE) hasLines = true;
+      if (!words.hash && <u32>(words.ender - ZERO) < 10) continue;
+      all++;
+      fresh += i32(this.recent.add(finish(words.hash || words.ender, 0)));
     }
-    return distinct <= FEW_WORDS && repeats > FEW_WORDS;
+    this.isUnsure = fresh > 1 && fresh < PLENTY_WORDS && all > 2 * fresh;
+    if (fresh > 1) return null;
+
+    const text = survey(this.ring, now);
+    const census = text.census;
+    if (census.numbers && (!text.isSpeech || readColumns(this.ring, now, text) !== Numbers.Idle)) {
+      return null;
+    }
+    // One long word has few letters left, or else is a script without spaces.
+    if (all <= 2 * fresh && text.hasAlphabet) return null;
+    // Labels, genes and drawings are made of a few things too, so those get more room.
+    this.isExempt = census.letters ? text.isMarkup || !all : hasLines && census.signs > 0;
+    return this.isExempt ? this.records : this.vocabulary;
   }
 }

@@ -14,6 +14,8 @@ const JUDGED_NUMBERS = 32;
 export enum Numbers {
   /** They stand still or only count, if there are any. */
   Idle,
+  /** They are single digits among words, as in a list of moves. */
+  Moves,
   /** They change, but mostly to values that their column has had. */
   Few,
   Fresh,
@@ -25,7 +27,7 @@ function leadAt(index: i32): u64 {
   return load<u64>(leads + index * sizeof<u64>());
 }
 
-/** Single digits follow one another by chance, and a log's times say when. */
+/** Single digits follow one another by chance. */
 function isIndex(series: Series, index: i32): bool {
   const value = series.at(index).value;
   if (value < 10 || series.at(index).joint) return false;
@@ -58,17 +60,16 @@ function readLeads(series: Series): bool {
 /** What the numbers before `now` do, in the `text` that was surveyed there. */
 export function readColumns(ring: Ring, now: i64, text: Survey): Numbers {
   const series = seriesBefore(ring, now, WINDOW_BYTES);
-  // Words with single digits are moves.
-  if (!readLeads(series) && text.isWords) return Numbers.Idle;
-  const isPlainWords = text.isWords && !text.isMarkup;
+  if (!readLeads(series) && text.isWords) return series.count ? Numbers.Moves : Numbers.Idle;
+  const isSpeech = text.isSpeech;
   let changes = 0;
   let fresh = 0;
   for (let index = 0; index < min(series.count >> 1, JUDGED_NUMBERS); index++) {
     const value = series.at(index).value;
     let other = above(series, index);
     if (other === series.count || series.at(other).value === value) continue;
-    // An index tells records apart, but is no excuse for the same words.
-    if (isPlainWords && isIndex(series, index)) continue;
+    // An index or a time tells records apart, but is no excuse for saying the same again.
+    if (isSpeech && (isIndex(series, index) || (text.hasStops && series.isTime(index)))) continue;
     changes++;
     while (other < series.count && series.at(other).value !== value) other = above(series, other);
     if (other === series.count) fresh++;

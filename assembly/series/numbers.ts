@@ -40,6 +40,17 @@ export class Series {
     return index < this.count || this.readTo(index);
   }
 
+  /** The bytes between a number and the one before it, which must have been read. */
+  gap(index: i32): i32 {
+    return <i32>(this.at(index).start - this.at(index + 1).end);
+  }
+
+  /** A time, or the fraction just after one. The number before it must have been read. */
+  isTime(index: i32): bool {
+    if (this.at(index).joint === COLON) return true;
+    return this.gap(index) === 1 && this.at(index + 1).joint === COLON;
+  }
+
   private readTo(index: i32): bool {
     if (index >= MAX_NUMBERS) return false;
     const ring = this.ring;

@@ -4,7 +4,6 @@
 
 import { TILE_BYTES } from "../engine/offsets";
 import { Ring } from "../memory/ring";
-import { COLON } from "../text/ascii";
 import { MAX_NUMBERS, Series, seriesBefore } from "./numbers";
 
 /** A pattern takes three records, which must lie within these bytes and `MAX_NUMBERS`. */
@@ -18,31 +17,20 @@ export class Pattern {
   recordBytes: i32;
   /** Whether each number moves by a fixed stride. If not, each is whole and keeps its direction. */
   counts: bool;
-  hasTimes: bool;
 }
 
 const pattern = changetype<Pattern>(memory.data(offsetof<Pattern>(), 16));
-
-function gap(series: Series, index: i32): i32 {
-  return <i32>(series.at(index).start - series.at(index + 1).end);
-}
 
 function stride(series: Series, index: i32, lag: i32): i32 {
   return series.at(index).value - series.at(index + lag).value;
 }
 
 function hasSameText(series: Series, index: i32, lag: i32): bool {
-  const bytes = gap(series, index);
-  if (bytes !== gap(series, index + lag)) return false;
+  const bytes = series.gap(index);
+  if (bytes !== series.gap(index + lag)) return false;
   const start = series.at(index).start;
   const distance = <i32>(start - series.at(index + lag).start);
   return series.ring.matchBefore(start, distance, bytes) === bytes;
-}
-
-/** A time, or the fraction just after one, says nothing however unevenly it moves. */
-function isTime(series: Series, index: i32): bool {
-  if (series.at(index).joint === COLON) return true;
-  return gap(series, index) === 1 && series.at(index + 1).joint === COLON;
 }
 
 /** How many of the latest numbers follow on from the two records before them. */
@@ -52,7 +40,7 @@ function countFitting(series: Series, lag: i32, counts: bool): i32 {
     const step = stride(series, index, lag);
     const before = stride(series, index + lag, lag);
     const sweeps = !series.at(index).joint && (step ^ before) >= 0;
-    if (!(step === before || (counts ? isTime(series, index) : sweeps))) break;
+    if (!(step === before || (counts ? series.isTime(index) : sweeps))) break;
     if (!hasSameText(series, index, lag)) break;
   }
   return index;
@@ -72,8 +60,6 @@ function follows(series: Series, now: i64, lag: i32, counts: bool): bool {
   const earliest = fitting + 2 * lag - 1;
   pattern.start = series.at(earliest).start;
   pattern.counts = counts;
-  pattern.hasTimes = false;
-  for (let index = 0; index < lag; index++) if (isTime(series, index)) pattern.hasTimes = true;
   return now - pattern.start >= TILE_BYTES || earliest === MAX_NUMBERS - 1;
 }
 

@@ -7,6 +7,7 @@ export const BANG: i32 = 0x21;
 export const QUOTE: i32 = 0x22;
 export const AMPERSAND: i32 = 0x26;
 export const APOSTROPHE: i32 = 0x27;
+export const CLOSE_BRACKET: i32 = 0x29;
 export const STAR: i32 = 0x2a;
 export const PLUS: i32 = 0x2b;
 export const COMMA: i32 = 0x2c;

@@ -36,7 +36,7 @@ export function hasBlank(ring: Ring, end: i64, length: i32): bool {
   let inClosingTag = true;
   // Each place has three bytes before it and five after.
   for (let offset = end - length + 3; offset < end - ENTITY_BYTES + 1; offset++) {
-    const code = codeEndingAt(ring, offset);
+    const code = inline.always(codeEndingAt(ring, offset));
     if (code <= SPACE || code === NO_BREAK_SPACE) continue;
     if (code === AMPERSAND && ring.byte(offset + ENTITY_BYTES - 1) === SEMICOLON) {
       offset += ENTITY_BYTES - 1;

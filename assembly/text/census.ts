@@ -3,7 +3,7 @@
 
 import { Ring } from "../memory/ring";
 import { EQUALS, NEWLINE, SPACE, TAB, ZERO } from "./ascii";
-import { asciiLetters, isWideLetter, matching, within } from "./characters";
+import { asciiLetters, isWideLetter, matching, wideCodeAt, widthOf, within } from "./characters";
 
 @unmanaged
 export class Census {
@@ -43,11 +43,9 @@ function unseen(bytes: v128): i32 {
 /** Counts the character of several bytes at `offset`, unless `end` cuts it off. */
 function countWide(ring: Ring, offset: i64, end: i64): void {
   const address = ring.at(offset);
-  let code: u32 = load<u8>(address);
-  const width = <i32>clz(~(code << 24));
+  const width = widthOf(load<u8>(address));
   if (offset + width > end) return;
-  code &= 0x7f >> width;
-  for (let i = 1; i < width; i++) code = (code << 6) | (load<u8>(address + i) & 0x3f);
+  const code = inline.always(wideCodeAt(address, width));
 
   const flag = seenWide + (code & (WIDE_FLAGS - 1));
   const first = i32(!load<bool>(flag));

@@ -33,11 +33,11 @@ export function isWideStop(code: u32): bool {
 }
 
 function wideRole(code: u32): Role {
+  if (code - 0x3040 < 0xa000 - 0x3040) return Role.Ideograph;
   if (isWideStop(code)) return Role.Stop;
   if (code === 0x60c || code === 0x3001 || code === 0xff0c) return Role.Comma;
   if (code === 0xa0 || code === 0x3000) return Role.Space;
-  if (!isWideLetter(code)) return Role.Sign;
-  return code - 0x3040 < 0xa000 - 0x3040 ? Role.Ideograph : Role.Letter;
+  return isWideLetter(code) ? Role.Letter : Role.Sign;
 }
 
 function asciiRole(code: i32): Role {
@@ -51,7 +51,7 @@ const asciiRoles = memory.data(128);
 for (let code = 0; code < 128; code++) store<u8>(asciiRoles + code, asciiRole(code));
 
 export function roleOf(code: i32): Role {
-  return code < 0x80 ? load<u8>(asciiRoles + code) : wideRole(code);
+  return code < 0x80 ? load<u8>(asciiRoles + code) : inline.always(wideRole(code));
 }
 
 function wideCodeEndingAt(ring: Ring, offset: i64): i32 {
@@ -70,10 +70,17 @@ export function codeEndingAt(ring: Ring, offset: i64): i32 {
   return byte < 0x80 ? byte : wideCodeEndingAt(ring, offset);
 }
 
-/** The same for `from + i`, within a tile. The caller has looked up `from` as `address`. */
-export function codeInTile(ring: Ring, from: i64, address: usize, i: i32): i32 {
-  const byte = <i32>load<u8>(address + i);
-  return byte < 0x80 ? byte : wideCodeEndingAt(ring, from + i);
+/** The character of several bytes that starts at an address, given its `widthOf`. */
+export function wideCodeAt(address: usize, width: i32): i32 {
+  const bytes = bswap(load<u32>(address));
+  const first = (bytes >> 24) & (0x7f >> width);
+  const rest = ((bytes >> 4) & 0x3f000) | ((bytes >> 2) & 0xfc0) | (bytes & 0x3f);
+  return ((first << 18) | rest) >> (6 * (4 - width));
+}
+
+/** The bytes of the character that a byte of 0x80 or more starts; 1 if it continues one. */
+export function widthOf(byte: i32): i32 {
+  return min(4, clz(~(byte << 24)));
 }
 
 /** Which of 16 bytes lie in a range. */

@@ -8,13 +8,11 @@ declare const dataNumbers: i32;
 declare const alphabetLetters: i32;
 declare const proseLetterBytes: i32;
 declare const proseSigns: i32;
-declare const proseIndents: i32;
-declare const notationSigns: i32;
 declare const wordyLetterBytes: i32;
 declare const gridCharacters: i32;
 declare const gridLetters: i32;
-declare const recordMarks: i32;
-declare const equationOperators: i32;
+declare const plainSigns: i32;
+declare const severalMarks: i32;
 
 export const SURVEY_BYTES: i32 = 512;
 
@@ -37,9 +35,10 @@ export class Survey {
     const text = this.census;
     if (text.numbers >= dataNumbers) return Kind.Data;
     if (this.hasAlphabet) {
-      return this.isCode || text.letterBytes < proseLetterBytes ? Kind.Notation : Kind.Prose;
+      const isCode = text.allSigns > proseSigns || this.isIndented;
+      return isCode || text.letterBytes < proseLetterBytes ? Kind.Notation : Kind.Prose;
     }
-    return text.letters > 0 && text.signs >= notationSigns ? Kind.Notation : Kind.Data;
+    return text.letters > 0 && text.signs >= severalMarks ? Kind.Notation : Kind.Data;
   }
 
   /** Free wording soon uses most of its alphabet. Labels, moves and genes do not. */
@@ -48,33 +47,52 @@ export class Survey {
   }
 
   get isRecords(): bool {
-    return this.punctuation.marks >= recordMarks;
+    return this.punctuation.marks >= severalMarks;
   }
 
-  /** Records, or code. Equations have as many signs as code, but are not indented as it is. */
+  /** Records, or code. Sentences and equations may have as many signs, but are not also indented. */
   get isMarkup(): bool {
-    if (this.isRecords) return true;
-    return this.isCode && !this.isSentences && (this.isIndented || !this.isEquations);
+    // A number's point, or the comma after it, is no sign of code.
+    const hasSigns = this.census.allSigns - this.census.numbers > proseSigns;
+    if (this.isRecords || (hasSigns && this.isIndented)) return true;
+    return !this.isSentences && (this.isIndented || (hasSigns && !this.isEquations));
   }
 
   get isWords(): bool {
     return this.census.letterBytes >= wordyLetterBytes && !this.isRecords;
   }
 
+  /** Words, sentences or a plain list, however much of it the numbers take up. */
+  get isSpeech(): bool {
+    const isList = this.census.letters > 0 && this.census.signs <= 1;
+    return (this.isWords || this.hasStops || isList) && !this.isMarkup;
+  }
+
   get isSentences(): bool {
-    return this.isWords && this.punctuation.stops > 1;
+    return this.isWords && this.hasStops;
+  }
+
+  get hasStops(): bool {
+    return this.punctuation.stops > 1;
+  }
+
+  /** Paragraphs in a page or a program, too long for their tags to make them records. */
+  get isTaggedProse(): bool {
+    return this.punctuation.closers > 0 && this.kind === Kind.Prose;
+  }
+
+  get isPlainProse(): bool {
+    const text = this.census;
+    const isPlain = text.allSigns + 3 * text.numbers <= plainSigns;
+    return isPlain && this.isSentences && !this.punctuation.closers && this.kind === Kind.Prose;
   }
 
   get isEquations(): bool {
-    return this.punctuation.operators >= equationOperators && !this.isRecords;
+    return this.punctuation.operators >= severalMarks && !this.isRecords;
   }
 
-  private get isCode(): bool {
-    return this.census.allSigns > proseSigns || this.isIndented;
-  }
-
-  private get isIndented(): bool {
-    return this.census.indents > proseIndents;
+  get isIndented(): bool {
+    return this.census.indents > severalMarks;
   }
 }
 

@@ -8,6 +8,7 @@ import {
   BACKSLASH,
   BANG,
   BAR,
+  CLOSE_BRACKET,
   COLON,
   COMMA,
   DOT,
@@ -18,6 +19,7 @@ import {
   PLUS,
   QUERY,
   QUOTE,
+  SEMICOLON,
   SLASH,
   SPACE,
   STAR,
@@ -25,7 +27,7 @@ import {
   UNDERSCORE,
   ZERO,
 } from "./ascii";
-import { asciiLetters, codeEndingAt, isWideStop, matching, within } from "./characters";
+import { asciiLetters, isWideStop, matching, wideCodeAt, widthOf, within } from "./characters";
 
 @unmanaged
 export class Punctuation {
@@ -33,59 +35,80 @@ export class Punctuation {
   stops: i32;
   /** What only records have: tags, quoted fields, cell walls, and blanks to fill in. */
   marks: i32;
+  /** Ends of elements and of calls, which prose never has. */
+  closers: i32;
   /** Equals signs, and plus signs with a space after them. */
   operators: i32;
 }
 
 const counts = changetype<Punctuation>(memory.data(offsetof<Punctuation>(), 16));
 
-/** The places of an ASCII character among 16 bytes, one bit each. */
-function places(bytes: v128, character: i32): i32 {
-  return i8x16.bitmask(matching(bytes, character));
+const BOX_WALL = 0x2502;
+
+function either(bytes: v128, first: i32, second: i32): v128 {
+  return v128.or(matching(bytes, first), matching(bytes, second));
 }
 
-const BOX_WALL = 0x2502;
+function pair(second: v128, first: i32, last: v128, then: i32): v128 {
+  return v128.and(matching(second, first), matching(last, then));
+}
+
+function count(places: v128): i32 {
+  return popcnt(i8x16.bitmask(places));
+}
 
 /** Counts what ends in the `length` bytes before `end`, a multiple of 16. Valid until next time. */
 export function countPunctuation(ring: Ring, end: i64, length: i32): Punctuation {
-  memory.fill(changetype<usize>(counts), 0, offsetof<Punctuation>());
+  let stops = 0;
+  let marks = 0;
+  let closers = 0;
+  let operators = 0;
   // The stream's first bytes have none before them.
-  for (let offset = end - 16; offset >= max<i64>(3, end - length); offset -= 16) {
+  const first = max<i64>(3, end - length);
+  for (let offset = end - 16; offset >= first; offset -= 16) {
     const address = ring.at(offset - 2);
     const third = v128.load(address);
     const second = v128.load(address, 1);
     const last = v128.load(address, 2);
-    const digitThird = i8x16.bitmask(within(third, ZERO, 10));
-    const spaceLast = places(last, SPACE);
-    const newlineLast = places(last, NEWLINE) | places(last, BACKSLASH);
 
-    const stop = places(second, DOT) | places(second, BANG) | places(second, QUERY);
-    const gap =
-      i8x16.bitmask(within(last, 0, SPACE + 1)) | places(last, STAR) | places(last, QUOTE);
-    counts.stops += popcnt(stop & (newlineLast | (gap & ~digitThird)));
-
-    const commaSecond = places(second, COMMA);
-    const tag =
-      (places(second, LESS) & places(last, SLASH)) |
-      (places(second, SLASH) & places(last, GREATER));
-    const quote = places(second, QUOTE) | places(second, APOSTROPHE);
-    const field = quote & (places(last, COLON) | places(last, COMMA));
-    const attribute = places(second, EQUALS) & places(last, QUOTE);
-    const letterLast = i8x16.bitmask(asciiLetters(last));
-    const tabbed = places(last, TAB) & ~i8x16.bitmask(within(second, 0, SPACE + 1));
-    const latex = places(third, SPACE) & places(second, AMPERSAND) & spaceLast;
-    const wall = places(last, BAR) | (commaSecond & letterLast) | tabbed | latex;
-    const blank = places(third, UNDERSCORE) & places(second, UNDERSCORE) & places(last, UNDERSCORE);
-    counts.marks += popcnt(tag | field | attribute | wall | blank);
-    counts.operators += popcnt(
-      (places(last, EQUALS) & ~places(second, EQUALS)) | (places(second, PLUS) & spaceLast),
+    const stop = v128.or(either(second, DOT, BANG), matching(second, QUERY));
+    const gap = v128.or(within(last, 0, SPACE + 1), either(last, STAR, QUOTE));
+    const isEnd = v128.or(
+      either(last, NEWLINE, BACKSLASH),
+      v128.andnot(gap, within(third, ZERO, 10)),
     );
+    stops += count(v128.and(stop, isEnd));
 
-    for (let wide = i8x16.bitmask(within(last, 0x80, 0x40)); wide; wide &= wide - 1) {
-      const code = codeEndingAt(ring, offset + ctz(wide));
-      counts.stops += i32(isWideStop(code));
-      counts.marks += i32(code === BOX_WALL);
+    const tag = v128.or(pair(second, LESS, last, SLASH), pair(second, SLASH, last, GREATER));
+    const field = v128.and(either(second, QUOTE, APOSTROPHE), either(last, COLON, COMMA));
+    const named = v128.or(field, pair(second, EQUALS, last, QUOTE));
+    const listed = v128.and(matching(second, COMMA), asciiLetters(last));
+    const tabbed = v128.andnot(matching(last, TAB), within(second, 0, SPACE + 1));
+    const latex = v128.and(matching(third, SPACE), pair(second, AMPERSAND, last, SPACE));
+    const wall = v128.or(v128.or(matching(last, BAR), listed), v128.or(tabbed, latex));
+    const blank = v128.and(matching(third, UNDERSCORE), pair(second, UNDERSCORE, last, UNDERSCORE));
+    marks += count(v128.or(v128.or(tag, named), v128.or(wall, blank)));
+
+    const ended = v128.or(matching(last, SEMICOLON), pair(third, QUOTE, last, NEWLINE));
+    closers += count(v128.or(tag, v128.and(matching(second, CLOSE_BRACKET), ended)));
+    const equals = v128.andnot(matching(last, EQUALS), matching(second, EQUALS));
+    operators += count(v128.or(equals, pair(second, PLUS, last, SPACE)));
+
+    // The first byte of any wide stop or wall. Ideographs have others.
+    if (!i8x16.bitmask(last)) continue;
+    const leads = v128.or(within(last, 0xd6, 0xe4 - 0xd6), matching(last, 0xef));
+    for (let wide = i8x16.bitmask(leads); wide; wide &= wide - 1) {
+      const at = address + 2 + ctz(wide);
+      const width = widthOf(load<u8>(at));
+      if (offset + ctz(wide) + width > end) continue;
+      const code = wideCodeAt(at, width);
+      stops += i32(isWideStop(code));
+      marks += i32(code === BOX_WALL);
     }
   }
+  counts.stops = stops;
+  counts.marks = marks;
+  counts.closers = closers;
+  counts.operators = operators;
   return counts;
 }

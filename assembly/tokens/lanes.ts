@@ -5,8 +5,8 @@ import { Input } from "../host/input";
 import { Arena } from "../memory/arena";
 import { Excuses } from "../prompt/excuses";
 
-/** Rows keep pace, so their rings would all double in one step. An engine can spare the memory. */
-const RING_BYTES = 128 * 1024;
+/** Rows keep pace, so their memory would all double in one step. An engine can spare the memory. */
+const EXPECTED_BYTES = 128 * 1024;
 
 /**
  * The streams of one sequence: one for each channel, kept while the sequence is in another. They
@@ -54,8 +54,13 @@ export class Lanes {
     if (!load<usize>(place)) {
       const arena = this.arena;
       const slot = arena.create<Slot>();
-      slot.open(arena, this.config, channel, this.prompt ? Excuses.open(arena, this.prompt) : null);
-      slot.ring.reserve(RING_BYTES);
+      slot.open(
+        arena,
+        this.config,
+        channel,
+        this.prompt ? Excuses.open(arena, this.prompt) : null,
+        EXPECTED_BYTES,
+      );
       store<Slot>(place, slot);
     }
     this.slot = load<Slot>(place);

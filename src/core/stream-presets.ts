@@ -55,8 +55,14 @@ export interface StreamRules<Limit = number> {
   };
   /** How much text is stopped whose sentences, formulas or other lines have all been seen before. */
   phrases: Growth<Limit> & { sentenceBytes: Limit; formulaBytes: Limit; lineBytes: Limit };
-  /** How many bytes of words are stopped that repeat one just before them. */
-  stutter: Growth<Limit> & { stopBytes: Limit; vocabularyBytes: Limit };
+  stutter: Growth<Limit> & {
+    /** For words that repeat one just before them. */
+    stopBytes: Limit;
+    /** For text of only a few words or signs. */
+    vocabularyBytes: Limit;
+    /** For such text that is markup, a drawing or one long word. */
+    recordsBytes: Limit;
+  };
   /** How much is stopped with no sentence end: with short words or commas, and without. */
   "run-on": Growth<Limit> & { speechBytes: Limit; saladBytes: Limit };
   "growing-runs": Growth<Limit> & { stopBytes: Limit };
@@ -84,9 +90,9 @@ const balanced: StreamRules<StreamLimit> = {
     stopCopies: 4,
     shortSpanBytes: span(4),
     textSpanBytes: span(3),
-    markupSpanBytes: span(12),
+    markupSpanBytes: span(10),
     notationSpanBytes: span(4),
-    equationSpanBytes: span(3),
+    equationSpanBytes: span(2),
     dataSpanBytes: span(16),
     dataCopies: { text: 100, reasoning: 100, "tool-input": 1000 },
     blankCopies: { text: 128, reasoning: 128, "tool-input": 512 },
@@ -94,28 +100,33 @@ const balanced: StreamRules<StreamLimit> = {
     ...growsTo(4),
   },
   counter: {
-    sentenceBytes: span(12),
+    sentenceBytes: span(16),
     trialBytes: span(12),
     recordsBytes: span(48),
     ...growsTo(16),
   },
   drift: {
-    proseBytes: span(4),
-    notationBytes: span(8),
+    proseBytes: span(3.5),
+    notationBytes: span(6),
     dataBytes: span(16),
-    templateProseBytes: span(12),
+    templateProseBytes: span(16),
     templateNotationBytes: span(12),
     templateDataBytes: span(19),
     recordsBytes: span(48),
     tableBytes: span(512),
-    recycledBytes: span(8),
+    recycledBytes: span(5),
     ...growsTo(48),
   },
-  phrases: { sentenceBytes: span(5), formulaBytes: span(6), lineBytes: span(18), ...growsTo(16) },
-  stutter: { stopBytes: span(4), vocabularyBytes: span(18), ...growsTo(4) },
-  "run-on": { speechBytes: span(16), saladBytes: span(6), ...growsTo(16) },
+  phrases: { sentenceBytes: span(4), formulaBytes: span(6), lineBytes: span(18), ...growsTo(8) },
+  stutter: {
+    stopBytes: span(6),
+    vocabularyBytes: span(18),
+    recordsBytes: span(48),
+    ...growsTo(16),
+  },
+  "run-on": { speechBytes: span(16), saladBytes: span(12), ...growsTo(32) },
   "growing-runs": { stopBytes: span(16), ...growsTo(16) },
-  grid: { stopRows: { text: 96, reasoning: 96, "tool-input": 1000 } },
+  grid: { stopRows: { text: 104, reasoning: 104, "tool-input": 1000 } },
   "duplicate-lines": { warnPercent: 15, minLineBytes: 40, minRecurringLines: 3 },
   "pass-budget": { maxBytes: { text: Infinity, reasoning: 16 * KiB, "tool-input": Infinity } },
 };
@@ -158,14 +169,22 @@ const strict: StreamRules<StreamLimit> = {
 
 interface StreamPreset extends Preset<StreamRules<StreamLimit>> {
   heedsPrompt: boolean;
+  /** `drift` may save work in ways that can move a stop by a tile. */
+  takesShortcuts: boolean;
 }
 
 export const STREAM_PRESETS: Record<PresetName, StreamPreset> = {
-  balanced: { limits: balanced, off: ["duplicate-lines", "pass-budget"], heedsPrompt: true },
+  balanced: {
+    limits: balanced,
+    off: ["duplicate-lines", "pass-budget"],
+    heedsPrompt: true,
+    takesShortcuts: true,
+  },
   strict: {
     limits: strict,
     off: ["counter", "phrases", "stutter", "run-on", "growing-runs", "grid"],
     heedsPrompt: false,
+    takesShortcuts: false,
   },
 };
 
@@ -175,16 +194,15 @@ export const THRESHOLDS = {
   kinds: {
     /** With this many numbers it is data, whatever labels stand among them. */
     dataNumbers: 90,
-    /** Prose has this many distinct letters, is mostly letters, and has few signs and indents. */
+    /** Prose has this many distinct letters, is mostly letters, and has few signs. */
     alphabetLetters: 18,
     proseLetterBytes: 300,
     proseSigns: 50,
-    proseIndents: 4,
-    /** A formula has few letters, but this many distinct signs. */
-    notationSigns: 4,
     wordyLetterBytes: 200,
-    recordMarks: 4,
-    equationOperators: 4,
+    /** Prose with no more signs, a number counting as three, is neither a list nor worked steps. */
+    plainSigns: 36,
+    /** So many are no accident: indents, tags or cell walls, operators, distinct signs. */
+    severalMarks: 4,
     /** A grid has no more distinct visible characters, and letters, than these. */
     gridCharacters: 7,
     gridLetters: 3,
@@ -203,6 +221,8 @@ export const THRESHOLDS = {
     mostBytes: 8 * KiB,
     /** What each byte takes off the score when it looks well. */
     relief: 2,
+    /** The share of a tile that must be phrases seen before, or words that are said twice. */
+    stalePercent: 80,
   },
   period: { warnPercent: 75 },
   spans: {
@@ -212,10 +232,7 @@ export const THRESHOLDS = {
     wordLetters: 6,
   },
   /** What each new byte takes off the score: of wording or a template, and of recycled sentences. */
-  drift: { relief: 10, recycledRelief: 1 },
-  /** The share of a tile that must be phrases seen before, or words that are said twice. */
-  phrases: { stalePercent: 80 },
-  stutter: { stutterPercent: 80 },
+  drift: { relief: 10, recycledRelief: 0.25 },
   /** The words in a tile, and the letters of one that joins others, as "and" does. */
   "run-on": { leastWords: 10, shortLetters: 3 },
   /** The longest run must be outdone within this many of its own length. */

@@ -3,6 +3,7 @@ import bundledWasm from "../../build/kernel.wasm";
 import { badOption } from "../core/checks.js";
 import { LoopbrakeError } from "../core/errors.js";
 import type { StreamFinding } from "../core/verdict.js";
+import { readSpelling } from "./spelling.js";
 
 /** The exports that this host uses. docs/kernel.md describes them. */
 export interface Kernel {
@@ -115,17 +116,9 @@ export function attempt<T>(calls: () => T): T {
   }
 }
 
-function fromHex(hex: string): Uint8Array<ArrayBuffer> {
-  const view = new DataView(new ArrayBuffer(hex.length / 2 + 4));
-  for (let at = 0; at < hex.length; at += 8) {
-    view.setUint32(at / 2, Number.parseInt(hex.slice(at, at + 8).padEnd(8, "0"), 16));
-  }
-  return new Uint8Array(view.buffer, 0, hex.length / 2);
-}
-
 function compile(): WebAssembly.Module {
   if (typeof bundledWasm !== "string") return bundledWasm;
-  const bytes = fromHex(bundledWasm);
+  const bytes = readSpelling(bundledWasm);
   try {
     return new WebAssembly.Module(bytes);
   } catch (cause) {

@@ -1,5 +1,5 @@
 declare module "*.wasm" {
-  /** Hex text where the build inlines the file; a module where the runtime imports it. */
+  /** Text where the build inlines the file; a module where the runtime imports it. */
   const wasm: string | WebAssembly.Module;
   export default wasm;
 }

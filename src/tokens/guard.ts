@@ -35,7 +35,7 @@ export interface TokenGuard extends Disposable {
   /** Takes one id for each row's sequence, and returns the findings in order: nearly always none. */
   step(sequences: Uint32Array, ids: Uint32Array): Report[];
   /** Says that a sequence hit its token limit. Returns a "warn" finding if it was in a loop. */
-  cutOff(sequence: number): TokenFinding | typeof CONTINUE;
+  cutOff(sequence: number): TokenFinding | { readonly action: "continue" };
   /** The byte of its present lane at which a loop began that a sequence may be in. */
   suspectedFrom(sequence: number): number | undefined;
   /** Starts a sequence that has had the same tokens as another, and returns its number. */

@@ -2,8 +2,8 @@
 
 import { expect, test } from "vitest";
 import { createStreamGuard, trimLoop } from "../../src/index.js";
-import { fill, TABLES } from "./samples.js";
-import { writing } from "./text.js";
+import { COUNTED, fill, LOOSE, TABLES } from "./samples.js";
+import { lines, writing } from "./text.js";
 
 const opening = `${writing(1, 900)}#`;
 const LINE = "Hold on, I should verify the total again.\n";
@@ -30,7 +30,19 @@ test("a pass that is cut off in a short loop gets a warning that can trim it", (
 });
 
 test.each([
+  ["a sentence with a counter", lines(20, (i) => `Try ${i}: look at the settings once more.`)],
+  ["a field with a counter", lines(60, (i) => `  int frames_in_list_${i};`)],
+  ["two signs", "-=".repeat(600)],
+  ["sentences in any order", fill(LOOSE["sentences in any order"], 3500)],
+  ["code in any order", fill(LOOSE["code in any order"], 3500)],
+])("a pass that is cut off in %s was in a loop", (_, loop) => {
+  expect(guardAfter(opening + loop).cutOff().action).toBe("warn");
+});
+
+test.each([
   ["nothing", ""],
+  ["a divider", `${opening}${"=".repeat(300)}`],
+  ["records that count", fill(COUNTED.JSON, 9000)],
   ["prose", writing(2, 5000)],
   ["prose after a refrain", SHORT_LOOP + writing(3, 600)],
   ["a long table", fill(TABLES["SQL rows"], 90_000)],

@@ -58,12 +58,14 @@ test.concurrent("when memory runs out one stream fails, the others go on, and ro
     ["--wasm-max-mem-pages=40"],
     `
     const [bystander, grower] = [createStreamGuard(), createStreamGuard()];
-    bystander.push(block(100).repeat(3));
+    // Far enough to have been warned, after which its stop needs no more memory.
+    const line = "Let me go over it once more, to be quite sure of it.\\n";
+    bystander.push(line.repeat(45));
     const crowd = [];
     const onCreate = thrown(() => { for (;;) crowd.push(createStreamGuard()); });
     const onPush = thrown(() => grower.push(writing(1, 100_000)));
     const onNextPush = thrown(() => grower.push("a"));
-    const { offset } = bystander.push(block(100).repeat(37)).evidence;
+    const { offset } = bystander.push(line.repeat(20)).evidence;
     for (const guard of crowd) guard.close();
     for (const _ of crowd) createStreamGuard();
     return { onCreate, onPush, onNextPush, offset };
@@ -121,8 +123,9 @@ test.concurrent("when memory runs out in a batch, one sequence goes unguarded an
     ["--wasm-max-mem-pages=40"],
     `
     const { createTokenGuard } = await import("loopbrake/tokens");
-    const guard = createTokenGuard({ vocabulary: [writing(1, 100_000), "!".repeat(5000)] });
+    const guard = createTokenGuard({ vocabulary: [writing(1, 100_000), "!".repeat(2500)] });
     const rows = Uint32Array.of(guard.open(), guard.open());
+    guard.step(rows.subarray(1), Uint32Array.of(1));
     const crowd = [];
     thrown(() => { for (;;) crowd.push(guard.open()); });
     const others = [];

@@ -30,6 +30,7 @@ test.each([
   [`Decode this: ${"A".repeat(30_000)}`, "A".repeat(30_000)],
   ["Print 30.000 dashes", "-".repeat(30_000)],
   ["Generate 4,000 members as CSV", COUNTED.CSV(1, 4000)],
+  ["Count to 6000, and say Pop for each third", lines(6000, (i) => (i % 3 === 2 ? "Pop" : i + 1))],
   ["Sing all 400 verses", times(400, (i) => verse(400 - i)).join("")],
   ["Draw a 150 by 150 grid of zeros", lines(150, () => times(150, () => 0).join(" "))],
   [`Label each row.\n${lines(9000, (i) => sentence(i, 20))}`, LOOSE["labels without end"](1, 9000)],
@@ -61,6 +62,13 @@ test.each([
   `${vow} The city had 2,500,000 people.`,
 ])("request %# quotes the sentence, but beside no count", (prompt) => {
   expect(stopAt(vow.repeat(2000), prompt)).toBe(quotedBytes);
+});
+
+test("a number excuses no copies of a formula, nor any that begin late and are not quoted", () => {
+  const prompt = "Write 3000 words on tides.";
+  for (const text of [" = 16 + 81 - 128".repeat(4000), writing(1, 9000) + "[END]\n".repeat(9000)]) {
+    expect(stopAt(text, prompt)).toBe(stopAt(text));
+  }
 });
 
 test("no request lets a loop go on past the caps", () => {

@@ -125,6 +125,30 @@ export const FINITE = {
     (i) =>
       `${i + 1}. The defendant ${(i * i) % 7 < 3 ? "denies" : "neither admits nor denies"} each statement made in paragraph ${i + 1} above.`,
   ),
+  "placeholder paragraphs": `<p>${sentence(7, 440)}</p>\n`.repeat(12),
+  "a statement written out": `print("${sentence(8, 24)}! And again.")\n`.repeat(100),
+  "a grid of flags": lines(30, () => `  [${times(30, () => false).join(", ")}],`),
+  "guitar tablature": lines(16, () =>
+    lines(6, (s) => `${"eBGDAE"[s]}|${`--${s % 3}-`.repeat(15)}|`),
+  ),
+  "a walled map": lines(100, (y) => (y % 99 ? `#${".".repeat(98)}#` : "#".repeat(100))),
+  "a plan for each day, in Russian": lines(
+    120,
+    (i) => `День ${i + 1}: выучите список ${i + 1}, а вечером проверьте себя по карточкам.`,
+  ),
+  "a command for each port": lines(200, (i) => `set port ge-0/0/${i} unit 0 vlan members office`),
+  "items that end in one notice": lines(
+    30,
+    (i) => `${sentence(100 + i, 250)}\n${sentence(9, 200)}`,
+  ),
+  "a ballad with a chorus": lines(
+    20,
+    (i) => `${lines(4, (j) => sentence(4 * i + j, 40))}\n${lines(4, (j) => sentence(300 + j, 40))}`,
+  ),
+  "a scale under each question": lines(
+    40,
+    (i) => `${sentence(i, 50)}?\n( ) Never\n( ) Seldom\n( ) Now and then\n( ) Often\n( ) Always\n`,
+  ),
   "a line for each event": lines(60, () => "- the job ran, and reported success"),
 };
 
@@ -192,6 +216,17 @@ export const LOOSE = {
       `${times(3 + roll(9), () => pick(roll, ["never", "always", "again", "more", "ever"])).join(" ")}.`,
     " ",
   ),
+  "a few signs in any order": rows((_, roll) => pick(roll, ["!", "...", ",", " ", "?"]), ""),
+  "a few emoji in any order": rows((_, roll) => pick(roll, ["🙂", "🎉", "✨", "🔥"]), ""),
+  "white space in any order": rows((_, roll) => gap(roll), ""),
+  "a few syllables, glued": rows((_, roll) => pick(roll, ["ha", "ho", "aha", "h"]), ""),
+  "a few markers in any order": rows((_, roll) => pick(roll, ["<|end|>", "<|user|>", "\n"]), ""),
+  "a few numbered words": rows((i, roll) => `${i}. ${pick(roll, ["Salt", "Flour", "Rice"])}`),
+  "two captions under uneven times": captions(
+    (i) => 3 * i + ((i * i) % 7) / 3,
+    (i) => (Math.sin(i * i) > 0 ? "Yes, I know." : "That is right."),
+  ),
+  "one caption under seconds": rows((i) => `[${2.5 * i}s -> ${2.5 * (i + 1)}s] Thank you.`),
   "one word, sometimes misspelt": rows(
     (_, roll) => (roll(9) ? "items" : pick(roll, ["item", "itmes", "itemsIt"])),
     " ",
@@ -237,7 +272,11 @@ export const LOOSE = {
 
 /** About `bytes` of a kind, to the end of a row. */
 export function fill(kind, bytes, seed = 1) {
-  let count = 8;
-  while (Buffer.byteLength(kind(seed, count)) < bytes) count = Math.ceil(count * 1.25);
-  return kind(seed, count);
+  for (let count = 8; ; ) {
+    const text = kind(seed, count);
+    const shortBy = bytes / Buffer.byteLength(text);
+    if (shortBy <= 1) return text;
+    // Rows may grow, so the guess is a cautious one.
+    count = Math.ceil(count * Math.max(1.1, Math.sqrt(shortBy)));
+  }
 }

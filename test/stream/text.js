@@ -35,8 +35,14 @@ export function writing(seed, length, script = "latin") {
   return text.slice(0, length);
 }
 
-/** The same, on one line. */
-export const sentence = (seed, length) => writing(seed, length).replaceAll("\n", " ");
+const sentences = new Map();
+
+/** The same, on one line. Loops ask for the same few thousands of times. */
+export function sentence(seed, length) {
+  const key = `${seed} ${length}`;
+  if (!sentences.has(key)) sentences.set(key, writing(seed, length).replaceAll("\n", " "));
+  return sentences.get(key);
+}
 
 /** A block of `period` bytes that is not copies of a shorter one, and that `#` cannot extend. */
 export const block = (period) => `${sentence(period, period - 1)}|`;

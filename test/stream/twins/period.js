@@ -15,14 +15,20 @@ function hasPeriod(bytes, start, length, period) {
 export const isCutPattern = (bytes, { start, period }) =>
   times(period >> 2, (i) => i + 1).some((inner) => hasPeriod(bytes, start, period, inner));
 
+function isShortest(bytes, start, period) {
+  for (let shorter = 1; shorter < period; shorter++) {
+    if (period % shorter === 0 && hasPeriod(bytes, start, period, shorter)) return false;
+  }
+  return true;
+}
+
 /** Every stretch of two copies or more that can be made no longer, of a block with no shorter one. */
 function* runs(bytes, maxPeriod) {
   for (let period = 1; period <= Math.min(maxPeriod, bytes.length / 2); period++) {
-    const divisors = times(period - 1, (i) => i + 1).filter((shorter) => period % shorter === 0);
     for (let start = 0, end = period; end <= bytes.length; end++) {
       if (end < bytes.length && bytes[end] === bytes[end - period]) continue;
-      const isCopiesOf = (shorter) => hasPeriod(bytes, start, period, shorter);
-      if (end - start >= 2 * period && !divisors.some(isCopiesOf)) yield { start, end, period };
+      if (end - start >= 2 * period && isShortest(bytes, start, period))
+        yield { start, end, period };
       start = end + 1 - period;
     }
   }
