@@ -8,8 +8,8 @@ import { type Json, parseJson, Verbatim } from "./read.js";
 /** An object's keys as they were written. Spreading the object copies it, and listing skips it. */
 const KEY_ORDER = Symbol("key order");
 
-/** Also matches within strings, which only costs time. */
-const NUMBER_OR_NUMERIC_KEY = /[:,[]\s*(-?\d[\d.eE+-]*)|"\d+"\s*:/g;
+/** A numeric key, or a number that is no small integer. A match within a string only costs time. */
+const AT_RISK = /[:,[]\s*(-?\d+[.eE][\d.eE+-]*|-?\d{16,}|-0)|"\d+"\s*:/g;
 
 const survives = (number: string | undefined): boolean => String(Number(number)) === number;
 
@@ -29,8 +29,9 @@ function valueAt(node: Node, text: string): unknown {
 
 export function parseExactly(text: string): unknown {
   const value = parseJson(text);
-  if (value === undefined) return undefined;
-  for (const [, number] of text.matchAll(NUMBER_OR_NUMERIC_KEY)) {
+  // `matchAll` is slow to start, and most events give it nothing to find.
+  if (value === undefined || text.search(AT_RISK) === -1) return value;
+  for (const [, number] of text.matchAll(AT_RISK)) {
     if (!survives(number)) return valueAt(parseTree(text) as Node, text);
   }
   return value;

@@ -11,6 +11,8 @@ const { anthropic, chat, completions, ollama, responses } = DIALECTS;
 const number = fc.constantFrom(
   "1.0",
   "-0.0",
+  "-0",
+  "9007199254740993",
   "1e3",
   "1E-7",
   "0.10",
