@@ -154,7 +154,7 @@ export const PROGRESS = {
   answerChars: 300,
   answerLines: 2,
   listChars: 120,
-  /** Output shorter than this may be a receipt with a fresh id, or a poll's "not yet". */
+  /** Output shorter than this may be a poll's "not yet". */
   receiptChars: 1500,
   /** A reply that says what the model will do, and less than this besides, has not done it. */
   promiseChars: 200,
@@ -164,7 +164,7 @@ export const PROGRESS = {
   echoChars: 4,
   /** The share of a result's lines that may be a frame, such as "lines 5-60 of 200". */
   framePercent: 25,
-  /** In a success, a frame stands within this many lines of either end. */
+  /** A frame stands within this many lines of either end. */
   frameLines: 3,
   /** A result is the one before under new labels if up to this many of its words are replaced. */
   labelWords: 4,

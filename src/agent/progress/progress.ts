@@ -75,7 +75,8 @@ function questionGain(reading: StepReading, content: Gain): Gain {
   if (foundNothing(output) && (output.printed !== "" || category !== "other")) return "empty";
   // To sleep for a different time, or to ask after another job, is not to ask a new question.
   if (category === "wait" && (shell ? content !== "news" : saysNotYet(output))) return "empty";
-  return answerGain(reading);
+  const sameHits = manner === "search" && output.lines.length > 1 && !isFresh(content);
+  return sameHits ? "empty" : answerGain(reading);
 }
 
 /** What a successful call adds when it is made again. */
@@ -93,8 +94,10 @@ function repeatOf(reading: StepReading, content: SeenLines, outcome: Gain): Prog
   // An edit made a second time is no advance, though the editor's view of the file may shift.
   const redone = isWrite(call) && !short && content.unseen < PROGRESS.advanceLines;
   if (!redone && !isIdle(gain)) return { gain };
-  const retraced = redone || (gain === "idle" && !since.change);
-  return { gain: since.progress ? "neutral" : redone ? "idle" : gain, retraced };
+  // After another call has visibly moved things on, it is a check. On a screen, every call does.
+  const moved = since.moved && !step.screen;
+  const retraced = redone || (gain === "idle" && !since.change && !moved);
+  return { gain: since.progress || moved ? "neutral" : redone ? "idle" : gain, retraced };
 }
 
 function failureOf(reading: StepReading, content: SeenLines): Progress {
@@ -129,7 +132,12 @@ export function progressOf(reading: StepReading): Progress {
   const outcome = recall.see(hash32(call.id + step.masked));
   const content = contentOf(reading);
   if (!isFresh(outcome)) content.gain = outcome;
-  step.showedNews = content.gain === "news" && (call.category === "action" || !newArgs);
+  // A tool of no known kind may only have answered a new question, unless it names a new revision.
+  const mayAct =
+    call.category === "action" ||
+    !newArgs ||
+    (call.category === "other" && showsFreshId(output, content));
+  step.showedNews = content.gain === "news" && mayAct;
   if (step.error) return failureOf(reading, content);
 
   const unused = call.manner === "overwrite" && recall.seeOverwrite(call.target);

@@ -90,6 +90,8 @@ export function readStep(
   }
   if (!redact) step.sample = causes?.join("\n") ?? output.ends;
   step.pace = paceOf(reading);
+  if (call.category === "wait")
+    step.waits = call.manner === "pause" || (!newArgs && saysNotYet(output));
   Object.assign(step, progressOf(reading));
   // To fail or to act as before the compaction is not to read what it dropped.
   if (step.gain === "reread" && (failed || acts)) step.gain = "idle";

@@ -22,6 +22,8 @@ export interface Step {
   /** Whether the output shows a page or a screen. */
   screen: boolean;
   pace?: Pace;
+  /** Whether it let time pass, or found once more that a job is not done. */
+  waits?: boolean;
   write?: FileWrite;
   failed: boolean;
   /** Absent when the failure came with a screen, which says better what became of the action. */

@@ -36,7 +36,7 @@ const NOT_YET = new RegExp(
 
 /** Only a hint that an answer which keeps coming is a refusal: a word for an error or a denial. */
 const DENIAL =
-  /\b(?:can(?:no|')t|no se p[ou]|unable|sorry|wrong|in(?:valid|correct)|deni|deneg|negad|refus|rifiut|recha|reject|verweiger|fehl(?:er\b|ge)|impos+ib|erreur|erro(?:re)?\b|error: |gagal|hata)|ошиб|помилк|невозмож|отказ|запрещ|[错錯][误誤]|失[败敗]|[无無]法|拒[绝絕否]|[权權権]限|エラー|できません|오류|실패|수 없|خطأ|تعذر/i;
+  /\b(?:can(?:no|')t|no se p[ou]|unable|sorry|wrong|in(?:valid|correct)|deni|deneg|negad|refus|rifiut|recha|verweiger|fehl(?:er\b|ge)|impos+ib|erreur|erro(?:re)?\b|error: |gagal|hata)|ошиб|помилк|невозмож|отказ|запрещ|[错錯][误誤]|失[败敗]|[无無]法|拒[绝絕否]|[权權]限不|エラー|できません|오류|실패|수 없|خطأ|تعذر/i;
 
 /** In the answer to an action, a negation is such a hint too. To a question, it is an answer. */
 const NEGATION =

@@ -10,10 +10,11 @@ import type { ToolLimits } from "../../core/agent-options.js";
  * - `create`: makes a thing, which gets a number
  * - `edit`, `overwrite`: changes a part of a file, or replaces all of it
  * - `handover`: passes the conversation to another agent
+ * - `pause`: lets time pass, where another `wait` only asks how a job stands
  * - `reply`: is no call, but a pass that made none
  */
 export type CallManner =
-  "search" | "screen" | "key" | "create" | "edit" | "overwrite" | "handover" | "reply";
+  "search" | "screen" | "key" | "create" | "edit" | "overwrite" | "handover" | "pause" | "reply";
 
 /** What is guessed from a call's name and arguments. */
 export interface CallKind {
@@ -46,6 +47,8 @@ export interface CallPrint extends Pick<CallKind, "category" | "manner"> {
   /** From `allowCalls`. The calls that one selector matches share it. */
   allowance?: Allowance;
 }
+
+export const PAUSE: CallKind = { category: "wait", manner: "pause" };
 
 /** The operation of every action on a screen: whichever of them moves it on resolves the rest. */
 export const ON_SCREEN = "screen";

@@ -2,7 +2,7 @@
 
 import { isRecord } from "../../core/checks.js";
 import { edges, words } from "../util.js";
-import type { CallKind } from "./call.js";
+import { type CallKind, PAUSE } from "./call.js";
 
 const READERS = words(
   "grep egrep rg ag find fd cat head tail less ls tree wc nl sed awk cut sort uniq diff cmp stat file du df ps pwd which echo printf jq",
@@ -46,7 +46,7 @@ export function commandKind(whole: string): CallKind {
   const command = edges(whole, COMMAND_CHARS);
   const unquoted = unquote(command);
   const programs = programsIn(unquoted);
-  if (programs.some(([program = ""]) => WAITS.has(program))) return { category: "wait" };
+  if (programs.some(([program = ""]) => WAITS.has(program))) return PAUSE;
   if (PRESSES_KEY.test(command)) return { category: "action", manner: "key" };
   const path = programs.length === 1 ? programs[0]?.slice(1).at(-1) : undefined;
   if (WRITES.test(unquoted)) {

@@ -11,18 +11,19 @@ export interface Numbers {
 }
 
 const EDGE_CHARS = 80;
-const AFTER_WORD = /(?<![a-z])([a-z\u0080-\uffff]{1,12}[^\w\n]{1,4})(\d{1,6})\b/gi;
+/** It begins with the digit, which is far quicker to search for than the word. */
+const AFTER_WORD = /\d(?<=([a-z\u0080-\uffff]{1,12}[^\w\n]{1,4})\d)\d{0,5}\b/gi;
 
 /** The text without its counters. What it finds is added to `now`, for the next step. */
 export function blankCounters(text: string, last: Numbers | undefined, now: Numbers): string {
   const earlier = last?.call === now.call ? last.counters : (last?.seen ?? []);
-  const blank = (match: string, label: string, digits: string) => {
+  const blank = (digits: string, label: string) => {
     const [word, number] = [quickHash(label), Number(digits)];
     now.seen.push(mix(word, number));
     if (!earlier.includes(mix(word, number - 1)) && !earlier.includes(mix(word, number + 1)))
-      return match;
+      return digits;
     now.counters.push(mix(word, number));
-    return `${label}#`;
+    return "#";
   };
   if (text.length <= 2 * EDGE_CHARS) return text.replace(AFTER_WORD, blank);
   const head = text.slice(0, EDGE_CHARS).replace(AFTER_WORD, blank);

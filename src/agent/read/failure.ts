@@ -41,6 +41,7 @@ const CAUSE =
 const CODE =
   /\b(?:[A-Z]{1,4}\d{3,5}|E(?!RROR)[A-Z]{4,14}(?=[:,\]]| \d)|ERR_[A-Z_]{3,40}|Errno \d+|[45]\d\d(?= [A-Z][a-z]))\b/;
 const PROBLEMS = /\b(\d{1,6}) (?:tests? |examples? )?(?:fail|errors?\b|problems?\b)/i;
+const DIGEST = /[\da-f][\da-f-]{11,}/g;
 const LOCATION = /\b\w{1,80}\.[a-z]{1,5}(?::|\(|", line )\d+/g;
 
 /** How `grep`, `diff` and their like tell a fault from the answer "no". */
@@ -71,12 +72,9 @@ export const isLasting = ({ printed }: Output): boolean =>
 
 /** The lines that tell this error from another; failing that, how the output ends. */
 export function causesIn(text: string): string[] {
-  const lines = text
-    .split("\n")
-    .map((line) => line.slice(0, MAX_LINE_CHARS))
-    .filter((line) => line.trim() !== "");
+  const lines = text.split("\n").map((line) => line.slice(0, MAX_LINE_CHARS));
   const causes = lines.filter((line) => CAUSE.test(line));
-  return [...new Set(causes.length > 0 ? causes : lines)];
+  return [...new Set(causes.length > 0 ? causes : lines.filter((line) => line.trim()))];
 }
 
 export function printError(causes: string[], text: string): ErrorPrint {
@@ -84,7 +82,12 @@ export function printError(causes: string[], text: string): ErrorPrint {
   const code = CODE.exec(error)?.[0];
   // An exception names its place in the frames around it.
   const places = error.match(LOCATION) ?? text.match(LOCATION);
-  const words = new Set(error.toLowerCase().match(/[\p{L}_][\p{L}\p{N}_]*/gu));
+  const words = new Set(
+    error
+      .toLowerCase()
+      .replace(DIGEST, "")
+      .match(/[\p{L}_][\p{L}\p{N}_]*/gu),
+  );
   return {
     code: code ? hash32(code) : undefined,
     location: places ? hash32(places.join()) : undefined,

@@ -3,14 +3,14 @@
 
 import { isRecord } from "../../core/checks.js";
 import { isProse, words } from "../util.js";
-import type { CallKind, CallManner } from "./call.js";
+import { type CallKind, type CallManner, PAUSE } from "./call.js";
 import { commandIn, commandKind } from "./commands.js";
 
 const THOUGHT = words("think thinking thought reflect hypothesis sequentialthinking");
 /** A plan's name has one of the first, and no word but these: `get_insurance_plan` is no plan. */
 const PLAN = words("plan planning todo todos todowrite");
 const PLANNING = words("write update set manage list tool");
-const WAIT = words("wait sleep poll status watch await");
+const WAIT = words("wait sleep poll watch await");
 const SHELL = words("bash sh zsh shell terminal powershell cmd command exec execute run");
 
 /** The first word of a name that is one of these verbs decides. */
@@ -45,10 +45,7 @@ type Fields = Record<string, unknown>;
 const hasAny = (parts: string[], set: Set<string>) => parts.some((part) => set.has(part));
 
 const wordsIn = (name: string): string[] =>
-  name
-    .replace(/([a-z])([A-Z])/g, "$1 $2")
-    .toLowerCase()
-    .match(/[a-z]+/g) ?? [];
+  name.match(/[A-Z]*[a-z]+|[A-Z]+/g)?.map((word) => word.toLowerCase()) ?? [];
 
 function verbIn(parts: string[]): CallKind | undefined {
   for (const part of parts) {
@@ -78,7 +75,7 @@ function verbInArguments({ action, command }: Fields): CallKind | undefined {
   const given = action ?? command;
   const verb = typeof given === "string" && /^[\w.]{1,32}(?=$|\()/.exec(given)?.[0];
   if (!verb) return undefined;
-  if (verb === "wait") return { category: "wait" };
+  if (verb === "wait") return PAUSE;
   return KEYS.has(verb) ? KEY_PRESS : verbIn(wordsIn(verb));
 }
 
@@ -91,8 +88,9 @@ function kindByName(name: string, parts: string[], args: Fields): CallKind {
   if (verb?.category === "action") return verb;
   if (typeof args.query === "string" && WRITING_QUERY.test(args.query))
     return { category: "action" };
+  if (hasAny(parts, WAIT)) return PAUSE;
   // A tool such as `BashOutput` or `task_output` polls a job in the background.
-  if (hasAny(parts, WAIT) || parts.at(-1) === "output") return { category: "wait" };
+  if (parts.includes("status") || parts.at(-1) === "output") return { category: "wait" };
   if (!verb?.manner && "query" in args)
     return { category: verb?.category ?? "other", manner: "search" };
   return verb ?? { category: "other", manner: hasAny(parts, SCREEN) ? "screen" : undefined };
@@ -104,7 +102,7 @@ export function classify(name: string, args: unknown): CallKind {
   if (command) return { ...commandKind(command), command };
   const fields = isRecord(args) ? args : {};
   // To type nothing into a terminal is to wait for what it prints.
-  if ((fields.keystrokes ?? fields.chars) === "") return { category: "wait" };
+  if ((fields.keystrokes ?? fields.chars) === "") return PAUSE;
   const { category, manner } = kindByName(name, parts, fields);
   const path = fields.path ?? fields.file_path ?? fields.filePath ?? fields.filename ?? fields.file;
   if (typeof path !== "string")

@@ -30,21 +30,13 @@ export const isShort = ({ printed, lines }: Output): boolean =>
   printed.length <
   (lines.length > PROGRESS.answerLines ? PROGRESS.listChars : PROGRESS.answerChars);
 
-function writeOutput(output: unknown, stamps: Stamps, write: Write): void {
-  const given = orDefault(() => joinTextBlocks(output)) ?? output ?? "";
-  // Stamps go first from a text of one block, so that JSON within them is still read as JSON.
-  const isSmall = typeof given === "string" && given.length <= BLOCK_CHARS;
-  const value = parseJson(isSmall ? stamps.remove(given) : given);
-  if (typeof value === "string") writeText(value, write);
-  else {
-    serialize(value, write, (text) => {
-      const edge = text.includes("\n") ? "\n" : '"';
-      write(edge);
-      writeText(text, write);
-      write(edge);
-    });
-  }
-}
+/** A string of several lines is written as lines of its own, so that each is as new as it is. */
+const writeString = (write: Write) => (text: string) => {
+  const edge = text.includes("\n") ? "\n" : '"';
+  write(edge);
+  writeText(text, write);
+  write(edge);
+};
 
 export function readOutput(
   output: unknown,
@@ -52,7 +44,12 @@ export function readOutput(
   { manner, target }: Partial<CallPrint> = {},
   blankCounters?: (text: string) => string,
 ): Output {
-  const hashes: Lines = { lines: [], shapes: [] };
+  const given = orDefault(() => joinTextBlocks(output)) ?? output ?? "";
+  // Stamps go first from a text of one block, so that JSON within them is still read as JSON.
+  const isSmall = typeof given === "string" && given.length <= BLOCK_CHARS;
+  const value = parseJson(isSmall ? stamps.remove(given) : given);
+  const unstamp = isSmall && typeof value === "string" ? String : stamps.remove;
+  const { lines, shapes }: Lines = { lines: [], shapes: [] };
   let raw = 0n;
   let masked = 0n;
   let page = false;
@@ -60,7 +57,7 @@ export function readOutput(
   let pending = "";
 
   function take(length: number): void {
-    const block = stamps.remove(pending.slice(0, length));
+    const block = unstamp(pending.slice(0, length));
     const steady = mask(block);
     page ||= target === undefined && isPage(steady);
     let text = page ? blankElements(steady) : steady;
@@ -70,23 +67,21 @@ export function readOutput(
     const unmasked = text === block && masked === raw;
     raw = hash64(block, raw);
     masked = unmasked ? raw : hash64(text, masked);
-    hashLines(text, hashes);
+    hashLines(text, { lines, shapes });
     ends += text;
     if (ends.length > 2 * END_CHARS)
       ends = `${ends.slice(0, END_CHARS)}\n${ends.slice(-END_CHARS)}`;
   }
 
-  writeOutput(output, stamps, (piece) => {
+  function write(piece: string): void {
     pending += piece;
     if (pending.length > BLOCK_CHARS) take(pending.lastIndexOf("\n") + 1 || pending.length);
-  });
+  }
+
+  if (typeof value === "string") writeText(value, write);
+  else serialize(value, write, writeString(write));
   take(pending.length);
-  return {
-    raw: raw.toString(16),
-    masked: masked.toString(16),
-    ...hashes,
-    ends,
-    ...stamps.splitExitCode(ends),
-    page,
-  };
+  const { printed, exitCode } = stamps.splitExitCode(ends);
+  const [rawHex, maskedHex] = [raw.toString(16), masked.toString(16)];
+  return { raw: rawHex, masked: maskedHex, lines, shapes, ends, printed, exitCode, page };
 }

@@ -14,7 +14,7 @@ export function attemptOf(results: Step[]) {
   );
   const [{ call, sample }] = steps as [Step];
   const calls = steps.map((step) => step.call.id).filter((id, at, ids) => id !== ids[at - 1]);
-  const limits = steps.flatMap((step) => step.call.limits ?? []);
+  const limits = steps.map((step) => step.call.limits).filter(Boolean);
   return {
     steps,
     /** The distinct calls, and the same as one key. */

@@ -54,7 +54,8 @@ export const errorCluster: AttemptRule<"error-cluster", Cluster> = {
     // A new command that fails in silence, such as `test -f`, has answered a question.
     const failed = attempt.steps.filter((step) => step.error && step.gain !== "empty");
     if (attempt.steps.some((step) => resolves(step, last))) return [initial];
-    if (failed.length === 0) return [{ ...last, varied, quiet: last.quiet + 1 }];
+    if (failed.length === 0)
+      return [last.failures ? { ...last, varied, quiet: last.quiet + 1 } : last];
 
     let { errors } = last;
     for (const step of failed) {

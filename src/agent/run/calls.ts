@@ -214,9 +214,7 @@ export class Calls {
     if (steps.some(showsChange)) state.movedAt = state.attempts;
     state.attempts++;
     if (!steps.every(({ call }) => isClaim(call))) state.usedAt = state.attempts;
-    // The first look at a job has not waited for it.
-    turn.waited =
-      attempt.category === "wait" && steps.some((step) => step.gain !== "empty" || step.call.shell);
+    turn.waited = steps.some((step) => step.waits);
     turn.polled = attempt.pace === "wait" && attempt.category !== "reply";
     return signals;
   }

@@ -45,15 +45,16 @@ export function consult(
   rules = ALL,
 ) {
   const { lenient } = AGENT_PRESETS[all.preset];
-  const states: RuleStates & Record<string, unknown> = { ...last };
+  // Built key by key, since to spread `last` takes a tenth of a short step's time.
+  const states: RuleStates & Record<string, unknown> = {};
   const signals: Signal[] = [];
   for (const { key, rule } of rules) {
     const settings = settingsOf(rule.name, all, subject.limits);
-    const answer = settings && ask(rule, states[key] ?? rule.initial, { settings, lenient });
-    if (!answer) continue;
-    states[key] = answer[0];
-    const tally = answer[1];
-    if (!tally) continue;
+    const state = last[key as keyof RuleStates];
+    const answer = settings && ask(rule, state ?? rule.initial, { settings, lenient });
+    states[key] = answer ? answer[0] : state;
+    const tally = answer?.[1];
+    if (!tally || !settings) continue;
     const pace = tally.pace ?? subject.pace;
     const signal = climb(rule.name, settings, tally, subject.category, pace);
     if (signal && pace === "wait" && !halts(signal)) signal.advice = WAIT_ADVICE;

@@ -98,6 +98,117 @@ const RECEIPTS = {
 
 export const STUCK = [
   [
+    "one download, with its bar drawn anew",
+    9,
+    times(90, (at) =>
+      shell("./fetch", `\x1b[3${at % 8}m${at}%\r[${"=".repeat(5 + at)}>] done\x1b[0m`),
+    ),
+  ],
+  [
+    "one look, under a counter in the middle of the page",
+    16,
+    times(90, (at) => step("observe", {}, `${page}\nTurn: ${at}\n${room}\n${rows(5, sentence)}`)),
+  ],
+  [
+    "a failed click, under a count of steps",
+    16,
+    times(90, (at) => failure("click", { id: 4 }, `Element not found\nStep ${at + 1}/100`)),
+  ],
+  [
+    "one refusal for new items, under a count of steps",
+    24,
+    times(90, (at) =>
+      step(
+        "add_item",
+        { name: word(at) },
+        `Die Liste ist gesperrt und wurde nicht geändert.\nSchritt ${at + 1}`,
+      ),
+    ),
+  ],
+  [
+    "one refusal for new items, under a fresh id",
+    40,
+    times(90, (at) => failure("add_item", { name: word(at) }, `Forbidden (incident ${uuid(at)})`)),
+  ],
+  [
+    "one refusal from two tools in turn",
+    40,
+    times(90, (at) =>
+      step(at % 2 ? "add_item" : "update_item", { name: word(at) }, "Ошибка: проект не найден."),
+    ),
+  ],
+  [
+    "one refusal from a tool of no known kind",
+    24,
+    times(90, (at) => step("标签", { name: word(at) }, "操作失败：项目不存在")),
+  ],
+  [
+    "one report under a fresh file name",
+    16,
+    times(90, (at) => shell("./report", `Wrote reports/run-${2000 + at}.html`)),
+  ],
+  [
+    "one backup under a fresh time in its name",
+    16,
+    times(90, (at) =>
+      shell("./backup", `Created backup_20270109_10${10 + (at % 50)}${10 + dice(at, 50)}.tar.gz`),
+    ),
+  ],
+  [
+    "one export under a fresh name of two words",
+    16,
+    times(90, (at) => step("export", {}, { ok: true, name: `${word(at)}_${word(2 * at)}` })),
+  ],
+  [
+    "a sub-agent started again and again, with an id and a path",
+    16,
+    times(90, (at) =>
+      step(
+        "Task",
+        { prompt: "Run the tests" },
+        `Launched agent ${short(at)}.\nOutput file: /tmp/tasks/${short(at)}.output`,
+      ),
+    ),
+  ],
+  [
+    "one search in other words, and in another order of hits",
+    48,
+    times(90, (at) =>
+      step("search", { query: sentence(at) }, at % 2 ? "a.ts\nb.ts" : "b.ts\na.ts"),
+    ),
+  ],
+  [
+    "one question to a helper, reworded",
+    60,
+    times(90, (at) =>
+      step(
+        "ask_helper",
+        {
+          question: `${["Could you", "Can you", "Please", "Would you"][dice(at, 4)]} ${["check", "verify", "confirm"][dice(-at, 3)]} ${["the build", "the result", "it works", "the output"][dice(at + 500, 4)]}`,
+        },
+        "It looks fine.",
+      ),
+    ),
+  ],
+  [
+    "a wait before each of the same refused calls",
+    40,
+    times(90, () => [
+      step("sleep", { seconds: 1 }, "ok"),
+      failure("create_user", { name: "a" }, "409 Conflict"),
+    ]),
+  ],
+  [
+    "a wait before each of the same searches",
+    130,
+    times(90, () => [shell("sleep 1", ""), step("grep", { pattern: "x" }, "a.ts:1: x")]),
+  ],
+  [
+    "a status before each of the same reads",
+    16,
+    times(90, () => [step("git_status", {}, "clean"), read(1)]),
+  ],
+  [
     "one test run, whose lines come in any order",
     8,
     times(90, (at) =>
@@ -348,6 +459,152 @@ export const STUCK = [
 ];
 
 export const WORKING = [
+  [
+    "rows counted as they are imported",
+    times(60, (at) => shell("./progress", `The importer has read ${1300 * at} rows so far`)),
+  ],
+  [
+    "a build watched through its last lines",
+    times(40, (at) =>
+      shell(
+        "tail -3 build.log",
+        rows(3, (row) => `[${7 * at + row}/900] Building ${word(7 * at + row)}.o`),
+      ),
+    ),
+  ],
+  [
+    "a download that is watched",
+    times(40, (at) =>
+      step("get_download", {}, `File: image.iso\nReceived: ${35 * at} MB\nState: active`),
+    ),
+  ],
+  [
+    "a queue's length, in a long report",
+    times(40, (at) =>
+      shell("./stats", `${rows(8, sentence)}\nqueued ${9000 - 170 * at}\n${rows(8, word)}`),
+    ),
+  ],
+  [
+    "mail read one by one",
+    times(60, (at) =>
+      step("next_unread", {}, `From: ${word(at)}@example.org\nSubject: ${sentence(at)}`),
+    ),
+  ],
+  [
+    "cards drawn",
+    times(40, (at) =>
+      step(
+        "draw_card",
+        {},
+        `You drew the ${2 + dice(at, 9)} of ${["spades", "hearts", "clubs", "diamonds"][dice(-at, 4)]}.`,
+      ),
+    ).slice(0, 12),
+  ],
+  [
+    "a rebase that stops at each commit",
+    times(20, (at) => [
+      red,
+      edit(at),
+      green,
+      shell("git commit --amend --no-edit", `[detached HEAD ${short(at)}] ${sentence(at)}`),
+      shell("git rebase --continue", `Stopped at ${short(-at)}... ${sentence(at + 1)}`),
+    ]),
+  ],
+  [
+    "stashes tried against a test",
+    times(10, (at) => [
+      shell("git stash pop", `Dropped refs/stash@{0} (${digest(at).slice(0, 40)})`),
+      red,
+      shell("git checkout .", ""),
+    ]),
+  ],
+  [
+    "a bisection by a tool of its own",
+    times(12, (at) => [
+      failure("run_tests", {}, "1 test failed: sums"),
+      step("bisect", { verdict: "bad" }, `Now at revision ${short(at)}: ${sentence(at)}`),
+    ]),
+  ],
+  [
+    "deployments, each checked in vain",
+    times(10, (at) => [
+      step("deploy", { revision: short(at) }, `Revision ${short(at)} is live`),
+      failure("check_health", {}, "503 Service Unavailable"),
+    ]),
+  ],
+  [
+    "a bisection with a build and a look at the commit",
+    times(10, (at) => [
+      shell("make -s", ""),
+      red,
+      shell("git bisect bad", `[${digest(at)}] ${sentence(at)}`),
+      shell("git status -s", ""),
+    ]),
+  ],
+  [
+    "a stock thought in Chinese between real steps",
+    times(30, (at) => [
+      step("思考", { 内容: "让我看看下一步应该做什么" }, "好"),
+      step("思考", { 内容: "我已经有了需要的材料" }, "好"),
+      step("制作", { 物品: word(at) }, `已制作 ${word(at)}`),
+    ]),
+  ],
+  [
+    "a stock thought in a game's own command",
+    times(30, (at) => [
+      step("act", { input: "think: I should check my inventory" }, "OK."),
+      step("act", { input: "inventory" }, "You carry a lamp."),
+      step("act", { input: `craft ${word(at)}` }, `Crafted ${word(at)}`),
+    ]),
+  ],
+  [
+    "the directory and the branch checked before each step",
+    times(30, (at) => [
+      shell("pwd", "/app"),
+      shell("git branch --show-current", "main"),
+      shell(`cat ${word(at)}.md`, paragraph(at)),
+    ]),
+  ],
+  [
+    "a poll by a command, which ends",
+    [
+      ...times(25, () => shell("gh run view 7 --json status", '{"status":"in_progress"}')),
+      shell("gh run view 7 --json status", '{"status":"completed"}'),
+    ],
+  ],
+  [
+    "several jobs polled in turn",
+    times(10, () => times(3, (job) => step("describe_job", { job }, { job, state: "RUNNING" }))),
+  ],
+  [
+    "records read, which all have one status",
+    times(200, (at) =>
+      step("get_ticket", { id: at }, `Ticket ${at} is closed and was not reopened.`),
+    ),
+  ],
+  [
+    "refunds made, with a reason each",
+    times(60, (at) =>
+      step("refund", { order: at, reason: sentence(at) }, { refunded: true, error: null }),
+    ),
+  ],
+  [
+    "permissions granted, in Chinese",
+    times(60, (at) => step("add_member", { user: word(at) }, "已成功添加成员并授予权限。")),
+  ],
+  [
+    "requests rejected one by one, as asked",
+    times(60, (at) => step("update_request", { id: at, state: "no" }, "The request was rejected.")),
+  ],
+  [
+    "packages removed that were not there",
+    times(30, (at) =>
+      shell(
+        `pip uninstall -y ${word(at)}`,
+        `WARNING: Skipping ${word(at)} as it is not installed.`,
+      ),
+    ),
+  ],
   ["files tested for, and none is there", times(25, (at) => shell(`test -f ${word(at)}`, "", 1))],
   [
     "a failure traced, with one more line printed each time",
