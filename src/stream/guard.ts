@@ -190,7 +190,11 @@ class Guard implements StreamGuard {
   #report(found: KernelFinding[]): StreamFinding {
     const callbacks = this.#callbacks;
     const enforced = this.#settings.mode === "enforce";
-    const findings = found.map((one) => callbacks.reword({ ...one, enforced } as StreamFinding));
+    // Field by field: a spread gives each finding a shape of its own, which slows the caller's
+    // every later look at `.action`.
+    const findings = found.map(({ rule, action, message, feedback, evidence }) =>
+      callbacks.reword({ rule, action, message, feedback, evidence, enforced } as StreamFinding),
+    );
     const strongest = findings.reduce(stronger);
     if (strongest.action === "stop") {
       this.#stop = strongest;
