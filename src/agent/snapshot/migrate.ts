@@ -7,7 +7,7 @@ import { type Finding, isStreamFinding, type StreamFinding } from "../../core/ve
 import { Generation } from "../progress/memory.js";
 import type { Saved } from "../run/state.js";
 
-type Fields = Record<string, unknown>;
+type SavedRule = Record<string, unknown>;
 
 export interface SavedV1 extends Pick<Saved, "run"> {
   /** Each generation as its hashes and their values in turn. */
@@ -66,7 +66,7 @@ export function fromVersion1({ run, memory: [older, newer], children }: SavedV1)
 
 /** Version 2 kept the window and the idle repeats as one rule's state. */
 export function fromVersion2({ run, memory, children }: Saved): Saved {
-  const { "repeated-call": both, ...rules } = run.turn.rules as Record<string, Fields>;
+  const { "repeated-call": both, ...rules } = run.turn.rules as Record<string, SavedRule>;
   if (both) {
     const { window, matches, repeats, retraced = [] } = both;
     const inRow = (retraced as unknown[]).length;
