@@ -27,7 +27,8 @@ function parseFlags(args: string[]) {
 export function readHookFlags(given: string[], folder: string): HookSettings {
   // cmd knows no `;`, and hands on the end of the installed command.
   const args = given.slice(0, [...given, ";"].indexOf(";"));
-  const values = parseFlags(args);
+  // Node loads its parser on first use, which shows in the cost of a call.
+  const values: ReturnType<typeof parseFlags> = args.length > 0 ? parseFlags(args) : {};
   const found = findProjectConfig(folder);
   const config = values.config ? (findInProject(folder, values.config) ?? values.config) : found;
   const options = readOptions({ ...values, config });
