@@ -29,6 +29,8 @@ function printCases() {
     };
     print({ text: pick(["", "🙂 ", "\ud83d"]) + writing(seed, roll(600)) + text, options });
   }
+  // Records that only count are given more room than the texts above have.
+  for (const kind of Object.values(COUNTED)) print({ text: fill(kind, 64_000), options: {} });
 }
 
 function judge({ text, options }) {
