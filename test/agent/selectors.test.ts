@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createAgentGuard } from "../../src/agent/guard.js";
 import { commandSelector, selectorOf } from "../../src/agent/read/selector.js";
-import { firsts, inRound, shell, step, times, word } from "./steps.js";
+import { edit, firsts, inRound, play, run, shell, step, times, word } from "./steps.js";
 
 const migrate = shell("./migrate.sh", "Applied one migration.");
 const allowing = (key, allowCalls = 100) => ({ tools: { [key]: { allowCalls } } });
@@ -40,6 +40,8 @@ test.for([
   "(./x.sh)",
   "shell (x)",
   "shell(x)y",
+  "shell ",
+  "",
 ])("%j can match nothing, and is refused", async (key) => {
   await expect(createAgentGuard(allowing(key))).rejects.toMatchObject({
     code: "BAD_OPTION",
@@ -76,6 +78,12 @@ test("an entry with an argument is laid over the tool's own, in either order", a
   ).toHaveProperty("stop", 4);
 });
 
+test.for([false, true])("a look after an allowed sleep is a poll (rounds: %j)", async (rounds) => {
+  const poll = times(15, () => [shell("sleep 30", ""), shell("cat out.log", "epoch 1")]);
+  const steps = rounds ? poll.flatMap((item, at) => inRound(at, [item])) : poll;
+  expect(await firsts(steps, allowing("shell(sleep *)"))).toEqual({});
+});
+
 describe.for(["balanced", "strict"])("allowCalls, under %s", (preset) => {
   const options = { preset, ...allowing(commandSelector("./migrate.sh"), 40) };
 
@@ -104,6 +112,19 @@ describe.for(["balanced", "strict"])("allowCalls, under %s", (preset) => {
       ...times(99, () => migrate),
     ];
     expect(await firsts(steps, options)).toHaveProperty("stop", 40 + 45);
+  });
+
+  test("lifts a block that the command had already earned", async () => {
+    const rules = { "identical-call": false, "repeated-call": { askRepeats: Infinity } };
+    const blocked = await createAgentGuard({ preset, rules });
+    expect(play(blocked, Array(6).fill(migrate)).at(-1).action).toBe("block");
+    const agent = await createAgentGuard({ ...options, rules, restore: blocked.snapshot() });
+    expect(run(agent, migrate).action).toBe("continue");
+  });
+
+  test("leaves a check between allowed edits forgiven", async () => {
+    const steps = times(30, (at) => [edit(at), shell("make", "ok")]);
+    expect(await firsts(steps, { preset, ...allowing("edit") })).toEqual({});
   });
 
   test("leaves another command its own limits", async () => {

@@ -51,11 +51,16 @@ export const showsFreshId = (output: Output, seen: SeenLines): boolean =>
   seen.unseen > 0 && freshWords(output, seen).some((word) => ID.test(word));
 
 export function isRelabelled(reading: StepReading, seen: SeenLines): boolean {
-  const { step, args, output, since } = reading;
-  const { call, newArgs, short } = step;
+  const { step, args, output, recall, since } = reading;
+  const { call, newArgs, short, screen } = step;
   const { lines, shapes } = output;
-  const { fresh, inBody } = seen;
+  const { fresh, unseen, inBody, layout } = seen;
+  const acts = call.category === "action" && !screen;
   if (newArgs && (short || 2 * fresh.length >= lines.length)) return false;
+  const lastLayout = newArgs ? recall.swap(mix(quickHash(call.tool), call.target ?? 0), layout) : 0;
+  // Another part of a file that was read before, under a header that says which.
+  const isPart = call.target !== undefined && lastLayout && lastLayout !== layout;
+  if (isPart && !acts && fresh.length > 0 && unseen === 0 && !inBody) return true;
   const words = freshWords(output, seen);
   // One more row of a log or a table is content, however like the others it is.
   const isRow = (shape = 0) => shape !== 0 && shapes.indexOf(shape) !== shapes.lastIndexOf(shape);
@@ -68,13 +73,17 @@ export function isRelabelled(reading: StepReading, seen: SeenLines): boolean {
   if (labels.length > 0) {
     const areIds = labels.every((word) => ID.test(word));
     if (!newArgs) return areIds || 2 * swaps.length <= words.length;
-    // To a new question, an id that it named itself is the heading of a new record.
-    return areIds && !echoesOf(args).some((echo) => labels.some((word) => word.includes(echo)));
+    // An id is that of a new thing if a new action made it, or a new question named it.
+    const isNamed = (echo: string) => labels.some((word) => word.includes(echo));
+    return areIds && !acts && !echoesOf(args).some(isNamed);
   }
   const areCounters = swaps.every(({ kind }) => kind === "counter");
   // Around content that stands still, any number is a frame, unless it tells how much is done.
   const frames = !inBody && !swaps.some(({ kind, share }) => share && kind === "measure");
-  if (newArgs) return frames && seen.gain === "news";
+  // Under one banner, a figure that is no running total is what the new call was made for.
+  const isFigure = ({ word, falls }: Swap) => (falls && !areCounters) || word.includes(".");
+  const answers = lastLayout === layout && !screen && swaps.some(isFigure);
+  if (newArgs) return frames && seen.gain === "news" && !answers;
   if (!short) return areCounters || frames;
   // A count is the answer if another call may have moved it, or if it is what the one line says.
   const isBeside = fresh.length < lines.length;

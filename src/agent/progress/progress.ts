@@ -2,7 +2,13 @@
 
 import { PROGRESS } from "../../core/agent-presets.js";
 import { hash32 } from "../fingerprint.js";
-import { changedNothing, foundNothing, isSentence, refuses, saysNotYet } from "../read/answers.js";
+import {
+  changedNothing,
+  foundNothing,
+  isSentence,
+  refusalIn,
+  saysNotYet,
+} from "../read/answers.js";
 import { isOnScreen, isWrite } from "../read/call.js";
 import { echoesOf, unquotedLines, withoutEchoes } from "../read/echo.js";
 import { mix, quickHash } from "../serialize.js";
@@ -32,14 +38,19 @@ function contentOf({ step, args, output, recall }: StepReading): SeenLines {
 function answerGain(reading: StepReading): Gain {
   const { step, args, output, recall } = reading;
   const { call } = step;
-  const refused = !call.shell && refuses(output, call.category === "action");
+  const { printed } = output;
+  const unquoted = () => withoutEchoes(printed, echoesOf(args));
+  const hintIn = (text: string) => refusalIn(text, call.category === "action");
+  // A word of the call's own is no hint, as in "Status set to denied".
+  const refusal = !call.shell && step.short && hintIn(printed) && hintIn(unquoted());
   const searches = call.manner === "search";
-  const answer = withoutEchoes(output.printed, refused || searches ? echoesOf(args) : []);
-  if (recall.repeats(`answer ${call.tool}`, answer)) {
-    if (refused) return "doubt";
-    if (searches || (!isWrite(call) && orDefault(() => isReworded(reading)))) return "empty";
+  const answer = quickHash(refusal || searches ? unquoted() : printed);
+  if (recall.swap(quickHash(`answer ${call.tool}`), answer) === answer) {
+    if (refusal === "likely") return "doubt";
+    if (refusal || searches || (!isWrite(call) && orDefault(() => isReworded(reading))))
+      return "empty";
     // A batch of actions gets one receipt. One sentence for every question has stopped answering.
-    if (call.category === "exploration" && !call.shell && isSentence(output)) return "neutral";
+    if (call.category === "exploration" && !call.shell && isSentence(printed)) return "neutral";
   }
   return step.gain === "news" ? "change" : "neutral";
 }
@@ -60,14 +71,8 @@ function questionGain(reading: StepReading, content: Gain): Gain {
   if (!step.short) {
     // Where every line had something masked, as in a timetable, that was the point.
     const isTimed = () => output.printed.split("#").length > output.lines.length;
-    if (
-      content !== "news" &&
-      !manner &&
-      !step.screen &&
-      isTimed() &&
-      isFresh(recall.see(hash32(output.raw)))
-    )
-      return step.gain;
+    const isPlain = content !== "news" && !manner && !step.screen;
+    if (isPlain && isTimed() && isFresh(recall.see(hash32(output.raw)))) return step.gain;
     // That another file reads the same is something learnt.
     return target !== undefined && isFresh(recall.see(target)) ? best(content, "empty") : content;
   }
@@ -116,8 +121,10 @@ function failureOf(reading: StepReading, content: SeenLines): Progress {
   // After an edit, new numbers in the old lines show that it did something, as more tests passing do.
   if (since.moved || (since.change && unseen === 0 && gain === "news"))
     return { gain: best(gain, "neutral"), afterChange: true };
-  // The call may itself move on before it fails, as `git bisect bad && make` does.
-  if (showsFreshId(output, content)) return { gain: "doubt", afterChange: true };
+  // A new error may be new only in a name. An old one may follow a move, as in `git bisect bad && make`.
+  const isNew = isFresh(cause) && !since.change;
+  if (isNew ? isRelabelled(reading, content) : showsFreshId(output, content))
+    return { gain: "doubt", afterChange: true };
   // With nothing changed since the call last ran, what differs around the same error is noise.
   if (since.change) return { gain, retraced: isIdle(gain) };
   // A new error that fills much of the output is new ground, as each conflict of a rebase is.

@@ -6,7 +6,7 @@ import { fingerprint, hash32 } from "../fingerprint.js";
 import { type Allowance, batchOf, type CallPrint } from "../read/call.js";
 import { blankCounters, type Numbers } from "../read/counters.js";
 import type { Lines } from "../read/lines.js";
-import { mix, quickHash } from "../serialize.js";
+import { mix } from "../serialize.js";
 import { best, type Gain, isFresh } from "./gain.js";
 import type { Memory } from "./memory.js";
 
@@ -115,12 +115,6 @@ export class Recall {
     };
   }
 
-  /** Keeps `text` under `name`, and says whether it was there already. */
-  repeats(name: string, text: string): boolean {
-    const hash = quickHash(text);
-    return this.swap(quickHash(name), hash) === hash;
-  }
-
   /** What blanks the step counters in this call's result. */
   counterMask({ id, manner }: CallPrint): ((text: string) => string) | undefined {
     if (manner === "reply") return undefined;
@@ -141,11 +135,11 @@ export class Recall {
     return (this.#memory.get(batchKey(call)) ?? 0) > this.#ages.turnStart;
   }
 
-  /** Takes one call from this turn's allowance, and says whether there was one to take. */
-  spend({ key, calls }: Allowance): boolean {
+  /** Takes calls from this turn's allowance, and says whether there was one to take. */
+  spend({ key, calls }: Allowance, taken = 1): boolean {
     const hash = hash32(`spent ${this.#ages.turnStart} ${key}`);
     const spent = this.#memory.get(hash) ?? 0;
-    this.#memory.set(hash, spent + 1);
+    this.#memory.set(hash, spent + taken);
     return spent < calls;
   }
 

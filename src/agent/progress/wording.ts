@@ -62,8 +62,8 @@ export function isReworded({ step: { call }, args, recall }: StepReading): boole
   const key = hash32(fingerprint([call.tool, Object.fromEntries(others)]));
   // Where other arguments say what is done and to what, prose is a note. Elsewhere it may be the work.
   const verbs = others.filter(([name]) => name === "action").length;
-  const hasVerb = verbs > 0 || isOnScreen(call) || call.shell || call.category === "exploration";
-  if (hasVerb && others.length > verbs) return !isFresh(recall.see(key));
+  const needsNoText = isOnScreen(call) || call.shell || call.category === "exploration";
+  if (needsNoText && others.length > verbs) return !isFresh(recall.see(key));
   const text = prose.map(([, value]) => value).join(" ");
   const [words, pairs] = [1, 2].map((length) =>
     freshPercent(runsIn(text, length).map((run) => recall.see(mix(key, run)))),

@@ -36,11 +36,18 @@ const NOT_YET = new RegExp(
 
 /** Only a hint that an answer which keeps coming is a refusal: a word for an error or a denial. */
 const DENIAL =
-  /\b(?:can(?:no|')t|no se p[ou]|unable|sorry|wrong|in(?:valid|correct)|deni|deneg|negad|refus|rifiut|recha|verweiger|fehl(?:er\b|ge)|impos+ib|erreur|erro(?:re)?\b|error: |gagal|hata)|ошиб|помилк|невозмож|отказ|запрещ|[错錯][误誤]|失[败敗]|[无無]法|拒[绝絕否]|[权權]限不|エラー|できません|오류|실패|수 없|خطأ|تعذر/i;
+  /\b(?:can(?:no|')t|no se p[ou]|unable|sorry|wrong|in(?:valid|correct)|denie|deneg|negad|refus|rifiut|rechaz|verweiger|fehl(?:er\b|ge)|impos+ib|erreur|erro(?:re)?\b|error: |gagal|hata)|ошиб|помилк|невозмож|отказ|запрещ|[错錯][误誤]|失[败敗]|[无無]法|拒[绝絕否]|[权權]限不|エラー|できません|오류|실패|수 없|خطأ|تعذر/i;
 
 /** In the answer to an action, a negation is such a hint too. To a question, it is an answer. */
 const NEGATION =
   /n't\b|\b(?:not|nicht|kein\w*|no (?:se|es|hay|existe|tiene)|pas|não|non|nie|niet|geen|tidak|không)\b|(?:^| )нет? |[不没沒未无無]|ません|없|않|لا |नहीं|ไม่/i;
+
+/**
+ * What makes no refusal, whatever its words: an empty field of JSON, and all that follows the first
+ * sentence or a word for success, as in "Deleted. This cannot be undone."
+ */
+const ASIDES =
+  /"[^"]{1,40}":(?:null|false|0|""|\[\]|\{\})|(?:[.!]\s|[。！]|\b(?:suc+[eè]s|erfolgreich|complet|finished)|успешно|成功|完[成了]|완료).*/gis;
 
 const PROMISE =
   /\b(?:(?:I|we)(?:['’]ll| will| shall| need to| should| must|(?:['’]m| am|['’]re| are) (?:now )?(?:going|about) to)|let(?: me|['’]s))\b[^.!?\n]{0,200}/gi;
@@ -61,13 +68,16 @@ export const saysNotYet = (output: Output): boolean =>
 export const isBareReceipt = ({ printed }: Output): boolean => /^\p{L}{0,12}\.?$/u.test(printed);
 
 /** More than a word or two, such as "not in stock". A character of East Asia counts as three. */
-export const isSentence = ({ printed }: Output): boolean =>
-  printed.replace(/[\u3000-\ud7af]/g, "...").length >= PROGRESS.sentenceChars;
+export const isSentence = (text: string): boolean =>
+  text.replace(/[\u3000-\ud7af]/g, "...").length >= PROGRESS.sentenceChars;
 
-export function refuses(output: Output, toAction = false): boolean {
-  const says = (pattern: RegExp) => isShortAnd(pattern, output, PROGRESS.answerChars);
-  if (!toAction) return says(DENIAL) && isSentence(output) && !output.printed.startsWith("{");
-  return says(DENIAL) || (says(NEGATION) && isSentence(output));
+/** How much a short answer reads like a refusal. A word or two, or a record, may answer a question. */
+export function refusalIn(answer: string, toAction: boolean): "likely" | "possible" | undefined {
+  const opening = answer.replace(ASIDES, "");
+  const isFull = isSentence(answer);
+  if (DENIAL.test(opening))
+    return toAction || (isFull && !answer.startsWith("{")) ? "likely" : "possible";
+  return toAction && isFull && NEGATION.test(opening) ? "likely" : undefined;
 }
 
 /** A reply that says what the model will do, and little else. */

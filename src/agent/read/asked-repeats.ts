@@ -21,14 +21,18 @@ const SCALES = new Map(
 
 const NUMERAL = `(?<![\\d,.])\\d[\\d,]{0,12}|(?:${[...AMOUNTS.keys(), ...SCALES.keys()].join("|")})(?![a-z])`;
 const TIMES = "times|runs|iterations|repetitions|attempts|tries|retries|trials";
-const TIMES_ABROAD = "veces|vezes|fois|mal\\b|volte|keer|раз|[次遍回번]";
+/** Some also begin other words, or make an ordinal. The Korean one is "number" unless a verb follows. */
+const TIMES_ABROAD =
+  "(?:veces|vezes|fois|mal|volte|keer|раза?)(?![a-zа-я])|[次遍回](?![元目的])|번(?=씩| ?(?:더|반복|실행|시도|호출|돌|\\S+[해하]))";
 const RATIO =
-  " (?:as|more|less|worse|better|(?:slow|fast|quick|larg|bigg|small|long|short|high|low)er|más|mais|plus)(?![a-z])";
-const COUNT = `(?<![a-z])((?:(?:${NUMERAL})[ -]?){1,4})(?:more |separate )?(?:(${TIMES}|[x×](?! ?\\d))(?![a-z])|${TIMES_ABROAD})(?!${RATIO})`;
+  " (?:as|more|less|worse|better|(?:slow|fast|quick|cheap|larg|bigg|small|long|short|high|low|langsam|schnell)er|más|mais|plus|più)(?![a-z])";
+/** Before the number: an article or an ordinal's mark, a past tense, or the Russian sign of a ratio. */
+const NO_REQUEST = "(?:\\bthe|(?:^| )в) |[第了] ?";
+const COUNT = `(?<![a-z]|${NO_REQUEST})((?:(?:${NUMERAL})[ -]?){1,4})(?:more |separate )?(?:(${TIMES}|[x×](?! ?\\d))(?![a-z])|${TIMES_ABROAD})(?!${RATIO})`;
 
 /** In English, a verb that orders something must come before the count, and no report between. */
 const ORDER =
-  /(?<!\b(?:the|an?|this|my|each|every) )\b(?:(?:re-?)?(?:run|try|do)|repeat|execute|call|invoke|poll|check|test|press|click|hit|send|ping|fetch|roll|flip|sample|measure|benchmark|loop|apply|refresh|reload|restart|make|perform)\b(?:(?!\b(?:why|how|is|was|has|have)\b)[^!?\n]){0,200}(?<!(?:ed|fails) )$/;
+  /(?<!\b(?:the|an?|this|my|each|every) )\b(?:(?:re-?)?(?:run|try|do|start|build|load|send)|repeat|launch|deploy|query|request|submit|print|generate|execute|call|invoke|poll|check|test|press|click|hit|ping|fetch|roll|flip|sample|measure|benchmark|loop|apply|refresh|make|perform)\b(?:(?!\b(?:why|how|is|was|has|have)\b)[^!?\n]){0,200}(?<!(?:ed|fails) )$/;
 
 function amountOf(numerals: string): number {
   let amount = 0;

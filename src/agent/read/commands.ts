@@ -14,6 +14,7 @@ const PREAMBLE = words("cd pushd export source set true");
 /** Of each end: the middle of a longer command is nearly always a script or a file's content. */
 const COMMAND_CHARS = 500;
 const WRITES = /(?<![\d&=>-])>>? *(?!\/dev\/null)[\w./~$"']|\bsed +-\w{0,4}i| -(?:delete|exec)\b/;
+const PREFIX = /^[!%(]|^(?:sudo|do) /;
 const OVERWRITES = /^(?:cat|echo|printf)\b[^\n;&|>]*> *([\w./~-]+)/;
 const PRESSES_KEY = /\b(?:xdotool key|tmux send-keys|input keyevent|pyautogui\.(?:press|scroll))\b/;
 
@@ -31,12 +32,7 @@ const unquote = (command: string) => command.replace(/'[^']*'|"[^"]*"/g, "_");
 const programsIn = (unquoted: string): string[][] =>
   unquoted
     .split(/&&|[|;\n]/)
-    .map((part) =>
-      part
-        .trim()
-        .replace(/^[!%(]|^(?:sudo|do) /, "")
-        .split(/\s+/),
-    )
+    .map((part) => part.trim().replace(PREFIX, "").split(/\s+/))
     .filter(([program]) => program && !PREAMBLE.has(program) && !program.startsWith("#"));
 
 const reads = ([program = "", verb = ""]: string[]) =>

@@ -82,19 +82,12 @@ export function printError(causes: string[], text: string): ErrorPrint {
   const code = CODE.exec(error)?.[0];
   // An exception names its place in the frames around it.
   const places = error.match(LOCATION) ?? text.match(LOCATION);
-  const words = new Set(
-    error
-      .toLowerCase()
-      .replace(DIGEST, "")
-      .match(/[\p{L}_][\p{L}\p{N}_]*/gu),
-  );
+  const steady = error.toLowerCase().replace(DIGEST, "");
+  const words = [...new Set(steady.match(/[\p{L}_][\p{L}\p{N}_]*/gu))].map(hash32);
   return {
     code: code ? hash32(code) : undefined,
     location: places ? hash32(places.join()) : undefined,
-    words: [...words]
-      .map(hash32)
-      .sort((a, b) => a - b)
-      .slice(0, MAX_WORDS),
+    words: words.sort((a, b) => a - b).slice(0, MAX_WORDS),
     problems: Number(PROBLEMS.exec(text)?.[1] ?? causes.length),
   };
 }

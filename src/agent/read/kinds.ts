@@ -48,11 +48,8 @@ const wordsIn = (name: string): string[] =>
   name.match(/[A-Z]*[a-z]+|[A-Z]+/g)?.map((word) => word.toLowerCase()) ?? [];
 
 function verbIn(parts: string[]): CallKind | undefined {
-  for (const part of parts) {
-    const found = VERBS.find(([verbs]) => verbs.has(part));
-    if (found) return { category: found[1], manner: found[2] };
-  }
-  return undefined;
+  const found = parts.map((part) => VERBS.find(([verbs]) => verbs.has(part))).find(Boolean);
+  return found && { category: found[1], manner: found[2] };
 }
 
 /** A plan is prose or a list, and a call with an id keeps someone's records. */
@@ -60,12 +57,8 @@ function isPlan(name: string, args: Fields): boolean {
   // The name of a server may come before the tool's.
   const parts = wordsIn(name.split(/__|[.:/]/).at(-1) as string);
   if (hasAny(parts, THOUGHT)) return true;
-  if (
-    "id" in args ||
-    parts[0] === "list" ||
-    !parts.every((part) => PLAN.has(part) || PLANNING.has(part))
-  )
-    return false;
+  const onlyPlans = parts.every((part) => PLAN.has(part) || PLANNING.has(part));
+  if (!onlyPlans || "id" in args || parts[0] === "list") return false;
   const values = Object.values(args);
   return values.length === 0 || values.some((value) => typeof value === "object" || isProse(value));
 }

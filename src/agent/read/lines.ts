@@ -17,8 +17,7 @@ const isDigit = (code: number) => code >= 48 && code <= 57;
 /** As editors, `cat -n` and `grep -n` print it, or as the items of a list are numbered. */
 const LINE_NUMBER = /[ \t]{0,12}(?:\d{1,7}(?:[:\t→]| ?\||[.)] )|\[\d{1,7}\])(?!\d+\s*$)/my;
 
-export function hashLines(text: string, into: Lines = { lines: [], shapes: [] }): Lines {
-  const { lines, shapes } = into;
+export function hashLines(text: string, { lines, shapes }: Lines = { lines: [], shapes: [] }) {
   for (let at = 0; at < text.length; at++) {
     LINE_NUMBER.lastIndex = at;
     if (LINE_NUMBER.test(text)) at = LINE_NUMBER.lastIndex;
@@ -41,5 +40,5 @@ export function hashLines(text: string, into: Lines = { lines: [], shapes: [] })
     lines.push(line);
     shapes.push(digits ? shape : 0);
   }
-  return into;
+  return { lines, shapes };
 }

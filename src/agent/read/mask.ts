@@ -53,13 +53,7 @@ const ROLES =
 /** Text that names this many roles of elements is a page. */
 const PAGE_ROLES = 4;
 
-function matchesAtLeast(pattern: RegExp, text: string, times: number): boolean {
-  pattern.lastIndex = 0;
-  for (let found = 0; found < times; found++) if (!pattern.test(text)) return false;
-  return true;
-}
-
-export const isPage = (text: string): boolean => matchesAtLeast(ROLES, text, PAGE_ROLES);
+export const isPage = (text: string): boolean => (text.match(ROLES) ?? []).length >= PAGE_ROLES;
 
 /** On a page: a browser numbers the elements anew each time that it looks. */
 export const blankElements = (text: string): string => text.replace(ELEMENT_NUMBERS, "#");
@@ -69,4 +63,4 @@ const SCORES =
 
 /** In the hits of a search. A lone score is an answer. */
 export const blankScores = (text: string): string =>
-  matchesAtLeast(SCORES, text, 2) ? text.replace(SCORES, "#") : text;
+  (text.match(SCORES) ?? []).length > 1 ? text.replace(SCORES, "#") : text;

@@ -22,7 +22,7 @@ function scalarsIn(args: unknown): [name: string, text: string][] {
 }
 
 export function parseSelector(key: string): Selector {
-  if (!/[()]/.test(key)) return globMatcher(key);
+  if (!/[()]|^\s|\s$|^$/.test(key)) return globMatcher(key);
   const [, tool, glob] = WITH_ARGUMENT.exec(key) ?? [];
   if (!tool || !glob) {
     const forms = "TOOL, TOOL(GLOB) or TOOL(ARGUMENT: GLOB)";

@@ -25,16 +25,13 @@ function checkTool(tool: string, settings: unknown): ToolSettings {
   if (!isRecord(settings)) throw badOption(name, "an object or a function", settings);
   checkKeys(name, settings, ["category", "limits", "identity", "allowCalls"]);
   const { category = "", limits = {}, identity = [], allowCalls = 1 } = settings;
-  if (typeof category !== "string" && typeof category !== "function") {
+  if (typeof category !== "string" && typeof category !== "function")
     throw badOption(`${name}.category`, "a name or a function", category);
-  }
   const isList = Array.isArray(identity) && identity.every((key) => typeof key === "string");
-  if (!isList && typeof identity !== "function") {
+  if (!isList && typeof identity !== "function")
     throw badOption(`${name}.identity`, "a list of argument names or a function", identity);
-  }
-  if (!Number.isInteger(allowCalls) || (allowCalls as number) < 1) {
+  if (!Number.isInteger(allowCalls) || (allowCalls as number) < 1)
     throw badOption(`${name}.allowCalls`, "a whole number of 1 or more", allowCalls);
-  }
   if (!isRecord(limits)) throw badOption(`${name}.limits`, "an object keyed by rule name", limits);
   checkKeys(`${name}.limits`, limits, RULE_NAMES);
   try {

@@ -18,7 +18,7 @@ import type { Signal } from "../rules/rule.js";
 import { blockedRounds } from "../rules/stopped-in-a-row.js";
 import { append, excerpt } from "../util.js";
 import type { AgentSettings } from "./family.js";
-import { BLOCKING, consult, type Question, type Subject, settingsOf } from "./judge.js";
+import { BLOCKING, consult, type Question, settingsOf } from "./judge.js";
 import type { Round, RunState } from "./state.js";
 
 /** How many rounds late a result may come, and still not be taken for a new round. */
@@ -76,7 +76,7 @@ export class Calls {
     const refuses: Question = (rule, last) =>
       rule.before && [last, rule.before(last, call, state.blockedCalls + 1)];
     const [block] = consult(call, turn.rules, this.#settings, refuses, BLOCKING).signals;
-    if (!block) {
+    if (!block || (call.allowance && this.#recall.spend(call.allowance, 0))) {
       if (round) round.allowed++;
       turn.blockedRounds = 0;
       turn.blockedSteps = [];
@@ -94,7 +94,8 @@ export class Calls {
     // A round is one attempt, so only its first block counts against it.
     if (inRound && round.calls - round.allowed > 1) return signals;
     // A blocked call has no result to judge, but it is a step that brought nothing.
-    const said = this.#consult(call, (rule, last, context) => rule.blocked?.(last, ref, context));
+    const counts: Question = (rule, last, context) => rule.blocked?.(last, ref, context);
+    const said = consult(call, turn.rules, this.#settings, counts);
     turn.rules = said.states;
     return [...signals, ...said.signals.filter(halts)];
   }
@@ -136,8 +137,12 @@ export class Calls {
     const { agentRules, preset } = this.#settings;
     const { graceSteps } = agentRules.stagnation ?? AGENT_PRESETS[preset].limits.stagnation;
     Object.assign(state, { graceSteps, graceEarned: false });
+    this.#forgetRepeats();
+  }
+
+  #forgetRepeats(): void {
     for (const key of ["identical-call", "idle-repeats", "call-window"] as const)
-      delete state.turn.rules[key];
+      delete this.#state.turn.rules[key];
   }
 
   #nextStep({ tool }: CallPrint, timestamp: StepRef["timestamp"]): StepRef {
@@ -166,6 +171,12 @@ export class Calls {
       step.gain = "neutral";
     }
     step.excused = this.#excuses(step);
+    // No rule sees an excused step, but the calls around it still gain by its wait or its progress.
+    if (step.excused && step.waits) turn.waited = true;
+    if (step.excused && isProgress(step.gain)) {
+      state.progressAt = state.changedAt = state.attempts;
+      this.#forgetRepeats();
+    }
     return step;
   }
 
@@ -194,12 +205,9 @@ export class Calls {
     return unsaid(round, this.#count(attemptOf(round.open)).signals);
   }
 
-  #consult(subject: Subject, ask: Question) {
-    return consult(subject, this.#state.turn.rules, this.#settings, ask);
-  }
-
   #count(attempt: RunAttempt) {
-    return this.#consult(attempt, (rule, last, context) => rule.next(last, attempt, context));
+    const counts: Question = (rule, last, context) => rule.next(last, attempt, context);
+    return consult(attempt, this.#state.turn.rules, this.#settings, counts);
   }
 
   #commit(steps: Step[]): Signal[] {

@@ -15,7 +15,7 @@ const WAIT_ADVICE =
   "If you are waiting for something, make one long wait, or one call that blocks until it is done, in place of many short checks.";
 
 type AnyRule = AttemptRule<CallRule, unknown>;
-export type Subject = { category: string } & Partial<Pick<RunAttempt, "limits" | "pace">>;
+type Subject = { category: string } & Partial<Pick<RunAttempt, "limits" | "pace">>;
 export type Question = (
   rule: AnyRule,
   state: unknown,

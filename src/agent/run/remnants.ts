@@ -13,11 +13,8 @@ export function takeRemnant(parent: RunState, id: string) {
 export function leaveRemnant(parent: RunState, id: string, child: RunState): void {
   if (child.findings.length === 0) return;
   takeRemnant(parent, id);
-  const remnant = {
-    id,
-    halt: child.turn.halt,
-    findings: child.findings.slice(-CAPS.remnantFindings),
-    findingsByRule: { ...child.findingsByRule },
-  };
+  const findings = child.findings.slice(-CAPS.remnantFindings);
+  const findingsByRule = { ...child.findingsByRule };
+  const remnant = { id, halt: child.turn.halt, findings, findingsByRule };
   parent.remnants = append(parent.remnants, remnant, CAPS.remnants);
 }

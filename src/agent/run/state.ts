@@ -75,15 +75,11 @@ export const newState = () => ({
   findingsByRule: {} as FindingCounts,
   stalls: { amnesia: 0, "no-gradient": 0 },
   folded: { children: 0, steps: 0, findings: 0 },
-  remnants: [] as {
-    id: string;
-    halt?: Finding;
-    findings: Finding[];
-    findingsByRule: FindingCounts;
-  }[],
+  remnants: [] as Remnant[],
 });
 
 export type FindingCounts = Partial<Record<RuleName, number>>;
+type Remnant = { id: string; halt?: Finding; findings: Finding[]; findingsByRule: FindingCounts };
 export type Totals = RunState["folded"];
 
 /** A guard as a snapshot holds it. */

@@ -50,13 +50,11 @@ export function unseal(given: unknown): Saved {
   } catch (cause) {
     throw refusal("the snapshot is damaged: it is not valid JSON", cause);
   }
-  if (!isRecord(snapshot) || typeof snapshot.version !== "number") {
+  if (!isRecord(snapshot) || typeof snapshot.version !== "number")
     throw refusal(`expected what snapshot() returned, not ${describe(snapshot)} with no version`);
-  }
   const { version, checksum, state } = snapshot;
-  if (version > VERSION) {
+  if (version > VERSION)
     throw refusal(`the snapshot has version ${version}, newer than ${VERSION}; upgrade loopbrake`);
-  }
   if (isRecord(state as unknown)) {
     if (version === VERSION && checksum === checksumOf(state)) return state as Saved;
     if (version === 2 && checksum === checksumOf(state)) return fromVersion2(state as Saved);

@@ -84,7 +84,7 @@ export const STUCK = [
     ),
   ),
   repeatedly("a notebook cell that only prints", 24, (at) =>
-    step("run_cell", { code: `print("${sentence(at)}")\nprint('done')` }, `${sentence(at)}\ndone`),
+    step("run_cell", { code: `print("${word(at)}")\nprint('done')` }, `${word(at)}\ndone`),
   ),
   repeatedly("a here-document that is only printed", 24, (at) =>
     shell(`cat <<'END'\n${sentence(at)}\nEND`, sentence(at)),

@@ -4,6 +4,7 @@ import { digest, failure, paragraph, read, sentence, shell, step, times, word } 
 
 const rows = (count, make) => times(count, make).join("\n");
 const page = rows(30, (at) => `[${at}] button '${sentence(at)}'`);
+const banner = rows(8, sentence);
 const picture = [{ type: "image", data: Buffer.from(digest(1).repeat(9)).toString("base64") }];
 export const redTests = shell(
   "cargo test",
@@ -36,6 +37,9 @@ const RELABELLED = {
     step("look", {}, `${paragraph(2)}\n${9000 - 37 * at} credits left`),
   "a footer that counts the reads": (at) =>
     step("read", { path: "a" }, `${rows(40, sentence)}\n[read ${at} times]`),
+  "a name in an error": (at) => shell("./deploy", `Error: the pod ${word(at)} has crashed`, 1),
+  "a short id in an error": (at) =>
+    shell("./deploy", `Error: release ${digest(at).slice(0, 8)} is over quota`, 1),
   "a field of a long record": (at) => step("observe", {}, { tick: at, view: paragraph(3) }),
 };
 
@@ -58,6 +62,30 @@ export const STUCK = [
     16,
     times(90, (at) => step("add_entry", { text: word(at) }, refusal)),
   ]),
+  ...["Zugriff verweigert", "错误：权限不足", '{"code":403,"message":"Access denied"}'].map(
+    (refusal) => [
+      `ever new questions, each answered with ${refusal}`,
+      41,
+      times(90, (at) => step("get_entry", { id: word(at) }, refusal)),
+    ],
+  ),
+  [
+    "parts of one file, of any length, under a header",
+    16,
+    [
+      read(1, 200),
+      ...times(60, (at) => {
+        const [from, count] = [1 + ((7 * at) % 50), 20 + (at % 9)];
+        const { call, result } = read(from, count);
+        return step(call.name, call.args, `Lines ${from}-${from + count}\n${result.output}`);
+      }),
+    ],
+  ],
+  [
+    "one answer to ever new questions, above a running total",
+    16,
+    times(60, (at) => step("look", { at }, `${banner}\nTokens used: ${1000 + 317 * at}`)),
+  ],
   [
     "ids tried in turn, each named in its error",
     20,
@@ -223,10 +251,48 @@ export const WORKING = [
     "a dozen ids of which none is found",
     times(12, (at) => failure("get_parcel", { id: `P${at}X` }, `Error: no parcel P${at}X`)),
   ],
-  ...["已成功保存到当前项目的列表中。", "Der Eintrag wurde erfolgreich gespeichert."].map(
-    (receipt) => [
-      `a batch in which each item gets ${receipt}`,
-      times(250, (at) => step("add_entry", { text: sentence(at) }, receipt)),
-    ],
-  ),
+  [
+    "a batch whose receipt quotes a word of its own for a refusal",
+    times(60, (at) => step("update_claim", { id: at, status: "denied" }, "Status set to denied")),
+  ],
+  [
+    "texts stored by a tool that takes its verb as an argument",
+    times(90, (at) => step("memory", { action: "add", user: "u1", text: sentence(at) }, "Saved")),
+  ],
+  [
+    "a sweep whose score stands under one banner",
+    times(60, (at) => shell(`./eval --size ${at}`, `${banner}\naccuracy: 0.${300 + 7 * at}`)),
+  ],
+  [
+    "bills on one form, with a total each",
+    times(60, (at) => step("get_bill", { at }, `${banner}\nTotal: ${100 + ((389 * at) % 900)}`)),
+  ],
+  [
+    "uploads that each print a banner and an id",
+    times(60, (at) => shell(`./upload ${word(at)}`, `${banner}\nStored as ${digest(at)}`)),
+  ],
+  [
+    "a rebase whose every conflict names its commit",
+    times(20, (at) => [
+      shell(
+        "git rebase --continue",
+        `error: could not apply ${digest(at).slice(0, 7)}... ${sentence(at)}`,
+        1,
+      ),
+      shell("git checkout --theirs . && git add -A", ""),
+    ]),
+  ],
+  ...[
+    "已成功保存到当前项目的列表中。",
+    "Der Eintrag wurde erfolgreich gespeichert.",
+    "The entry was replaced. This cannot be undone.",
+    "Enregistré. Cette action n'est pas réversible.",
+    "Recharge added",
+    "Import finished: no invalid rows were found",
+    "成功 1 条，失败 0 条",
+    '{"ok":true,"invalid":[]}',
+  ].map((receipt) => [
+    `a batch in which each item gets ${receipt}`,
+    times(250, (at) => step("add_entry", { text: sentence(at) }, receipt)),
+  ]),
 ];
