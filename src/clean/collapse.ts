@@ -107,7 +107,9 @@ function cutsOf(bytes: Buffer, loop: StreamFinding, textEnd: TextEnd): Cut[] {
   const cutting = (repeats: RepeatedBytes[]) =>
     repeats
       .map((repeat) => cutOf(bytes, loop, repeat, textEnd))
-      .filter(({ from, to }) => from < to);
+      .filter(({ from, to }) => from < to)
+      // A cut that runs to the end takes the white space after its loop, which may repeat too.
+      .filter(({ from }, at, cuts) => from >= (cuts[at - 1]?.to ?? 0));
   const cycle = cycleOf(bytes, loop.evidence);
   const cuts = cutting(cycle ? [cycle] : recycledIn(bytes, loop.evidence));
   if (cycle || cuts.length > 0) return cuts;

@@ -96,6 +96,13 @@ describe("a loop whose numbers move", () => {
     },
   );
 
+  test.each([280, 400, 700])("loses nothing before it, if %i blanks follow it", (blanks) => {
+    const steps = times(100, (n) => `Step ${n}: check the configuration again.\n`).join("");
+    const kept = collapsed(OPENING + steps + " ".repeat(blanks), "token-limit");
+    expect(kept.slice(0, OPENING.length)).toBe(OPENING);
+    expect(kept.length).toBeLessThan(OPENING.length + steps.length / 4);
+  });
+
   test("leaves captions well formed", () => {
     const speech = (from, seed) =>
       times(20, (n) => caption(from + n, prose(seed + n, 40))).join("");
