@@ -118,7 +118,7 @@ export class HoldBack<Item> {
     const trimmed = trimmedText(stretches, loop, shown);
     const { takeBack } = this.#holding;
     const kept = takeBack ? trimmedText(stretches, loop) : trimmed;
-    takeBack?.((text) => text.replace(trimmed, () => kept));
+    takeBack?.(this.#replacing(lane, trimmed, kept));
     this.kept = kept;
     const shares = shareOut(trimmed.slice(shown), own);
     const echoEdit: TextEdit = (text) =>
@@ -136,6 +136,15 @@ export class HoldBack<Item> {
     });
     this.#held = [...this.#held.slice(0, first), ...left];
     this.#size = this.#held.reduce((sum, { size }) => sum + size, 0);
+  }
+
+  /** An edit of one lane's text. Another may hold the same words, as a draft in reasoning does. */
+  #replacing(lane: string, from: string, to: string): TextEdit {
+    const spared = [...this.#written]
+      .flatMap(([each, pieces]) => (each === lane ? [] : pieces.join("")))
+      .filter((text) => text.includes(from));
+    return (text) =>
+      spared.some((other) => text.startsWith(other)) ? text : text.replace(from, () => to);
   }
 }
 

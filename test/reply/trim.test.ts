@@ -221,6 +221,14 @@ test("a reply that is not streamed keeps one copy of a loop that is suspected la
   expect(content.trim()).toBe(copy.trim());
 });
 
+test("reasoning that drafts the looping answer is left as it is", () => {
+  const reasoning = `A draft: ${`${SENTENCE} `.repeat(20)}That will do.`;
+  const played = play(chat, [chat.events({ reasoning, text: LOOP })], { options });
+  const { message } = played.body().choices[0];
+  expect(message.reasoning_content).toBe(reasoning);
+  expect(message.content.trim()).toBe(SENTENCE);
+});
+
 test("a word that never ends is marked as cut", () => {
   const events = chat.events({ text: `It comes to 1${"0".repeat(60_000)}` });
   expect(play(chat, [events], { options }).body().choices[0].message.content).toBe(
