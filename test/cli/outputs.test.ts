@@ -68,8 +68,10 @@ describe("a report", () => {
   const secret = { ...readingStep(1), args: { path: ".env" }, result: "KEY=hunter2" };
   const runs = jsonLines([{ steps: [secret] }, { steps: times(40, () => failingStep) }]);
 
-  function textOf(...flags) {
-    const cwd = folderWith({ runs });
+  const textOf = (...flags) => textOfReport({ runs }, flags);
+
+  function textOfReport(files, flags = []) {
+    const cwd = folderWith(files);
     loopbrake(["scan", "runs", "--html", "out", ...flags], { cwd });
     return readFileSync(join(cwd, "out"), "utf8").replace(/data-packed="(.*?)"/g, (_, packed) =>
       inflateSync(Buffer.from(packed, "base64")),
@@ -80,6 +82,20 @@ describe("a report", () => {
     expect(textOf()).toContain(failingStep.result);
     expect(textOf()).not.toMatch(/hunter2|\.env/);
     expect(textOf("--all")).toContain("KEY=hunter2");
+  });
+
+  test("leaves out the text of a model whose own options say redact, and no other's", () => {
+    const dump = (model, word) => ({
+      ...{ format: "loopbrake-dump", version: 1, model, lane: "t" },
+      lanes: [{ lane: "t", channel: "text", text: `The ${word} is in the drawer. `.repeat(400) }],
+    });
+    const text = textOfReport({
+      runs: jsonLines([dump("private-1b", "passport"), dump("open-1b", "teaspoon")]),
+      "loopbrake.json": JSON.stringify({ models: { "private-*": { redact: true } } }),
+    });
+    expect(text).toContain("teaspoon is in the drawer. The teaspoon");
+    expect(text).not.toContain("passport");
+    expect(text.match(/data-status="stop/g)).toHaveLength(2);
   });
 
   test("is for its owner alone, even where the one before it was not", () => {
