@@ -17,7 +17,7 @@ export interface Setting {
 }
 
 /** One number, or one for each channel or tool category. */
-type Limit = number | Record<string, number>;
+export type Limit = number | Record<string, number>;
 type Limits = Record<string, Limit>;
 
 /** A setting's name ends in its unit, and the unit sets its range. The first match applies. */

@@ -1,10 +1,11 @@
 /** Options that one request gives for its own guards, under `--allow-overrides`. */
 import { parseTools } from "../agent/read/tools.js";
 import { badOption, checkKeys, isRecord } from "../core/checks.js";
+import type { Limit } from "../core/limits.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import { parseJson } from "../json/read.js";
 import { type Rules, withOptions } from "../scan/layers.js";
-import { type Limit, limitsOf } from "../scan/settings.js";
+import { limitsOf } from "../scan/settings.js";
 
 const ALLOWED = [
   "version",

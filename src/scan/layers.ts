@@ -1,5 +1,6 @@
+import type { Limit } from "../core/limits.js";
 import type { Options } from "../core/options.js";
-import { type Limit, withRule, withSetting } from "./settings.js";
+import { withRule, withSetting } from "./settings.js";
 
 export type Rules = Record<string, false | Record<string, Limit>>;
 

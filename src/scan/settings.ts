@@ -1,4 +1,5 @@
 import { isRecord, oneOf } from "../core/checks.js";
+import type { Limit } from "../core/limits.js";
 import { type Options, resolveOptions } from "../core/options.js";
 import { CHANNELS } from "../core/stream-presets.js";
 
@@ -8,8 +9,6 @@ export interface SettingPath {
   name: string;
   key?: string;
 }
-
-export type Limit = number | Record<string, number>;
 
 const UNITS: Record<string, number> = { "": 1, kib: 1024, mib: 1024 * 1024 };
 

@@ -1,6 +1,6 @@
 import { addCounts, family, isCutOff, type RunResult } from "./result.js";
 
-export interface Tally {
+interface RunCounts {
   runs: number;
   stopped: number;
 }
@@ -28,7 +28,7 @@ export class Summary {
   stalls: Record<string, number> = {};
   formats: Record<string, number> = {};
   /** For runs that carry a label. */
-  labels: (Tally & Pick<RunResult, "kind"> & { label: string })[] = [];
+  labels: (RunCounts & Pick<RunResult, "kind"> & { label: string })[] = [];
 
   add(root: RunResult): void {
     for (const run of family(root)) {
@@ -37,9 +37,9 @@ export class Summary {
       addCounts(this.findingsByRule, run.findingsByRule);
       addCounts(this.stalls, run.stalls);
       addCounts(this.formats, { [run.format]: 1 });
-      for (const tally of [this, ...this.#labelTally(run)]) {
-        tally.runs++;
-        if (run.stopped) tally.stopped++;
+      for (const counts of [this, ...this.#countsOfLabel(run)]) {
+        counts.runs++;
+        if (run.stopped) counts.stopped++;
       }
     }
   }
@@ -54,10 +54,10 @@ export class Summary {
     if (run.endsInLoop && isCutOff(run)) this.cutOffInLoop++;
   }
 
-  #labelTally({ kind, label }: RunResult): Tally[] {
+  #countsOfLabel({ kind, label }: RunResult): RunCounts[] {
     if (label === undefined) return [];
-    const isIts = (tally: Summary["labels"][number]) =>
-      tally.kind === kind && tally.label === label;
+    const isIts = (counts: Summary["labels"][number]) =>
+      counts.kind === kind && counts.label === label;
     if (!this.labels.some(isIts) && this.labels.length < MAX_LABELS) {
       this.labels.push({ kind, label, runs: 0, stopped: 0 });
     }

@@ -40,9 +40,9 @@ const EXPLAINED = [
   },
 ];
 
-type Limit = (typeof EXPLAINED)[number];
+type LimitField = (typeof EXPLAINED)[number];
 
-const OTHERS: Limit[] = Object.entries(STREAM_PRESETS.balanced.limits)
+const OTHERS: LimitField[] = Object.entries(STREAM_PRESETS.balanced.limits)
   .flatMap(([rule, settings]) => Object.keys(settings).map((name) => `${rule}.${name}`))
   .filter((name) => !EXPLAINED.some((limit) => limit.name === name))
   .map((name) => ({ name, label: name, hint: "A stop has named this setting.", least: 1 }));
@@ -82,7 +82,7 @@ export const limitFields = (): HTMLElement[] =>
     );
   });
 
-function presetNumber({ name }: Limit, options: Options): string {
+function presetNumber({ name }: LimitField, options: Options): string {
   const { streamRules, channel } = resolveOptions(options);
   const setting = parseSetting(name);
   const isOn = setting.rule in streamRules;
@@ -92,7 +92,7 @@ function presetNumber({ name }: Limit, options: Options): string {
 }
 
 /** Shows the preset's number and any mistake in the field, and returns what was typed. */
-function read(limit: Limit, options: Options): { value?: number; mistake?: string } {
+function read(limit: LimitField, options: Options): { value?: number; mistake?: string } {
   const input = byId<HTMLInputElement>(limit.name);
   const typed = input.value.trim();
   const value = Number(typed.replaceAll(",", ""));
