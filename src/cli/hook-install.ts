@@ -13,7 +13,7 @@ interface InstallFlags extends OptionFlags {
 const NAMES = CLIENTS.map(({ name }) => name);
 
 const NOT_PORTABLE =
-  "It names a path on this machine. For a file that you can commit, run `npm install --save-dev loopbrake` in the project's root and install the hook again.";
+  "It names a path on this machine. For a file that you can commit, add loopbrake to the project's devDependencies and install the hook again from there.";
 
 export const addGuardFlags = (command: Command): Command =>
   addOptionFlags(command).option("--observe", "tell you of findings, and stop nothing");
