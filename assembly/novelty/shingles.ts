@@ -72,7 +72,8 @@ function placeFour(to: usize, block: i32, chosen: u64): u64 {
 
 /** Chooses the samples of the tile at `start`, and returns how many there are. */
 export function sampleTile(ring: Ring, start: i64): i32 {
-  const before = ring.at(start - TEMPLATE_BYTES);
+  // Before the first tile the ring holds what another stream left, so the tile itself stands in.
+  const before = ring.at(max<i64>(0, start - TEMPLATE_BYTES));
   const tile = ring.at(start);
   inline.always(fold(before, folded - 48));
   inline.always(fold(before + 16, folded - 32));

@@ -9,6 +9,7 @@ import { setOption } from "../../src/kernel/config.js";
 import { attempt, loadKernel } from "../../src/kernel/instance.js";
 import { replay } from "../stream/replay.js";
 import { COUNTED, fill, LOOSE } from "../stream/samples.js";
+import { dice, times, writing } from "../stream/text.js";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url));
 const module = new WebAssembly.Module(read("build/kernel.wasm"));
@@ -28,6 +29,31 @@ test("the host on its page finds what the package does", () => {
   host(read("build/kernel.wasm"), [bytes], (finding) => found.push({ ...finding, enforced: true }));
   expect(found.at(-1).evidence.sample).toContain('"é" \\ once\tmore');
   expect(found).toEqual(replay(bytes));
+});
+
+test("what another stream left in its memory changes no answer", () => {
+  const kernel = new WebAssembly.Instance(module).exports;
+  const config = kernel.openConfig();
+  function suspicions(bytes, leftover) {
+    const stream = kernel.openStream(config, 0);
+    const ring = () =>
+      Buffer.from(kernel.memory.buffer, kernel.cursor(stream), kernel.room(stream));
+    ring().fill(leftover);
+    const starts = times(40, (i) => {
+      kernel.advance(stream, bytes.copy(ring(), 0, 64 * i, 64 * (i + 1)));
+      return kernel.suspectedFrom(stream);
+    });
+    kernel.closeStream(stream);
+    return starts;
+  }
+  for (let seed = 0; seed < 20; seed++) {
+    const roll = dice(seed);
+    const passage = writing(seed, 270 + 20 * seed);
+    const bytes = Buffer.from(times(10, () => `${passage} ${roll(9)}. `).join(""));
+    for (const leftover of ["7", "\n", "é"]) {
+      expect(suspicions(bytes, leftover)).toEqual(suspicions(bytes, "x"));
+    }
+  }
 });
 
 const SETTINGS = Object.entries(STREAM_PRESETS.balanced.limits).flatMap(([rule, settings]) =>
