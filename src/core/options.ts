@@ -58,7 +58,7 @@ export interface Settings extends Pick<Options, "onFinding" | "feedback" | "wasm
   prompt: string;
   streamRules: Partial<StreamRules<StreamLimit>>;
   agentRules: Partial<AgentRules>;
-  /** As the caller gave them. The kernel lays them over the preset itself. */
+  /** A copy of what the caller gave. The kernel lays them over the preset itself. */
   rules: Record<string, unknown>;
 }
 
@@ -84,6 +84,12 @@ function checkCallback<T>(name: string, value: T): T {
   throw badOption(name, "a function", value);
 }
 
+/** Streams are opened long after the options were checked, and the caller may change its own. */
+function copyOf<T>(value: T): T {
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, copyOf(inner)])) as T;
+}
+
 export function resolveOptions(options: Options = {}): Settings {
   if (!isRecord(options as unknown)) throw badOption("options", "an object", options);
   const { version = CONFIG_VERSION, preset = "balanced", rules = {}, mode = "enforce" } = options;
@@ -105,7 +111,7 @@ export function resolveOptions(options: Options = {}): Settings {
     prompt: "",
     streamRules: mergeRules(stream, rules, CHANNELS),
     agentRules: mergeRules(agent, rules),
-    rules,
+    rules: copyOf(rules),
     onFinding: checkCallback("onFinding", options.onFinding),
     feedback: checkCallback("feedback", options.feedback),
     wasm: options.wasm,
