@@ -39,15 +39,15 @@ export function setOption(config: Config, input: Input, nameBytes: i32): void {
   value = name + nameBytes;
   valueEnd = input.end;
 
-  const option = OPTION_NAMES[readKey(OPTION_NAMES, 0, OPTION_NAMES.length)];
-  if (option === "rules") setRule(config);
-  else if (option === "preset") config.preset = readChoice(PRESET_NAMES);
-  else if (option === "channel") config.channel = readChoice(CHANNELS);
-  else if (option === "mode") readChoice(MODES);
-  else if (option === "redact") {
+  readKey(OPTION_NAMES, 0, OPTION_NAMES.length);
+  if (optionIs("rules")) setRule(config);
+  else if (optionIs("preset")) config.preset = readChoice(PRESET_NAMES);
+  else if (optionIs("channel")) config.channel = readChoice(CHANNELS);
+  else if (optionIs("mode")) readChoice(MODES);
+  else if (optionIs("redact")) {
     config.redact = valueIs("true");
     if (!config.redact && !valueIs("false")) refuse("true or false");
-  } else if (option === "version" && readWhole() !== CONFIG_VERSION) {
+  } else if (optionIs("version") && readWhole() !== CONFIG_VERSION) {
     refuse("# (a later one needs a later loopbrake)", CONFIG_VERSION);
   }
 }
@@ -120,6 +120,10 @@ function readWhole(): f64 {
     whole = digit < 10 ? 10 * whole + digit : -1;
   }
   return whole;
+}
+
+function optionIs(option: string): bool {
+  return spells(name, keyEnd, option);
 }
 
 function valueIs(json: string): bool {

@@ -61,7 +61,7 @@ export class Stream {
     this.latest = finding;
     if (!finding.isStop || finding.offset >= this.stoppedAt) return;
     this.stoppedAt = finding.offset;
-    this.stoppedLoop = finding.rule === "pass-budget" ? -1 : finding.start;
+    this.stoppedLoop = finding.start;
   }
 
   /** Dates the stop that was just found from an earlier byte. */

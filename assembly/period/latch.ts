@@ -24,6 +24,8 @@ export class Latch {
   span: f64;
   /** Where that span comes from. */
   setting: Setting;
+  /** Whether the block is words or formulas, which only a quotation in the prompt excuses. */
+  isVerbatim: bool;
   promptRead: bool;
 }
 

@@ -41,7 +41,9 @@ export class Spans {
     spans.text = rule.setting("textSpanBytes");
     spans.markup = rule.setting("markupSpanBytes");
     spans.notation = rule.setting("notationSpanBytes");
-    spans.equation = rule.setting("equationSpanBytes");
+    // Equations are notation, so a span that is given only for notation holds for them too.
+    const equation = rule.setting("equationSpanBytes");
+    spans.equation = spans.notation.isGiven && !equation.isGiven ? spans.notation : equation;
     spans.data = rule.setting("dataSpanBytes");
     spans.dataCopies = rule.setting("dataCopies");
     spans.blankCopies = rule.setting("blankCopies");
@@ -62,12 +64,6 @@ export class Spans {
     return setting === this.dataCopies || setting === this.blankCopies;
   }
 
-  /** Whether a latch's block is words or formulas, which only a quotation in the prompt excuses. */
-  isVerbatim(latch: Latch): bool {
-    const setting = latch.setting;
-    return setting === this.text || setting === this.equation || setting === this.notation;
-  }
-
   /** Gives a latch its span, and the setting that this comes from. */
   assign(latch: Latch, ring: Ring, now: i64): BlockKind {
     const period = latch.period;
@@ -77,22 +73,30 @@ export class Spans {
     const bytes = min(period + 3, CENSUS_BYTES);
     const block = takeCensus(ring, end, bytes);
     const kind = block.letters ? BlockKind.Words : BlockKind.Signs;
+    latch.isVerbatim = false;
     if (period < blockBytes) {
       this.allow(latch, this.short);
       return kind;
     }
     const isRow = isGrid(block);
     const hasSigns = block.signs > 0;
-    if (isRow) this.allowGrid(latch);
-    else {
+    if (isRow) {
+      this.allowGrid(latch);
+      // A sum may have as few characters as a row.
+      latch.isVerbatim = block.hasEquals && block.digits > 0;
+    } else {
       const isWords = block.letters >= wordLetters;
       const usual = isWords ? this.text : block.hasEquals ? this.equation : this.notation;
-      const isRoomier = kind === BlockKind.Words && this.markup.value > usual.value;
-      this.allow(latch, isRoomier && hasMarkup(ring, end, bytes) ? this.markup : usual);
+      const isMarkup = kind === BlockKind.Words && hasMarkup(ring, end, bytes);
+      this.allow(latch, isMarkup && this.markup.value > usual.value ? this.markup : usual);
+      latch.isVerbatim = !isMarkup;
     }
 
     const seenBytes = <i32>min<i64>(end - latch.start, CENSUS_BYTES);
-    if (hasSigns && hasBlank(ring, end, seenBytes)) raiseToCopies(latch, this.blankCopies);
+    if (hasSigns && hasBlank(ring, end, seenBytes)) {
+      raiseToCopies(latch, this.blankCopies);
+      latch.isVerbatim = false;
+    }
     return isRow ? BlockKind.Grid : kind;
   }
 

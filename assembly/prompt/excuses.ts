@@ -12,7 +12,9 @@ import { Arena } from "../memory/arena";
 import { Ring } from "../memory/ring";
 import { cycleSince } from "../period/cycle";
 import { Latches } from "../period/latch";
+import { blockBytes } from "../period/spans";
 import { ZERO } from "../text/ascii";
+import { takeCensus } from "../text/census";
 import { GRAM_BYTES, Matches, SAMPLE_BYTES } from "./matches";
 import { largestNumber, placeIn } from "./numerals";
 import { countRows } from "./prompt";
@@ -127,7 +129,10 @@ function answer(question: Question, prompt: Input, ring: Ring, scratch: Latches)
   const isCopied =
     unit > 0 && unit + compared <= end && ring.matchBefore(end, unit, compared) === compared;
   const cap = isCopied ? mostCopiedBytes : mostBytes;
-  const parts = countParts(ring, from, end);
+  const sample = takeCensus(ring, end, <i32>(end - from));
+  const parts = (sample.letters ? 0 : countCopies(ring, from, end)) || countParts(ring, from, end);
+  // Nobody asks for so much white space by number, and it is a common loop.
+  const isVisible = sample.letters + sample.digits + sample.signs > 0;
   const mostItems = cap / (isCopied ? unit : (<f64>(end - from) * ROOM) / max(1, parts));
 
   let heldBytes: f64 = 0;
@@ -152,23 +157,30 @@ function answer(question: Question, prompt: Input, ring: Ring, scratch: Latches)
   if (!question.isVerbatim && (isQuoted || isCountable)) {
     items = max(items, namedItems(prompt, mostItems));
   }
-  question.bytes = max(heldBytes, items * item);
+  question.bytes = max(heldBytes, isVisible ? items * item : 0);
   question.cap = cap;
   question.isHeld = heldBytes > 0;
 }
 
-/** What a request may count: numbers, lines, strings, tags, cells, or one byte over and over. */
+/** A request may count dashes or emoji: the copies of a short block, if the text is only those. */
+function countCopies(ring: Ring, from: i64, to: i64): i32 {
+  const bytes = <i32>(to - from);
+  for (let period = 1; period < min(blockBytes, bytes); period++) {
+    if (ring.matchBefore(to, period, bytes - period) === bytes - period) return bytes / period;
+  }
+  return 0;
+}
+
+/** What else it may count: numbers, lines, strings, tags or cells. */
 function countParts(ring: Ring, from: i64, to: i64): i32 {
   let parts = 0;
   let wasDigit = false;
-  let isOneByte = true;
   for (let offset = from; offset < to; offset++) {
     const isDigit = <u32>(ring.byte(offset) - ZERO) < 10;
     parts += i32(isDigit ? !wasDigit : placeIn('\n\\"<|', ring.byte(offset)) >= 0);
     wasDigit = isDigit;
-    isOneByte = isOneByte && ring.byte(offset) === ring.byte(from);
   }
-  return isOneByte ? <i32>(to - from) : parts;
+  return parts;
 }
 
 function namedItems(prompt: Input, most: f64): f64 {

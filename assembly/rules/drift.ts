@@ -191,7 +191,8 @@ export class Drift extends Rule {
     const isRecords = text.isRecords || text.isTaggedProse;
     const exemption = isTable ? this.table : isRecords ? this.records : usual;
     const setting = exemption.value > usual.value ? exemption : usual;
-    gauge.charge(setting, setting === this.wordingLimits.prose, setting !== usual);
+    const isVerbatim = usual === this.wordingLimits.prose && !isTable && !isRecords;
+    gauge.charge(setting, isVerbatim, setting !== usual);
   }
 
   /** Code, lists and worked steps are restated at length in good work, so only plain prose counts. */

@@ -19,5 +19,6 @@ export class PassBudget extends Rule {
   read(_to: i64): void {
     this.report(true, 0, this.due, this.maxBytes, this.maxBytes.value);
     this.detail("limitBytes", this.maxBytes.value);
+    this.stream.stoppedLoop = -1;
   }
 }

@@ -65,16 +65,15 @@ export class Period extends Rule {
     const most = min(this.finder.maxPeriod, SUSPECT_PERIOD_BYTES);
     const cycle = cycleSince(this.ring, this.stream.scratch, now - suspectBytes, now, most);
     if (!cycle) return NEVER;
-    const spans = this.spans;
     const start = cycle.start;
     const bytes = <f64>(now - start);
-    const block = spans.assign(cycle, this.ring, now);
+    const block = this.spans.assign(cycle, this.ring, now);
     // A few hundred bytes of equal numbers or signs are ordinary, and a grid has far more.
     let least: f64 = block === BlockKind.Signs ? 4 * suspectBytes : 0;
     if (block === BlockKind.Grid) least = (cycle.span * suspectPercent) / 100;
     if (max(cycle.span, this.stopCopies.value) === Infinity) return NEVER;
     if (bytes < least) return NEVER;
-    if (bytes <= this.askedBytes(start, now, cycle.period, spans.isVerbatim(cycle))) return NEVER;
+    if (bytes <= this.askedBytes(start, now, cycle.period, cycle.isVerbatim)) return NEVER;
     if (tells) this.tell(cycle, false, now);
     return start;
   }
@@ -138,8 +137,8 @@ export class Period extends Rule {
     if (this.waitsToWarn(latch, latch.span, now)) return;
     if (!latch.promptRead) {
       latch.promptRead = true;
-      const isVerbatim = this.spans.isVerbatim(latch);
-      latch.span = max(latch.span, this.askedBytes(latch.start, now, latch.period, isVerbatim));
+      const asked = this.askedBytes(latch.start, now, latch.period, latch.isVerbatim);
+      latch.span = max(latch.span, asked);
       if (this.waitsToWarn(latch, latch.span, now)) return;
     }
     latch.due = reachedAt(latch, this.stopCopies.value, latch.span);

@@ -3,6 +3,7 @@
 
 import { Setting } from "../config/settings";
 import { Look, stalePercent } from "../engine/glance";
+import { TILE_BYTES } from "../engine/offsets";
 import { Rule } from "../engine/rule";
 import { Arena } from "../memory/arena";
 import { finish } from "../novelty/hash";
@@ -37,15 +38,20 @@ export class Phrases extends Look {
       phrases = unitsOf(this.ring, now, LINE);
       phrases.next();
     }
+    const head = phrases.read;
     let fresh = 0;
     let stale = 0;
+    let longest = 0;
     while (phrases.next()) {
       if (!phrases.hash) continue;
+      longest = max(longest, phrases.bytes);
       if (this.tally!.count(finish(phrases.hash, 0), 1)) stale += phrases.bytes;
       else fresh += phrases.bytes;
     }
     // It takes a few looks to learn a loop's phrases.
     this.isUnsure = 2 * stale > fresh;
+    // A long new sentence among stock phrases seldom lies whole in a tile, and shows only at its ends.
+    fresh += max(0, head - longest) + max(0, TILE_BYTES - phrases.read - longest);
     return 100 * stale > stalePercent * (stale + fresh) ? this.limitOf(now) : null;
   }
 

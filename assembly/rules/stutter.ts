@@ -81,13 +81,15 @@ export class Stutter extends Look {
 
     const text = survey(this.ring, now);
     const census = text.census;
-    if (census.numbers && (!text.isSpeech || readColumns(this.ring, now, text) !== Numbers.Idle)) {
-      return null;
-    }
+    if (census.numbers && !text.isSpeech) return null;
+    const numbers = census.numbers ? readColumns(this.ring, now, text) : Numbers.Idle;
+    if (numbers > Numbers.Moves) return null;
     // One long word has few letters left, or else is a script without spaces.
     if (all <= 2 * fresh && text.hasAlphabet) return null;
-    // Labels, genes and drawings are made of a few things too, so those get more room.
-    this.isExempt = census.letters ? text.isMarkup || !all : hasLines && census.signs > 0;
+    // Moves, labels, genes and drawings are made of a few things too, so those get more room.
+    this.isExempt = census.letters
+      ? numbers === Numbers.Moves || text.isMarkup || !all
+      : hasLines && census.signs > 0;
     return this.isExempt ? this.records : this.vocabulary;
   }
 }

@@ -16,6 +16,8 @@ export class Census {
   allSigns: i32;
   /** Runs of digits. */
   numbers: i32;
+  /** Ends of lines that are not empty. */
+  lines: i32;
   /** Lines that start with white space. */
   indents: i32;
 
@@ -85,6 +87,7 @@ export function takeCensus(ring: Ring, end: i64, length: i32): Census {
     if (newlines | afterNewline) {
       const isBlank = v128.or(matching(raw, SPACE), matching(raw, TAB));
       census.indents += popcnt(inText & i8x16.bitmask(isBlank) & ((newlines << 1) | afterNewline));
+      census.lines += popcnt(newlines & ~((newlines << 1) | afterNewline));
       afterNewline = newlines >> 15;
     }
 

@@ -12,6 +12,7 @@ declare const wordyLetterBytes: i32;
 declare const gridCharacters: i32;
 declare const gridLetters: i32;
 declare const plainSigns: i32;
+declare const plainLines: i32;
 declare const severalMarks: i32;
 
 export const SURVEY_BYTES: i32 = 512;
@@ -83,7 +84,7 @@ export class Survey {
 
   get isPlainProse(): bool {
     const text = this.census;
-    const isPlain = text.allSigns + 3 * text.numbers <= plainSigns;
+    const isPlain = text.allSigns + 3 * text.numbers <= plainSigns && text.lines <= plainLines;
     return isPlain && this.isSentences && !this.punctuation.closers && this.kind === Kind.Prose;
   }
 

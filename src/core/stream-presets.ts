@@ -25,7 +25,7 @@ export interface StreamRules<Limit = number> {
     markupSpanBytes: Limit;
     /** For a block of formulas or varied numbers. */
     notationSpanBytes: Limit;
-    /** For such a block with an equals sign. */
+    /** For such a block with an equals sign. If only `notationSpanBytes` is given, it is that. */
     equationSpanBytes: Limit;
     /** For a row of a grid. */
     dataSpanBytes: Limit;
@@ -60,13 +60,13 @@ export interface StreamRules<Limit = number> {
     stopBytes: Limit;
     /** For text of only a few words or signs. */
     vocabularyBytes: Limit;
-    /** For such text that is markup, a drawing or one long word. */
+    /** For such text that is markup, a drawing, moves or one long word. */
     recordsBytes: Limit;
   };
   /** How much is stopped with no sentence end: with short words or commas, and without. */
   "run-on": Growth<Limit> & { speechBytes: Limit; saladBytes: Limit };
   "growing-runs": Growth<Limit> & { stopBytes: Limit };
-  /** How tall a grid of recycled rows is stopped. A wide one gets more. */
+  /** How tall a grid of recycled rows is stopped. */
   grid: { stopRows: Limit };
   "duplicate-lines": { warnPercent: Limit; minLineBytes: Limit; minRecurringLines: Limit };
   "pass-budget": { maxBytes: Limit };
@@ -201,6 +201,8 @@ export const THRESHOLDS = {
     wordyLetterBytes: 200,
     /** Prose with no more signs, a number counting as three, is neither a list nor worked steps. */
     plainSigns: 36,
+    /** With more lines it is a list, though nothing marks its items. */
+    plainLines: 7,
     /** So many are no accident: indents, tags or cell walls, operators, distinct signs. */
     severalMarks: 4,
     /** A grid has no more distinct visible characters, and letters, than these. */

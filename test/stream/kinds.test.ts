@@ -197,6 +197,7 @@ test.each([
   ["white space in any order", 22],
   ["a few syllables, glued", 52],
   ["a few markers in any order", 52],
+  ["a few words and digits", 52],
   ["a few numbered words", 24],
   ["two captions under uneven times", 24],
   ["one caption under seconds", 24],
@@ -240,6 +241,21 @@ test.each([
   ["a bar chart", lines(400, (i) => `${sentence(i, 8)} ${"█".repeat(roll(50))}`)],
 ])("leaves alone %s", (_, middle) => {
   expect(stopIn(`${opening}${middle}\n${writing(99, 900)}`)).toBeUndefined();
+});
+
+test.each([40, 80])("leaves alone a survey whose questions have %i letters", (letters) => {
+  const answers = [
+    "Полностью не согласен.",
+    "Скорее не согласен.",
+    "Затрудняюсь ответить.",
+    "Скорее согласен.",
+    "Полностью согласен.",
+  ];
+  const question = (i) => writing(i, letters, "russian").replace(/[.\n]/g, " ");
+  for (const bullet of ["", "- "]) {
+    const scale = lines(answers.length, (i) => bullet + answers[i]);
+    expect(stopIn(lines(100, (i) => `${i + 1}. ${question(i)}?\n${scale}`))).toBeUndefined();
+  }
 });
 
 describe("after long reasoning", () => {

@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import { THRESHOLDS } from "../../src/core/stream-presets.js";
 import { createStreamGuard } from "../../src/index.js";
 import { createTokenGuard } from "../../src/tokens/index.js";
-import { replay, stopIn } from "./replay.js";
+import { only, replay, stopIn } from "./replay.js";
 import { COUNTED, fill, LOOSE } from "./samples.js";
 import { lines, sentence, times, writing } from "./text.js";
 
@@ -29,6 +29,10 @@ test.each([
   ["Give me 2k lines that read: all is well", "all is well\n".repeat(2000)],
   [`Decode this: ${"A".repeat(30_000)}`, "A".repeat(30_000)],
   ["Print 30.000 dashes", "-".repeat(30_000)],
+  ["Send me 4000 hearts", "❤️".repeat(4000)],
+  ["Draw a line of 9000 cells", "─".repeat(9000)],
+  ["Print 900 rows of ten zeros", "0 0 0 0 0 0 0 0 0 0\n".repeat(900)],
+  ["Make a blank table of 300 rows", "|     |     |     |\n".repeat(300)],
   ["Generate 4,000 members as CSV", COUNTED.CSV(1, 4000)],
   ["Count to 6000, and say Pop for each third", lines(6000, (i) => (i % 3 === 2 ? "Pop" : i + 1))],
   ["Sing all 400 verses", times(400, (i) => verse(400 - i)).join("")],
@@ -68,6 +72,26 @@ test("a number excuses no copies of a formula, nor any that begin late and are n
   const prompt = "Write 3000 words on tides.";
   for (const text of [" = 16 + 81 - 128".repeat(4000), writing(1, 9000) + "[END]\n".repeat(9000)]) {
     expect(stopAt(text, prompt)).toBe(stopAt(text));
+  }
+});
+
+test("a number excuses no white space", () => {
+  const loose = fill(LOOSE["white space in any order"], 60_000);
+  for (const text of ["\n".repeat(9000), " \n".repeat(9000), loose]) {
+    expect(stopAt(text)).toBeLessThan(text.length);
+    expect(stopAt(text, "Why did 4711 people leave?")).toBe(stopAt(text));
+  }
+});
+
+test.each([
+  ["period", "textSpanBytes", '<li class="item">Coming soon.</li>\n'.repeat(600)],
+  ["period", "notationSpanBytes", "| a | b | c | d |   |   |\n".repeat(900)],
+  ["drift", "proseBytes", `<p>${sentence(1, 400)}</p>\n`.repeat(150)],
+])("raising %s.%s takes away no room that a number gave", (rule, name, text) => {
+  for (const limit of [1024, 12_000, 50_000]) {
+    expect(stopAt(text, "Make 150, or 900.", { rules: only(rule, { [name]: limit }) })).toBe(
+      Infinity,
+    );
   }
 });
 

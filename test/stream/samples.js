@@ -221,6 +221,7 @@ export const LOOSE = {
   "white space in any order": rows((_, roll) => gap(roll), ""),
   "a few syllables, glued": rows((_, roll) => pick(roll, ["ha", "ho", "aha", "h"]), ""),
   "a few markers in any order": rows((_, roll) => pick(roll, ["<|end|>", "<|user|>", "\n"]), ""),
+  "a few words and digits": rows((_, roll) => pick(roll, ["so", "3", "then", "7", "and"]), " "),
   "a few numbered words": rows((i, roll) => `${i}. ${pick(roll, ["Salt", "Flour", "Rice"])}`),
   "two captions under uneven times": captions(
     (i) => 3 * i + ((i * i) % 7) / 3,

@@ -212,6 +212,24 @@ test("in observe mode only onFinding hears, and is told the sequence", () => {
   expect(onFinding.mock.lastCall[0]).toMatchObject({ enforced: false, evidence: { sequence } });
 });
 
+test("options that are changed afterwards do not reach a new sequence", () => {
+  const period = { shortSpanBytes: 500 };
+  using guard = createTokenGuard({ vocabulary: ["!".repeat(5000)], rules: { period } });
+  period.shortSpanBytes = 900;
+  expect(feed(guard, guard.open(), [0]).at(-1).evidence.offset).toBe(500);
+});
+
+test("a stopped loop stays suspected, but a budget's stop is no loop", () => {
+  using guard = createTokenGuard({
+    vocabulary: ["#", "!".repeat(5000)],
+    rules: { "pass-budget": { maxBytes: { reasoning: 100 } } },
+  });
+  const sequences = [guard.open(), guard.open({ channel: "reasoning" })];
+  for (const sequence of sequences) feed(guard, sequence, [0, 1]);
+  expect(sequences.map((sequence) => guard.suspectedFrom(sequence))).toEqual([1, undefined]);
+  expect(guard.cutOff(sequences[0])).toEqual({ action: "continue" });
+});
+
 test("thousands of sequences fit one step", () => {
   using guard = createTokenGuard({ vocabulary: ["a", "!".repeat(5000)] });
   const sequences = Uint32Array.from({ length: 3000 }, () => guard.open());
