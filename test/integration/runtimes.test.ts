@@ -38,7 +38,7 @@ test("Node gives the right verdicts, which the other runtimes must then match ex
     trimmed: stopped.trimmed.text,
     tokenIds: [
       ["warn", expect.any(Number)],
-      ["stop", 521],
+      ["stop", 3081],
     ],
     countingLoop: { action: "stop" },
     healthy: null,
