@@ -10,7 +10,6 @@ import {
   SETTINGS,
   TAKES_SHORTCUTS,
 } from "./presets";
-import { Setting } from "./settings";
 
 const LIMITS_PER_PRESET = SETTINGS * Channel.Count;
 
@@ -57,13 +56,11 @@ export class Config extends Shared {
     this.off = (this.off & ~(1 << rule)) | (u32(!isOn) << rule);
   }
 
-  /** Gives a value to a setting that has its name. */
-  fillIn(setting: Setting, rule: string, channel: Channel): void {
-    const at = indexOf(SETTING_NAMES, setting.name, FIRST_SETTINGS[indexOf(RULE_NAMES, rule, 0)]);
+  limit(rule: string, name: string, channel: Channel): f64 {
+    const setting = indexOf(SETTING_NAMES, name, FIRST_SETTINGS[indexOf(RULE_NAMES, rule, 0)]);
     // No limit may be 0, so that stands for one that was not given.
-    const given = load<f64>(this.given(at, channel));
-    setting.isGiven = given !== 0;
-    setting.value = given || LIMITS[this.preset * LIMITS_PER_PRESET + at * Channel.Count + channel];
+    const given = load<f64>(this.given(setting, channel));
+    return given || LIMITS[this.preset * LIMITS_PER_PRESET + setting * Channel.Count + channel];
   }
 
   setLimit(setting: i32, channel: Channel, value: f64): void {

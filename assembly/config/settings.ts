@@ -1,8 +1,6 @@
 @unmanaged
 export class Setting {
   name: string;
-  /** Whether the value is the caller's, and not the preset's. */
-  isGiven: bool;
   value: f64;
 }
 

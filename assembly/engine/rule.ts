@@ -50,7 +50,7 @@ export class Rule {
   setting(name: string): Setting {
     const setting = this.create<Setting>();
     setting.name = name;
-    this.stream.config.fillIn(setting, this.name, this.stream.channel);
+    setting.value = this.stream.config.limit(this.name, name, this.stream.channel);
     return setting;
   }
 

@@ -41,9 +41,7 @@ export class Spans {
     spans.text = rule.setting("textSpanBytes");
     spans.markup = rule.setting("markupSpanBytes");
     spans.notation = rule.setting("notationSpanBytes");
-    // Equations are notation, so a span that is given only for notation holds for them too.
-    const equation = rule.setting("equationSpanBytes");
-    spans.equation = spans.notation.isGiven && !equation.isGiven ? spans.notation : equation;
+    spans.equation = rule.setting("equationSpanBytes");
     spans.data = rule.setting("dataSpanBytes");
     spans.dataCopies = rule.setting("dataCopies");
     spans.blankCopies = rule.setting("blankCopies");

@@ -25,7 +25,7 @@ export interface StreamRules<Limit = number> {
     markupSpanBytes: Limit;
     /** For a block of formulas or varied numbers. */
     notationSpanBytes: Limit;
-    /** For such a block with an equals sign. If only `notationSpanBytes` is given, it is that. */
+    /** For such a block with an equals sign. */
     equationSpanBytes: Limit;
     /** For a row of a grid. */
     dataSpanBytes: Limit;

@@ -79,13 +79,6 @@ describe("under balanced", () => {
     expect(spanAtStop(copy.repeat(2000))).toBe(span);
   });
 
-  test("a span that is given only for notation holds for equations too", () => {
-    const spanWith = (settings) =>
-      spanAtStop("x^2 + 3x - 14 = 0;".repeat(1000), { rules: only("period", settings) });
-    expect(spanWith({ notationSpanBytes: 5000 })).toBe(5000);
-    expect(spanWith({ notationSpanBytes: 5000, equationSpanBytes: 900 })).toBe(900);
-  });
-
   test("a tool's input gets more room, but no immunity", () => {
     expect(spanAtStop(block(300).repeat(100), { ...balanced, channel: "tool-input" })).toBe(
       4 * 3072,
