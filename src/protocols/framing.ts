@@ -113,8 +113,13 @@ const BLANK_LINE = /\n(?:\r\n?|\n)|\r\r\n?/g;
 function blankLines(): EndFinder {
   /** The last character of a frame that has not ended, which may be half of its blank line. */
   let last = "";
+  let sawReturn = false;
   return (text, from) => {
     const carried = last;
+    sawReturn ||= from === 0 && text.includes("\r");
+    // Few servers send CR, and a plain search takes a third of the pattern's time.
+    const plain = sawReturn || carried ? -1 : text.indexOf("\n\n", from);
+    if (plain !== -1) return plain + 2;
     BLANK_LINE.lastIndex = from;
     const found = BLANK_LINE.test(carried + text);
     last = found || from === text.length + carried.length ? "" : (text.at(-1) ?? carried);

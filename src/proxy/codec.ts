@@ -3,17 +3,15 @@ import type { Codec } from "../reply/frames.js";
 
 /** Holds bytes as latin1, one a character: such strings are sliced and joined without copying. */
 export function createCodec(): Codec {
-  let chunk: Buffer;
   let ascii = false;
   return {
-    hold(given) {
-      chunk = given as Buffer;
+    hold(chunk: Buffer) {
       // One look at the chunk costs less than a search of each of its frames.
       ascii = isAscii(chunk);
       return chunk.toString("latin1");
     },
-    textOf(held, start) {
-      if (start === undefined) return Buffer.from(held, "latin1").toString();
+    textOf(held, chunk?: Buffer, start = 0) {
+      if (!chunk) return Buffer.from(held, "latin1").toString();
       return ascii ? held : chunk.toString("utf8", start, start + held.length);
     },
   };

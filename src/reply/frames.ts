@@ -16,8 +16,8 @@ const BYTE_ORDER_MARK = 0xfeff;
 /** How one stream's bytes are held in strings, which is the transport's choice. */
 export interface Codec {
   hold(chunk: Uint8Array): string;
-  /** `start` is where `held` begins in the latest chunk, if it lies wholly in that. */
-  textOf(held: string, start?: number): string;
+  /** If `held` lies wholly in the latest chunk, that is given too, and where in it `held` starts. */
+  textOf(held: string, chunk?: Uint8Array, start?: number): string;
 }
 
 export interface FrameSettings {
@@ -68,7 +68,7 @@ export class FrameReader {
     let start = 0;
     for (let end = this.#findEnd(bytes, 0); end > 0; end = this.#findEnd(bytes, end)) {
       const frame = this.#checked(this.#rest + bytes.slice(start, end));
-      const text = this.#codec.textOf(frame, this.#rest === "" ? start : undefined);
+      const text = this.#codec.textOf(frame, this.#rest === "" ? chunk : undefined, start);
       this.#rest = "";
       start = end;
       if (!onFrame(this.#read(frame, text, bytes[end - 1] !== "\n"))) return false;

@@ -31,8 +31,9 @@ export class Relay implements Receiver {
   readonly #sink: Sink;
   readonly #hold: CallHold;
   readonly #ping: Json | undefined;
-  /** What the client was last sent. */
-  #last: string | undefined;
+  #isFirst = true;
+  /** A frame ends at the CR of its last CRLF if a read does, and Google's SDK needs the LF too. */
+  #owesLineFeed = false;
   #silentSince: number | undefined;
 
   constructor(protocol: Protocol, framing: Framing, sink: Sink, hold: HoldLimits) {
@@ -106,15 +107,15 @@ export class Relay implements Receiver {
     if (kind === "event") this.reply.add(event);
     if (changed) this.#write(fields(event));
     else {
-      this.#last = bytes;
+      this.#isFirst = false;
+      this.#owesLineFeed = bytes.at(-1) === "\r" && bytes.at(-2) === "\n";
       this.#sink.forward(bytes);
     }
   }
 
   #write(event: Readonly<Json>): void {
-    // A frame ends at the CR of its last CRLF if a read does, and Google's SDK needs the LF too.
-    const rest = this.#last?.endsWith("\n\r") ? "\n" : "";
-    this.#last = rest + formatEvent(this.#framing, event, this.#last === undefined);
-    this.#sink.write(this.#last);
+    const rest = this.#owesLineFeed ? "\n" : "";
+    this.#sink.write(rest + formatEvent(this.#framing, event, this.#isFirst));
+    this.#isFirst = this.#owesLineFeed = false;
   }
 }
