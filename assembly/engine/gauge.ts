@@ -105,7 +105,7 @@ export class Gauge {
   }
 
   /** As a rule's `suspect`: the stretch goes on, and has `enoughBytes` or much of its limit. */
-  suspect(now: i64, tells: bool, enoughBytes: i64 = NEVER): i64 {
+  suspect(now: i64, tells: bool, enoughBytes: i64): i64 {
     if (!this.charged || this.charged - this.score >= ENDED_BYTES) return NEVER;
     const isFarOn = this.outlook >= (this.isExempt ? warnPercent : suspectPercent) / 100;
     if (!isFarOn && this.score < enoughBytes) return NEVER;

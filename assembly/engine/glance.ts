@@ -93,12 +93,12 @@ export class Glancing extends Rule {
   suspect(now: i64, tells: bool): i64 {
     const gauge = this.gauge;
     const look = this.look;
-    if (!look.standsAlone) return gauge.suspect(now, tells);
+    if (!look.standsAlone) return gauge.suspect(now, tells, NEVER);
     const setting = this.takeLook(now);
     if (!setting) return NEVER;
     const start = look.goesOn ? min(gauge.start, look.from) : look.from;
     if (look.isExempt && (look.isRecords || now - start < closeBytes))
-      return gauge.suspect(now, tells);
+      return gauge.suspect(now, tells, NEVER);
     return this.suspectFrom(start, now, setting, look.unitBytes, look.isVerbatim, tells);
   }
 

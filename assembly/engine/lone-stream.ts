@@ -46,7 +46,7 @@ export class LoneStream extends Slot {
       return NEEDS_PROMPT;
     }
     if (!this.stream.found) return this.untilDue;
-    this.stream.post();
+    this.stream.post(0, -1);
     return FOUND;
   }
 
@@ -67,7 +67,7 @@ export class LoneStream extends Slot {
   suspected(tells: bool): i64 {
     const start = this.suspect(tells);
     if (this.awaitsPrompt && this.wasAsked) return NEEDS_PROMPT;
-    this.stream.post();
+    this.stream.post(0, -1);
     return start;
   }
 

@@ -8,6 +8,7 @@ import { Ring } from "../memory/ring";
 import { Latches } from "../period/latch";
 import { Excuses } from "../prompt/excuses";
 import { watchRules } from "../rules/index";
+import { Period } from "../rules/period";
 import { Glancing, Look } from "./glance";
 import { NEVER, nextMultiple, TILE_BYTES } from "./offsets";
 import { Rule } from "./rule";
@@ -26,6 +27,8 @@ export class Slot {
   length: i64;
   /** The earliest of the rules' `due`; NEVER after a stop. */
   due: i64;
+  /** The first rule, if it is on. */
+  period: Period | null;
 
   open(
     arena: Arena,
@@ -119,14 +122,15 @@ export class Slot {
     const length = this.length + written;
     this.ring.commit(this.length, length);
     this.length = length;
-    const first = this.rules!;
-    // Under `strict` only the first rule is due, nearly every time.
+    const period = this.period;
+    // Under `strict` only that rule is due, nearly every time, and a direct call costs less.
     if (
+      period &&
       this.due <= length &&
-      length < min(first.laterDue, nextMultiple(this.due - 1, TILE_BYTES))
+      length < min(period.laterDue, nextMultiple(this.due - 1, TILE_BYTES))
     ) {
-      first.dispatch(first, length);
-      this.due = this.stream.stoppedAt === NEVER ? min(first.due, first.laterDue) : NEVER;
+      period.read(length);
+      this.due = this.stream.stoppedAt === NEVER ? min(period.due, period.laterDue) : NEVER;
     } else this.readTiles(length);
   }
 

@@ -74,8 +74,11 @@ export class Stream {
     while (this.found && this.found!.offset <= to) this.found = this.found!.close();
   }
 
-  /** Hands the host what was found, up to the first stop: one rule may have read past another's. */
-  post(sequence: u32 = 0, token: f64 = -1): void {
+  /**
+   * Hands the host what was found, up to the first stop: one rule may have read past another's.
+   * A stream of bytes is sequence 0, and its token is -1.
+   */
+  post(sequence: u32, token: f64): void {
     for (let finding = this.found; finding; finding = this.found) {
       this.found = finding.next;
       this.postedTo = finding.offset;

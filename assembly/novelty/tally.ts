@@ -21,8 +21,8 @@ export class Tally extends Block {
   /** The least power of two that is no less. */
   reach: i32;
 
-  /** Room is set aside for `bytes` of buckets. */
-  static open(arena: Arena, bytes: i32 = FIRST_BYTES): Tally {
+  /** Room is set aside for `bytes` of buckets, if that is more than it starts with. */
+  static open(arena: Arena, bytes: i32 = 0): Tally {
     const tally = arena.createBlock<Tally>(bytes);
     tally.used = tally.reach = FIRST_BYTES;
     memory.fill(tally.base, 0, FIRST_BYTES);

@@ -41,7 +41,7 @@ export class Finder {
   nearest: i32;
   /** The strides of all the scales, one bit each. */
   scales: i32;
-  /** The later ones whose band one or two probes cover. */
+  /** Those whose band one or two probes cover, provided that the first scale's is one of them. */
   narrowScales: i32;
   /** A scale's band starts at this many strides, and ends before twice as many. */
   bandStart: i32;
@@ -70,7 +70,8 @@ export class Finder {
     const bandEnd = max(SWEEP_BYTES, 2 * stride * this.bandStart);
     this.firstBandEnd = stride === this.lastStride ? this.maxPeriod : bandEnd - 1;
     this.scales = stride | ((2 * this.lastStride - 1) & -(bandEnd / this.bandStart));
-    this.narrowScales = ((3 * SWEEP_BYTES) / this.bandStart) & this.scales & ~stride;
+    const narrow = stride | (((3 * SWEEP_BYTES) / this.bandStart) & this.scales);
+    this.narrowScales = this.firstBandEnd < SWEEP_BYTES ? narrow : 0;
   }
 
   /** Of the scales whose stride ends at `now`, those that a quick look does not rule out. */
@@ -78,19 +79,24 @@ export class Finder {
     const strides = <i32>(now ^ (now - 1));
     let due = (strides & SLICE_STRIDE ? -1 : strides) & this.scales;
     // `strict` comes here every eight bytes, and a call to `search` would double its cost.
-    const first = this.firstStride;
-    if (this.firstBandEnd >= SWEEP_BYTES) return due;
-    const needle = this.firstNeedle;
-    const nearest = this.nearest;
-    if (!inline.always(mayRecurNearby(ring, now, needle, nearest))) due &= ~first;
     for (let narrow = due & this.narrowScales; narrow; narrow &= narrow - 1) {
       const stride = narrow & -narrow;
-      const bandStart = stride * this.bandStart;
-      let from = bandStart;
-      while (from < 2 * bandStart && !mayRecurNearby(ring, now, stride, from)) from += SWEEP_BYTES;
-      if (from === 2 * bandStart) due ^= stride;
+      if (!this.mayFind(ring, now, stride)) due ^= stride;
     }
     return due;
+  }
+
+  /** The quick look at a narrow scale's band. */
+  @inline private mayFind(ring: Ring, now: i64, stride: i32): bool {
+    const isFirst = stride === this.firstStride;
+    const needle = isFirst ? this.firstNeedle : stride;
+    let from = isFirst ? this.nearest : stride * this.bandStart;
+    const end = 2 * from;
+    do {
+      if (inline.always(mayRecurNearby(ring, now, needle, from))) return true;
+      from += SWEEP_BYTES;
+    } while (from < end);
+    return false;
   }
 
   /** The scales that have `woken` search their whole band. */

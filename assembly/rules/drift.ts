@@ -113,7 +113,7 @@ export class Drift extends Rule {
     const isProse = text.isSentences && readColumns(this.ring, now, text) <= Numbers.Moves;
     const isCopied =
       gauge === this.wording && gauge.score >= SURVEY_BYTES && text.hasAlphabet && !text.isRecords;
-    if (!isProse && !isCopied && !text.isEquations) return gauge.suspect(now, tells);
+    if (!isProse && !isCopied && !text.isEquations) return gauge.suspect(now, tells, NEVER);
     return this.suspectFrom(
       gauge.start,
       now,
@@ -152,8 +152,11 @@ export class Drift extends Rule {
     } else {
       this.rescore(this.wording, wordings, start, count, relief);
       this.rescore(this.template, hasTemplates ? templates : wordings, start, count, relief);
-      // A tile that is all new is progress, where a few new words are not.
-      this.rescore(this.recycling, wordings, start, count, anySeen ? recycledRelief : relief);
+      // A gauge with no limit is still of use where its score decides which tiles are passed over.
+      if (this.recycled.value < Infinity || this.takesShortcuts) {
+        // A tile that is all new is progress, where a few new words are not.
+        this.rescore(this.recycling, wordings, start, count, anySeen ? recycledRelief : relief);
+      }
     }
     this.sampled = this.due > now + TILE_BYTES ? now + TILE_BYTES : sampled;
   }

@@ -49,12 +49,15 @@ export class Period extends Rule {
     this.due = this.nextWork = this.finder.firstStride;
   }
 
-  @inline read(to: i64): void {
+  read(to: i64): void {
     const latches = this.latches;
     while (this.readTo < to && this.stream.stoppedAt === NEVER) {
       if (latches.first) this.follow(min(to, this.nextWork));
       else if (this.nextWork <= to) this.work(this.nextWork, 0);
-      else this.readTo = to;
+      if (latches.first || this.nextWork <= to) continue;
+      // With no latch to follow, the bytes before the next search need no reading.
+      this.readTo = to;
+      break;
     }
     // Any byte may wake a scale, or end a warning.
     this.due = latches.sleepers || this.stream.warnings.next ? this.readTo + 1 : this.nextWork;
