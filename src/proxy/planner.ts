@@ -3,11 +3,13 @@ import { availableParallelism } from "node:os";
 import { Piscina } from "piscina";
 import { type Body, copyOf, lengthOf } from "./body.js";
 import { type JobResult, type Jobs, runJob } from "./plan.js";
-import { LARGE_BODY_BYTES } from "./settings.js";
+import { LARGE_BODY_BYTES, MiB } from "./settings.js";
 
 /** Twice this much history took 34 ms to replay in a process that had just started. */
 const INLINE_BYTES = 8 * 1024;
 const IDLE_THREAD_MS = 60_000;
+/** Reading a body leaves several times its size as garbage. Past this, ending the thread frees it. */
+const LAST_JOB_BYTES = 16 * MiB;
 
 /** Large bodies have one thread: no others wait behind them, and only one is parsed at a time. */
 const THREADS = { ordinary: Math.min(4, availableParallelism()), large: 1 };
@@ -21,6 +23,9 @@ const THREAD_DIED = {
 export class Planner {
   readonly #pools = new Map<Size, Piscina>();
   readonly #onError: (error: Error) => void;
+  /** Large bodies wait here, and not in their pool, so that only one at a time has a copy. */
+  #largeJobs: Promise<unknown> = Promise.resolve();
+  #isClosed = false;
 
   /** `onError` hears of a thread that failed between jobs. */
   constructor(onError: (error: Error) => void) {
@@ -35,16 +40,25 @@ export class Planner {
     const bytes = lengthOf(body);
     const withBody = (whole: Uint8Array) => ({ ...job, body: whole }) as Jobs[Name]["job"];
     if (bytes <= INLINE_BYTES) return runJob(name, withBody(Buffer.concat(body)));
-    // A copy, so that the request can still be sent if the thread dies.
-    const copy = await copyOf(body);
-    const size = bytes > LARGE_BODY_BYTES ? "large" : "ordinary";
-    const pool = this.#pools.get(size) ?? this.#open(size);
-    return pool
-      .run([name, withBody(copy)], { transferList: [copy.buffer] })
-      .catch(() => THREAD_DIED);
+    const runIn = async (size: Size): Promise<JobResult<Name>> => {
+      // A copy, so that the request can still be sent if the thread dies.
+      const copy = await copyOf(body);
+      if (this.#isClosed) return THREAD_DIED;
+      const pool = this.#pools.get(size) ?? this.#open(size);
+      return pool
+        .run([name, withBody(copy)], { transferList: [copy.buffer] })
+        .catch(() => THREAD_DIED);
+    };
+    if (bytes <= LARGE_BODY_BYTES) return runIn("ordinary");
+    const result = this.#largeJobs.then(() => runIn("large"));
+    this.#largeJobs = result
+      .then(() => (bytes > LAST_JOB_BYTES ? this.#drop("large") : undefined))
+      .catch(this.#onError);
+    return result;
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     await Promise.all([...this.#pools.keys()].map((size) => this.#drop(size)));
   }
 

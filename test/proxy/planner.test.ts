@@ -40,3 +40,16 @@ test.each(Object.entries(FAULTS))(
   },
   30_000,
 );
+
+test("large requests that wait behind one whose thread is ended are still read", async () => {
+  const upstream = await startUpstream(playing(HEALTHY));
+  const { post, log } = await spawnProxy(upstream.origin, ["--agent-rules", "enforce"]);
+  const send = async (mebibytes: number) => {
+    const padding = "x".repeat(mebibytes * 1024 * 1024);
+    return (await post(chat.path, { padding, messages: ledgerHistory(3, 9) })).text();
+  };
+
+  for (const reply of await Promise.all([17, 17, 2, 2].map(send)))
+    expect(reply).toContain('"identical-call"');
+  expect(log.filter(({ event }) => event === "unguarded" || event === "failure")).toEqual([]);
+}, 30_000);
