@@ -52,6 +52,8 @@ const leavesOf = (args: unknown) =>
     isRecord(field[1]) ? Object.entries(field[1]) : [field],
   );
 
+const isBareVerb = (value: unknown) => typeof value === "string" && !value.includes("(");
+
 /** Whether a call differs from earlier ones only in prose, which is a note or says nothing new. */
 export function isReworded({ step: { call }, args, recall }: StepReading): boolean {
   const command = call.shell && commandIn(args);
@@ -61,7 +63,7 @@ export function isReworded({ step: { call }, args, recall }: StepReading): boole
   const others = fields.filter((field) => !prose.includes(field));
   const key = hash32(fingerprint([call.tool, Object.fromEntries(others)]));
   // Where other arguments say what is done and to what, prose is a note. Elsewhere it may be the work.
-  const verbs = others.filter(([name]) => name === "action").length;
+  const verbs = others.filter(([name, value]) => name === "action" && isBareVerb(value)).length;
   const needsNoText = isOnScreen(call) || call.shell || call.category === "exploration";
   if (needsNoText && others.length > verbs) return !isFresh(recall.see(key));
   const text = prose.map(([, value]) => value).join(" ");

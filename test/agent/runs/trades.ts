@@ -86,6 +86,10 @@ const REFUSALS = {
   Chinese: () => "权限不足，请联系管理员",
   "Japanese, in JSON": () => ({ code: 403, message: "この操作を行う権限がありません" }),
   "English, politely": () => "Sorry, your plan only includes read access.",
+  Polish: () => "Błąd zapisu: lista została zamknięta.",
+  Dutch: () => "Fout: de lijst is al afgesloten.",
+  Greek: () => "Σφάλμα: η λίστα είναι κλειδωμένη.",
+  Swedish: () => "Listan tar inte emot fler poster.",
 };
 
 const RECEIPTS = {
@@ -315,6 +319,11 @@ export const STUCK = [
       step("get_weather", { city: "Oslo", why_now: sentence(at) }, "4 degrees, rain"),
     ),
   ],
+  ...each({ "a call": "click('12')", "a list": [{ click: { index: 12 } }] }, (form, action) => [
+    `one click given as ${form}, with fresh notes in unknown fields`,
+    45,
+    times(90, (at) => step("browser", { action, next_goal: sentence(at) }, "Clicked")),
+  ]),
   [
     "one click, with fresh notes in Chinese",
     45,
