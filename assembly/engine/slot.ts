@@ -27,7 +27,7 @@ export class Slot {
   length: i64;
   /** The earliest of the rules' `due`; NEVER after a stop. */
   due: i64;
-  /** The first rule, if it is on. */
+  /** The `period` rule, if it is on. It is then the first. */
   period: Period | null;
 
   open(
@@ -123,7 +123,7 @@ export class Slot {
     this.ring.commit(this.length, length);
     this.length = length;
     const period = this.period;
-    // Under `strict` only that rule is due, nearly every time, and a direct call costs less.
+    // Under `strict` only `period` is due, nearly every time, and a direct call costs less.
     if (
       period &&
       this.due <= length &&

@@ -23,7 +23,7 @@ export class Tally extends Block {
 
   /** Room is set aside for `bytes` of buckets, if that is more than it starts with. */
   static open(arena: Arena, bytes: i32 = 0): Tally {
-    const tally = arena.createBlock<Tally>(bytes);
+    const tally = arena.createBlock<Tally>(max(bytes, FIRST_BYTES));
     tally.used = tally.reach = FIRST_BYTES;
     memory.fill(tally.base, 0, FIRST_BYTES);
     return tally;

@@ -41,7 +41,7 @@ export class Finder {
   nearest: i32;
   /** The strides of all the scales, one bit each. */
   scales: i32;
-  /** Those whose band one or two probes cover, provided that the first scale's is one of them. */
+  /** The scales whose band one or two probes cover; none if the first scale's band is wider. */
   narrowScales: i32;
   /** A scale's band starts at this many strides, and ends before twice as many. */
   bandStart: i32;
@@ -91,6 +91,7 @@ export class Finder {
     const isFirst = stride === this.firstStride;
     const needle = isFirst ? this.firstNeedle : stride;
     let from = isFirst ? this.nearest : stride * this.bandStart;
+    // One probe covers the first scale's band, and takes it past this.
     const end = 2 * from;
     do {
       if (inline.always(mayRecurNearby(ring, now, needle, from))) return true;

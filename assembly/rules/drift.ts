@@ -152,7 +152,7 @@ export class Drift extends Rule {
     } else {
       this.rescore(this.wording, wordings, start, count, relief);
       this.rescore(this.template, hasTemplates ? templates : wordings, start, count, relief);
-      // A gauge with no limit is still of use where its score decides which tiles are passed over.
+      // With no limit it is not scored, unless its score decides which tiles are passed over.
       if (this.recycled.value < Infinity || this.takesShortcuts) {
         // A tile that is all new is progress, where a few new words are not.
         this.rescore(this.recycling, wordings, start, count, anySeen ? recycledRelief : relief);

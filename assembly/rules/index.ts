@@ -13,6 +13,7 @@ import { Stutter } from "./stutter";
 /** The list of rules. Of two that would stop at one offset, the earlier does. */
 export function watchRules(slot: Slot): void {
   slot.watch<Period>("period");
+  // So far the list holds that rule or nothing.
   slot.period = changetype<Period | null>(slot.rules);
   slot.watch<Drift>("drift");
   slot.glance<Counter>("counter");

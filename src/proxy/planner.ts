@@ -8,7 +8,7 @@ import { LARGE_BODY_BYTES, MiB } from "./settings.js";
 /** Twice this much history took 34 ms to replay in a process that had just started. */
 const INLINE_BYTES = 8 * 1024;
 const IDLE_THREAD_MS = 60_000;
-/** Reading a body leaves several times its size as garbage. Past this, ending the thread frees it. */
+/** A body leaves several times its size as garbage. After one over this, its thread is ended. */
 const LAST_JOB_BYTES = 16 * MiB;
 
 /** Large bodies have one thread: no others wait behind them, and only one is parsed at a time. */
@@ -27,7 +27,7 @@ export class Planner {
   #largeJobs: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
-  /** `onError` hears of a thread that failed between jobs. */
+  /** `onError` hears of a thread that failed between jobs, or could not be ended. */
   constructor(onError: (error: Error) => void) {
     this.#onError = onError;
   }
@@ -42,8 +42,8 @@ export class Planner {
     if (bytes <= INLINE_BYTES) return runJob(name, withBody(Buffer.concat(body)));
     const runIn = async (size: Size): Promise<JobResult<Name>> => {
       // A copy, so that the request can still be sent if the thread dies.
-      const copy = await copyOf(body);
-      if (this.#isClosed) return THREAD_DIED;
+      const copy = !this.#isClosed && (await copyOf(body));
+      if (!copy || this.#isClosed) return THREAD_DIED;
       const pool = this.#pools.get(size) ?? this.#open(size);
       return pool
         .run([name, withBody(copy)], { transferList: [copy.buffer] })
@@ -51,9 +51,10 @@ export class Planner {
     };
     if (bytes <= LARGE_BODY_BYTES) return runIn("ordinary");
     const result = this.#largeJobs.then(() => runIn("large"));
-    this.#largeJobs = result
-      .then(() => (bytes > LAST_JOB_BYTES ? this.#drop("large") : undefined))
-      .catch(this.#onError);
+    const tidy = async () => {
+      if (bytes > LAST_JOB_BYTES) await this.#drop("large").catch(this.#onError);
+    };
+    this.#largeJobs = result.then(tidy, tidy);
     return result;
   }
 

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { playing, startUpstream } from "../support/upstream.js";
@@ -41,15 +41,23 @@ test.each(Object.entries(FAULTS))(
   30_000,
 );
 
-test("large requests that wait behind one whose thread is ended are still read", async () => {
+test("a thread ends after a very large request, and the next reads those that waited", async () => {
+  const [script, starts] = ["count.cjs", "starts"].map((name) => join(temporaryFolder(), name));
+  writeFileSync(
+    script,
+    `if (!require("worker_threads").isMainThread)
+      require("fs").appendFileSync(${JSON.stringify(starts)}, "+");`,
+  );
   const upstream = await startUpstream(playing(HEALTHY));
-  const { post, log } = await spawnProxy(upstream.origin, ["--agent-rules", "enforce"]);
+  const flags = ["--agent-rules", "enforce"];
+  const { post, log } = await spawnProxy(upstream.origin, flags, ["--require", script]);
   const send = async (mebibytes: number) => {
     const padding = "x".repeat(mebibytes * 1024 * 1024);
     return (await post(chat.path, { padding, messages: ledgerHistory(3, 9) })).text();
   };
 
-  for (const reply of await Promise.all([17, 17, 2, 2].map(send)))
-    expect(reply).toContain('"identical-call"');
+  const replies = [...(await Promise.all([17, 17].map(send))), await send(2), await send(2)];
+  for (const reply of replies) expect(reply).toContain('"identical-call"');
+  expect(readFileSync(starts, "utf8")).toBe("+++");
   expect(log.filter(({ event }) => event === "unguarded" || event === "failure")).toEqual([]);
 }, 30_000);
