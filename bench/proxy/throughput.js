@@ -9,7 +9,7 @@ import { request } from "node:http";
 import { MiB, median, round, start, startProxies, startProxy } from "./servers.js";
 
 const STREAMS = 1000;
-const WAVES = 3;
+const WAVES = 7;
 const PATIENCE_MS = 120_000;
 
 /** A server writes each token as it is made. In bursts the upstream is cheap, and the proxy is the limit. */
