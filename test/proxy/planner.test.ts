@@ -56,7 +56,7 @@ test("a thread ends after a very large request, and the next reads those that wa
     return (await post(chat.path, { padding, messages: ledgerHistory(3, 9) })).text();
   };
 
-  const replies = [...(await Promise.all([17, 17].map(send))), await send(2), await send(2)];
+  const replies = [...(await Promise.all([17, 2, 17].map(send))), await send(2), await send(2)];
   for (const reply of replies) expect(reply).toContain('"identical-call"');
   expect(readFileSync(starts, "utf8")).toBe("+++");
   expect(log.filter(({ event }) => event === "unguarded" || event === "failure")).toEqual([]);

@@ -52,7 +52,9 @@ const leavesOf = (args: unknown) =>
     isRecord(field[1]) ? Object.entries(field[1]) : [field],
   );
 
-const isBareVerb = (value: unknown) => typeof value === "string" && !value.includes("(");
+/** Whether an action holds all that it needs, as `click(12)` does and `fill(12)` does not. */
+const isWhole = (action: unknown) =>
+  Array.isArray(action) ? action.some(isRecord) : /^(?:click|tap)\([^)]/.test(String(action));
 
 /** Whether a call differs from earlier ones only in prose, which is a note or says nothing new. */
 export function isReworded({ step: { call }, args, recall }: StepReading): boolean {
@@ -63,7 +65,7 @@ export function isReworded({ step: { call }, args, recall }: StepReading): boole
   const others = fields.filter((field) => !prose.includes(field));
   const key = hash32(fingerprint([call.tool, Object.fromEntries(others)]));
   // Where other arguments say what is done and to what, prose is a note. Elsewhere it may be the work.
-  const verbs = others.filter(([name, value]) => name === "action" && isBareVerb(value)).length;
+  const verbs = others.filter(([name, value]) => name === "action" && !isWhole(value)).length;
   const needsNoText = isOnScreen(call) || call.shell || call.category === "exploration";
   if (needsNoText && others.length > verbs) return !isFresh(recall.see(key));
   const text = prose.map(([, value]) => value).join(" ");

@@ -36,11 +36,11 @@ const NOT_YET = new RegExp(
 
 /** Only a hint that an answer which keeps coming is a refusal: a word for an error or a denial. */
 const DENIAL =
-  /\b(?:can(?:no|')t|no se p[ou]|unable|sorry|wrong|in(?:valid|correct)|denie|deneg|negad|refus|rifiut|rechaz|verweiger|fehl(?:er\b|ge)|impos+ib|forbid|interdit|prohibid|proibid|vietat|verbot|erreur|erro(?:re)?\b|eroare|gagal|hata|(?:error|fout|chyba|hiba|virhe|fe[ij]l): )|błąd|lỗi|σφάλμα|שגיאה|त्रुटि|ผิดพลาด|ошиб|помилк|невозмож|отказ|запрещ|[错錯][误誤]|失[败敗]|[无無]法|拒[绝絕否]|[权權]限不|エラー|できません|오류|실패|수 없|خطأ|تعذر/i;
+  /^(?:błąd|chyba|eroare|fe[ij]l|fout|hiba|lỗi|virhe|σφάλμα|שגיאה|त्रुटि|ข้อผิดพลาด): [^0]|\b(?:can(?:no|')t|no se p[ou]|unable|sorry|wrong|in(?:valid|correct)|denie|deneg|negad|refus|rifiut|rechaz|verweiger|fehl(?:er\b|ge)|impos+ib|erreur|erro(?:re)?\b|error: |gagal|hata)|ошиб|помилк|невозмож|отказ|запрещ|[错錯][误誤]|失[败敗]|[无無]法|拒[绝絕否]|[权權]限不|エラー|できません|오류|실패|수 없|خطأ|تعذر/i;
 
 /** In the answer to an action, a negation is such a hint too. To a question, it is an answer. */
 const NEGATION =
-  /n't\b|\b(?:not|nicht|kein\w*|no (?:se|es|hay|existe|tiene)|pas|não|non|nie|niet|geen|inte|ikke|yok|tidak|không)\b|(?:^| )нет? |[不没沒未无無]|ません|없|않|لا |नहीं|ไม่/i;
+  /n't\b|\b(?:not|nicht|kein\w*|no (?:se|es|hay|existe|tiene)|pas|não|non|nie|niet|geen|tidak|không)\b|(?:^| )нет? |[不没沒未无無]|ません|없|않|لا |नहीं|ไม่/i;
 
 /**
  * What makes no refusal, whatever its words: an empty field of JSON, and all that follows the first

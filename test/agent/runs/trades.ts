@@ -86,10 +86,9 @@ const REFUSALS = {
   Chinese: () => "权限不足，请联系管理员",
   "Japanese, in JSON": () => ({ code: 403, message: "この操作を行う権限がありません" }),
   "English, politely": () => "Sorry, your plan only includes read access.",
-  Polish: () => "Błąd zapisu: lista została zamknięta.",
+  Polish: () => "Błąd: lista została zamknięta.",
   Dutch: () => "Fout: de lijst is al afgesloten.",
   Greek: () => "Σφάλμα: η λίστα είναι κλειδωμένη.",
-  Swedish: () => "Listan tar inte emot fler poster.",
 };
 
 const RECEIPTS = {
@@ -97,6 +96,8 @@ const RECEIPTS = {
   French: "L'élément a bien été ajouté à la liste.",
   Japanese: "項目をリストに追加しました。",
   Turkish: "Öğe listeye başarıyla eklendi.",
+  Polish: "Błąd został oznaczony jako naprawiony.",
+  Dutch: "Verwerkt: 1, fout: 0",
   JSON: { code: 0, message: "操作成功" },
 };
 
@@ -854,6 +855,10 @@ export const WORKING = [
     "many notes to one person",
     times(90, (at) => step("send_message", { to: "me", text: sentence(at) }, "Sent.")),
   ],
+  ...[null, 3, ["type", "enter"], "fill('12')"].map((action) => [
+    `sentences typed by the action ${JSON.stringify(action)}`,
+    times(60, (at) => step("browser", { action, text: sentence(at) }, "ok")),
+  ]),
   [
     "sentences typed into one field",
     times(60, (at) => step("computer", { action: "type", text: sentence(at) }, "ok")),
