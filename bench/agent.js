@@ -1,4 +1,4 @@
-// The agent guard's cost a step, beside the first release's, and its memory.
+// The agent guard's cost a step, beside the last release's, and its memory.
 // Run: node --expose-gc bench/agent.js
 
 import assert from "node:assert/strict";
@@ -95,7 +95,7 @@ async function stepCosts() {
     const [before, now] = heats.sort((a, b) => a[1] / a[0] - b[1] / b[0])[2];
     table[name] = {
       µs: rounded(now),
-      "first release, µs": rounded(before),
+      "last release, µs": rounded(before),
       ratio: rounded(now / before),
     };
   }
