@@ -9,7 +9,8 @@ import { request } from "node:http";
 import { MiB, median, round, start, startProxies, startProxy } from "./servers.js";
 
 const STREAMS = 1000;
-const WAVES = 7;
+/** One wave can be a fifth off the next, on a machine that the three processes share. */
+const WAVES = 21;
 const PATIENCE_MS = 120_000;
 
 /** A server writes each token as it is made. In bursts the upstream is cheap, and the proxy is the limit. */
@@ -79,6 +80,7 @@ export async function throughput() {
       for (const [key, proxy] of Object.entries(proxies))
         turn[key] = await wave(upstream, proxy, load);
       turns.push(turn);
+      if (count !== 1 && count !== WAVES) continue;
       memories[`${name}, wave ${count}`] = {
         "live MiB": round(turn.current.live / MiB, 1),
         "over wave 1": round(turn.current.live / turns[0].current.live),
