@@ -16,8 +16,7 @@ const BYTE_ORDER_MARK = 0xfeff;
 /** How one stream's bytes are held in strings, which is the transport's choice. */
 export interface Codec {
   hold(chunk: Uint8Array): string;
-  /** If `held` lies wholly in the latest chunk, that is given too, and where in it `held` starts. */
-  textOf(held: string, chunk?: Uint8Array, start?: number): string;
+  textOf(held: string): string;
 }
 
 export interface FrameSettings {
@@ -68,10 +67,9 @@ export class FrameReader {
     let start = 0;
     for (let end = this.#findEnd(bytes, 0); end > 0; end = this.#findEnd(bytes, end)) {
       const frame = this.#checked(this.#rest + bytes.slice(start, end));
-      const text = this.#codec.textOf(frame, this.#rest === "" ? chunk : undefined, start);
       this.#rest = "";
       start = end;
-      if (!onFrame(this.#read(frame, text, bytes[end - 1] !== "\n"))) return false;
+      if (!onFrame(this.#read(frame, bytes[end - 1] !== "\n"))) return false;
     }
     this.#rest = this.#checked(this.#rest + bytes.slice(start));
     return true;
@@ -79,10 +77,11 @@ export class FrameReader {
 
   /** What followed the last whole frame: as a rule nothing, or an event that lacks its line ending. */
   rest(): Frame {
-    return this.#read(this.#rest, this.#codec.textOf(this.#rest), true);
+    return this.#read(this.#rest, true);
   }
 
-  #read(bytes: string, text: string, flush: boolean): Frame {
+  #read(bytes: string, flush: boolean): Frame {
+    const text = this.#codec.textOf(bytes);
     // Most frames are one line of data, and going round the parser takes 7% off what each costs.
     const event = text.startsWith("data: {") ? this.#parse(text.slice("data: ".length)) : undefined;
     if (event) return { bytes, kind: "event", event };

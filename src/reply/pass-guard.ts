@@ -102,9 +102,7 @@ export class PassGuard {
 
   /** Frees the guards. May be called twice. */
   close(): void {
-    for (const splitter of this.#splitters.values()) {
-      for (const delta of splitter.flush()) this.#keep(delta);
-    }
+    for (const splitter of this.#splitters.values()) splitter.flush((delta) => this.#keep(delta));
     for (const guard of this.#guards.values()) guard.close();
     this.#splitters.clear();
     this.#guards.clear();
@@ -117,7 +115,7 @@ export class PassGuard {
       splitter = new ThinkSplitter(lane, this.#inReasoning);
       this.#splitters.set(lane, splitter);
     }
-    for (const piece of splitter.split(text)) this.#guard(piece);
+    splitter.split(text, (piece) => this.#guard(piece));
     const kept = splitter.wasReasoning && this.#texts.get(lane);
     if (kept) kept.channel = "reasoning";
   }

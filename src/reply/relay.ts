@@ -108,7 +108,7 @@ export class Relay implements Receiver {
     if (changed) this.#write(fields(event));
     else {
       this.#isFirst = false;
-      this.#owesLineFeed = bytes.at(-1) === "\r" && bytes.at(-2) === "\n";
+      this.#owesLineFeed = bytes.endsWith("\n\r");
       this.#sink.forward(bytes);
     }
   }

@@ -26,6 +26,9 @@ function startsLine(text: string, end: number, before: boolean): boolean {
   return at < 0 ? before : text[at] === "\n";
 }
 
+/** Takes each piece in turn. A list of them, made for every token, would cost more than the search. */
+type OnDelta = (delta: Delta) => void;
+
 /** Splits one text lane. However the text is cut, each lane gets the same bytes. */
 export class ThinkSplitter {
   /** Whether what first went to the lane as text has turned out to be reasoning. */
@@ -45,9 +48,8 @@ export class ThinkSplitter {
     this.#seenTag = thinking;
   }
 
-  split(chunk: string, isLast = false): Delta[] {
+  split(chunk: string, onDelta: OnDelta, isLast = false): void {
     const text = this.#held + chunk;
-    const deltas: Delta[] = [];
     let start = 0;
     let end = text.length;
     for (let at = text.indexOf("<"); at !== -1; at = text.indexOf("<", at + 1)) {
@@ -64,32 +66,33 @@ export class ThinkSplitter {
       this.#seenTag = true;
       if (!counts) continue;
       const edge = opens ? at : at + tag.length;
-      this.#emit(deltas, text.slice(start, edge));
+      this.#emit(text.slice(start, edge), onDelta);
       this.wasReasoning ||= !opens && !this.#thinking;
       this.#thinking = opens;
       start = edge;
     }
-    this.#emit(deltas, text.slice(start, end));
+    this.#emit(text.slice(start, end), onDelta);
     this.#held = text.slice(end);
     this.#atLineStart = startsLine(text, end, this.#atLineStart);
-    return deltas;
   }
 
   /** At the end of the text, what was kept turns out to be no tag. */
-  flush(): Delta[] {
-    return this.split("", true);
+  flush(onDelta: OnDelta): void {
+    this.split("", onDelta, true);
   }
 
   /** Splits the lane's whole text anew, into one delta for each stretch. */
   stretchesOf(text: string): Delta[] {
-    return new ThinkSplitter(this.#lane, this.#beganThinking).split(text, true);
+    const stretches: Delta[] = [];
+    const splitter = new ThinkSplitter(this.#lane, this.#beganThinking);
+    splitter.split(text, (stretch) => stretches.push(stretch), true);
+    return stretches;
   }
 
-  #emit(deltas: Delta[], text: string): void {
+  #emit(text: string, onDelta: OnDelta): void {
     if (text === "") return;
     const lane = this.#lane;
-    if (this.#thinking) deltas.push({ lane: lane + THINK_SUFFIX, channel: "reasoning", text });
-    else
-      deltas.push({ lane: this.wasReasoning ? lane + ANSWER_SUFFIX : lane, channel: "text", text });
+    if (this.#thinking) onDelta({ lane: lane + THINK_SUFFIX, channel: "reasoning", text });
+    else onDelta({ lane: this.wasReasoning ? lane + ANSWER_SUFFIX : lane, channel: "text", text });
   }
 }

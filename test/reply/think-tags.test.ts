@@ -7,7 +7,11 @@ import { byLane, cutAt, play } from "./support.js";
 describe("think tags", () => {
   const split = (chunks: string[]) => {
     const splitter = new ThinkSplitter("0");
-    return byLane([...chunks.flatMap((chunk) => splitter.split(chunk)), ...splitter.flush()]);
+    const deltas = [];
+    const add = (delta) => deltas.push(delta);
+    for (const chunk of chunks) splitter.split(chunk, add);
+    splitter.flush(add);
+    return byLane(deltas);
   };
 
   test.each([

@@ -1,7 +1,7 @@
 /** The text in the chunks of OpenAI chat completions and completions, by choice and tool call. */
 
 import { fields, items, type Json, parseJson, string } from "../../json/read.js";
-import { choiceAt, choiceOf, indexOf } from "../choices.js";
+import { choiceAt, choiceOf, indexOf, laneOf } from "../choices.js";
 import { endingFor } from "../finish-reason.js";
 import {
   addDelta,
@@ -49,9 +49,9 @@ export class ChoiceReader implements DeltaReader {
       const index = indexOf(choice);
       const delta = fields(choice.delta);
       const reasoning = reasoningOf(delta);
-      if (reasoning) addDelta(deltas, `${index}.reasoning`, "reasoning", reasoning);
+      if (reasoning) addDelta(deltas, laneOf(index, "reasoning"), "reasoning", reasoning);
       const text = delta.content || delta.refusal || choice.text;
-      if (typeof text === "string") addDelta(deltas, `${index}.text`, "text", text);
+      if (typeof text === "string") addDelta(deltas, laneOf(index, "text"), "text", text);
       else if (text) {
         for (const part of contentEntries(text)) {
           if (part.kind !== "text") continue;

@@ -1,5 +1,5 @@
 import { fields, items } from "../../json/read.js";
-import { choiceAt, choiceOf, indexOf } from "../choices.js";
+import { choiceAt, choiceOf, indexOf, laneOf } from "../choices.js";
 import { endingFor } from "../finish-reason.js";
 import { addDelta, type Delta, type DeltaReader, type EventFormat } from "../protocol.js";
 import { errorField } from "../upstream-error.js";
@@ -17,7 +17,7 @@ class CandidateReader implements DeltaReader {
       const index = indexOf(candidate);
       for (const { text, thought, functionCall, executableCode } of partsIn(candidate.content)) {
         const channel = thought ? "reasoning" : "text";
-        addDelta(deltas, `${index}.${channel}`, channel, text);
+        addDelta(deltas, laneOf(index, channel), channel, text);
         if (!functionCall && !executableCode) continue;
         this.called = true;
         const { args, partialArgs, willContinue } = fields(functionCall);

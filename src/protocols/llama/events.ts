@@ -1,12 +1,12 @@
 import { fields } from "../../json/read.js";
 import { events as chat } from "../chat/events.js";
-import { choiceOf, indexOf } from "../choices.js";
+import { choiceOf, indexOf, laneOf } from "../choices.js";
 import { endingFor } from "../finish-reason.js";
 import { addDelta, type Delta, type EventFormat } from "../protocol.js";
 
 function read(event: unknown): Delta[] {
   const deltas: Delta[] = [];
-  addDelta(deltas, `${indexOf(fields(event))}.text`, "text", fields(event).content);
+  addDelta(deltas, laneOf(indexOf(fields(event)), "text"), "text", fields(event).content);
   return deltas;
 }
 
