@@ -59,8 +59,8 @@ export class Exchange {
   /** Set while the client has whole events, so that an error can follow as one more. */
   endStream: ((error: Json) => void) | undefined;
   readonly #upstream: Upstream;
+  readonly #aborting = new AbortController();
   #outgoing: ClientRequest | undefined;
-  #aborted: Failure | undefined;
 
   constructor(
     request: IncomingMessage,
@@ -90,9 +90,14 @@ export class Exchange {
     return this.request.method === "GET" || this.request.method === "HEAD";
   }
 
+  /** Its reason is the first failure that was given to `abort`. */
+  get signal(): AbortSignal {
+    return this.#aborting.signal;
+  }
+
   /** Closes the upstream connection, which is what makes a server stop generating. */
   abort(failure: Failure): void {
-    this.#aborted ??= failure;
+    this.#aborting.abort(failure);
     this.body.cancel(failure);
     this.#outgoing?.destroy(failure);
     // Nothing more can be said to a client that is not reading.
@@ -113,7 +118,7 @@ export class Exchange {
 
   /** Sends the request upstream: as it arrives, unless it is replaced. */
   send(replacement?: ChangedRequest): Promise<IncomingMessage> {
-    if (this.#aborted) throw this.#aborted;
+    this.signal.throwIfAborted();
     const { request } = this;
     const encoding = request.headers["transfer-encoding"];
     const framing = replacement
@@ -176,7 +181,7 @@ export class Exchange {
 
   /** Tells the client what went wrong, as well as what it has already been sent allows. */
   fail(error: unknown): Failure {
-    const failure = this.#aborted ?? asFailure(error);
+    const failure = asFailure(this.signal.reason ?? error);
     const { response, protocol = COMMONEST_PROTOCOL } = this;
     const body = protocol.error(failure.code, `loopbrake: ${failure.explanation}`, failure.status);
     this.#outgoing?.destroy();

@@ -39,7 +39,7 @@ function rescuer(
   if (!exchange.settings.rescue) return undefined;
   return async (rescue) => {
     const job = { protocol: name, target: first.target, rewrite: { rescue } };
-    const result = await planner.run("rewrite", job, first.body);
+    const result = await planner.run("rewrite", job, first.body, exchange.signal);
     if ("failed" in result || !result.rewritten) return undefined;
     return answerOf(await send(exchange, sentOf(result.rewritten)), request, assembling);
   };
@@ -57,7 +57,7 @@ async function planFor(
     ...{ protocol: protocol.name, target, agentRules, streamedOnly },
     ...{ config: { options, models }, overrides, dumps: dumpDir !== undefined },
   };
-  const plan = await planner.run("plan", job, body);
+  const plan = await planner.run("plan", job, body, exchange.signal);
   if ("badOptions" in plan) {
     throw new Failure("bad_options", `${OVERRIDES_HEADER} was refused`, plan.badOptions);
   }

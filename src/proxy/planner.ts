@@ -25,42 +25,50 @@ export class Planner {
   readonly #onError: (error: Error) => void;
   /** Large bodies wait here, and not in their pool, so that only one at a time has a copy. */
   #largeJobs: Promise<unknown> = Promise.resolve();
-  #isClosed = false;
 
   /** `onError` hears of a thread that failed between jobs, or could not be ended. */
   constructor(onError: (error: Error) => void) {
     this.#onError = onError;
   }
 
+  /**
+   * A large job whose `signal` is aborted before its turn is skipped. One that has begun runs on:
+   * a thread cannot be ended inside `JSON.parse`, so the next would be parsed beside it.
+   */
   async run<Name extends keyof Jobs>(
     name: Name,
     job: Omit<Jobs[Name]["job"], "body">,
     body: Body,
+    signal: AbortSignal,
   ): Promise<JobResult<Name>> {
     const bytes = lengthOf(body);
     const withBody = (whole: Uint8Array) => ({ ...job, body: whole }) as Jobs[Name]["job"];
     if (bytes <= INLINE_BYTES) return runJob(name, withBody(Buffer.concat(body)));
     const runIn = async (size: Size): Promise<JobResult<Name>> => {
+      signal.throwIfAborted();
       // A copy, so that the request can still be sent if the thread dies.
-      const copy = !this.#isClosed && (await copyOf(body));
-      if (!copy || this.#isClosed) return THREAD_DIED;
+      const copy = await copyOf(body);
+      signal.throwIfAborted();
       const pool = this.#pools.get(size) ?? this.#open(size);
-      return pool
-        .run([name, withBody(copy)], { transferList: [copy.buffer] })
-        .catch(() => THREAD_DIED);
+      try {
+        return await pool.run([name, withBody(copy)], { transferList: [copy.buffer] });
+      } catch {
+        signal.throwIfAborted();
+        return THREAD_DIED;
+      }
     };
     if (bytes <= LARGE_BODY_BYTES) return runIn("ordinary");
     const result = this.#largeJobs.then(() => runIn("large"));
     const tidy = async () => {
       if (bytes > LAST_JOB_BYTES) await this.#drop("large").catch(this.#onError);
     };
-    this.#largeJobs = result.then(tidy, tidy);
+    this.#largeJobs = result.then(tidy, () => {});
     return result;
   }
 
-  async close(): Promise<void> {
-    this.#isClosed = true;
-    await Promise.all([...this.#pools.keys()].map((size) => this.#drop(size)));
+  /** Ends every thread, and the job in it. Abort the jobs first, or one that waits starts another. */
+  async endThreads(): Promise<void> {
+    await Promise.all([...this.#pools.keys()].map((size) => this.#drop(size))).catch(this.#onError);
   }
 
   #open(size: Size): Piscina {

@@ -145,9 +145,13 @@ export async function startProxy(initial: ProxySettings): Promise<RunningProxy> 
     if (!server.listening && active.size === 0) server.closeAllConnections();
   }
 
+  function cutShort(failure: Failure): Promise<void> {
+    for (const exchange of active) exchange.abort(failure);
+    return planner.endThreads();
+  }
+
   function abort(): void {
-    for (const exchange of active)
-      exchange.abort(new Failure("shutting_down", "the proxy is shutting down"));
+    void cutShort(new Failure("shutting_down", "the proxy is shutting down"));
     setTimeout(() => server.closeAllConnections(), FAREWELL_MS).unref();
   }
 
@@ -160,7 +164,8 @@ export async function startProxy(initial: ProxySettings): Promise<RunningProxy> 
     await closed;
     clearTimeout(deadline);
     upstream.close();
-    await Promise.all([planner.close(), ...serving]);
+    // Every connection has closed, though the last one's request may not have heard yet.
+    await Promise.all([cutShort(new Failure("client_left", "the client left")), ...serving]);
     await reporter.flush();
   }
 
