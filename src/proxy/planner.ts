@@ -66,7 +66,10 @@ export class Planner {
     return result;
   }
 
-  /** Ends every thread, and the job in it. Abort the jobs first, or one that waits starts another. */
+  /**
+   * Fails the jobs at once, and ends each thread when any parse in it is over.
+   * Abort the jobs first, or one that waits starts another thread.
+   */
   async endThreads(): Promise<void> {
     await Promise.all([...this.#pools.keys()].map((size) => this.#drop(size))).catch(this.#onError);
   }

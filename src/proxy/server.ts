@@ -116,7 +116,7 @@ export async function startProxy(initial: ProxySettings): Promise<RunningProxy> 
   });
 
   function begin(request: IncomingMessage, response: ServerResponse): void {
-    if (response.destroyed) return;
+    if (request.socket.destroyed) return;
     const exchange = new Exchange(request, response, { settings, upstream, budget });
     const closing = !server.listening;
     if (closing) response.shouldKeepAlive = false;
