@@ -64,7 +64,10 @@ function answerTo(request: ClientRequest): Promise<IncomingMessage> {
   });
 }
 
-/** The connections to the one server that the proxy guards. */
+/**
+ * The connections to the one server that the proxy guards. undici reads a burst of events faster,
+ * but its parser is WebAssembly, and without that the proxy must still pass traffic.
+ */
 export class Upstream {
   readonly #origin: URL;
   readonly #timeout: number;
