@@ -11,12 +11,19 @@ export class BodyReader {
   readonly #settings: ProxySettings;
   readonly #budget: BodyBudget;
   readonly #share: Share;
-  readonly #cancelled = new AbortController();
+  readonly #aborting: AbortController;
 
-  constructor(request: IncomingMessage, settings: ProxySettings, budget: BodyBudget) {
+  /** Once `aborting` is aborted, `read` throws its reason rather than wait for room. */
+  constructor(
+    request: IncomingMessage,
+    settings: ProxySettings,
+    budget: BodyBudget,
+    aborting: AbortController,
+  ) {
     this.#request = request;
     this.#settings = settings;
     this.#budget = budget;
+    this.#aborting = aborting;
     this.#share = { declared: Number(request.headers["content-length"] ?? 0), bytes: 0 };
   }
 
@@ -40,11 +47,6 @@ export class BodyReader {
     this.#budget.release(this.#share);
   }
 
-  /** Makes `read` throw this, rather than wait for room. */
-  cancel(failure: Failure): void {
-    this.#cancelled.abort(failure);
-  }
-
   #checkSize(bytes: number): void {
     const { maxBodyBytes } = this.#settings;
     if (bytes <= maxBodyBytes) return;
@@ -54,9 +56,9 @@ export class BodyReader {
   /** The socket is not read meanwhile, which holds the client back. */
   async #queue(bytes: number): Promise<void> {
     const { maxTotalBodyBytes, queueSeconds, idleSeconds } = this.#settings;
-    const { signal } = this.#cancelled;
+    const { signal } = this.#aborting;
     const message = `other requests hold the ${maxTotalBodyBytes} bytes for bodies (--max-total-body)`;
-    const refuse = () => this.cancel(new Failure("overloaded", message));
+    const refuse = () => this.#aborting.abort(new Failure("overloaded", message));
     const deadline = setTimeout(refuse, Math.min(queueSeconds, idleSeconds) * 1000);
     try {
       await this.#budget.queue(this.#share, bytes, signal);

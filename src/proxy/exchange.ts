@@ -72,7 +72,7 @@ export class Exchange {
     this.settings = settings;
     this.options = settings.options;
     this.#upstream = upstream;
-    this.body = new BodyReader(request, settings, budget);
+    this.body = new BodyReader(request, settings, budget, this.#aborting);
     this.traceId = traceIdOf(request.headers.traceparent?.toString());
     this.requestId = requestIdOf(request);
     this.path = request.url?.split(/[?#]/, 1)[0] ?? "";
@@ -90,7 +90,7 @@ export class Exchange {
     return this.request.method === "GET" || this.request.method === "HEAD";
   }
 
-  /** Its reason is the first failure that was given to `abort`. */
+  /** Its reason is the first failure that aborted the request. */
   get signal(): AbortSignal {
     return this.#aborting.signal;
   }
@@ -98,7 +98,6 @@ export class Exchange {
   /** Closes the upstream connection, which is what makes a server stop generating. */
   abort(failure: Failure): void {
     this.#aborting.abort(failure);
-    this.body.cancel(failure);
     this.#outgoing?.destroy(failure);
     // Nothing more can be said to a client that is not reading.
     if (this.response.writableNeedDrain) this.response.destroy();
